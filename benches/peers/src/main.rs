@@ -1,0 +1,84 @@
+//! Races vecmorph against other libraries. Contestants do equal work, take turns frame by frame in
+//! one run, and have their outputs compared.
+
+mod render;
+
+use clap::{Parser, ValueEnum};
+use serde::Serialize;
+
+#[derive(Parser)]
+struct Args {
+    race: Race,
+    /// End within a minute, with only the raced cases
+    #[arg(long)]
+    quick: bool,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    /// Run only the contestants with these names
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+impl Args {
+    fn wants(&self, contestant: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|name| name == contestant)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Race {
+    Render,
+}
+
+/// The medians of one contestant in one case.
+#[derive(Default, Serialize)]
+struct Row {
+    case: String,
+    contestant: &'static str,
+    ms: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_ms: Option<f64>,
+    /// How far its output is from the reference's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<f64>,
+    /// Whether its output is too far off for its time to count.
+    wrong: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    note: String,
+}
+
+fn median(samples: impl Iterator<Item = f64>) -> f64 {
+    let mut samples: Vec<_> = samples.collect();
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+fn milliseconds(since: std::time::Instant) -> f64 {
+    1000.0 * since.elapsed().as_secs_f64()
+}
+
+fn print_table(rows: &[Row]) {
+    println!("{:<22}{:<11}{:>10}{:>8}{:>10}{:>8}{:>12}", "case", "contestant", "ms", "ratio", "host ms", "ratio", "difference");
+    for row in rows {
+        let ours = rows.iter().find(|other| other.case == row.case && other.contestant == "vecmorph").unwrap_or(row);
+        let cell = |value: Option<f64>, digits: usize| value.map_or(String::new(), |value| format!("{value:.digits$}"));
+        let (host, host_ratio) = (cell(row.host_ms, 3), cell(row.host_ms.zip(ours.host_ms).map(|(theirs, ours)| theirs / ours), 1));
+        let verdict = if row.wrong { "WRONG OUTPUT " } else { "" };
+        let Row { case, contestant, ms, note, .. } = row;
+        println!("{case:<22}{contestant:<11}{ms:>10.3}{:>8.2}{host:>10}{host_ratio:>8}{:>12}  {verdict}{note}", ms / ours.ms, cell(row.difference, 2));
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let args = Args::parse();
+    let rows = match args.race {
+        Race::Render => render::race(&args)?,
+    };
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&rows)?);
+    } else {
+        print_table(&rows);
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! The render race. A frame runs from building the scene until the GPU is done; host time ends at
+//! the submission.
+
+mod femtovg_peer;
+mod lyon_peer;
+mod ours;
+mod swarm;
+mod vello_peers;
+
+use std::time::Instant;
+
+use swarm::{SIZE, Swarm};
+use vecmorph::render::Gpu;
+
+use crate::{Args, Row, median, milliseconds};
+
+/// A mean difference from vello_cpu's picture, of 255, past which a picture is wrong.
+const WRONG: f64 = 6.0;
+
+trait Contestant {
+    /// Builds and submits one frame.
+    fn submit(&mut self, swarm: &Swarm, frame: u32);
+
+    /// The last frame.
+    fn pixels(&mut self) -> Vec<[u8; 4]>;
+
+    fn note(&self) -> String {
+        String::new()
+    }
+}
+
+fn texture(gpu: &Gpu, samples: u32, usage: wgpu::TextureUsages) -> wgpu::TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: samples,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage,
+        view_formats: &[],
+    };
+    gpu.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+/// A texture to draw to and read back.
+struct Target {
+    gpu: Gpu,
+    view: wgpu::TextureView,
+}
+
+impl Target {
+    fn new(gpu: &Gpu, usage: wgpu::TextureUsages) -> Self {
+        Self { gpu: gpu.clone(), view: texture(gpu, 1, usage | wgpu::TextureUsages::COPY_SRC) }
+    }
+
+    fn pixels(&self) -> Vec<[u8; 4]> {
+        self.gpu.read(self.view.texture()).expect("the picture can be read").pixels
+    }
+}
+
+type Enter = fn(&Gpu, &Swarm) -> Box<dyn Contestant>;
+
+const CONTESTANTS: [(&str, Enter); 6] = [
+    ("vecmorph", ours::enter),
+    ("lyon", lyon_peer::enter),
+    ("vello", vello_peers::enter_compute),
+    ("vello_gpu", vello_peers::enter_gpu),
+    ("femtovg", femtovg_peer::enter),
+    ("vello_cpu", vello_peers::enter_cpu),
+];
+
+pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
+    let gpu = Gpu::new()?;
+    let adapter = gpu.adapter.get_info();
+    eprintln!("on {} ({:?}, {})", adapter.name, adapter.backend, adapter.driver_info);
+    let frames = if adapter.device_type == wgpu::DeviceType::Cpu { 9 } else { 61 };
+    let mut rows = Vec::new();
+    for count in if args.quick { &[10_000][..] } else { &[1_000, 10_000, 100_000] } {
+        // The largest case is there to show how our own cost grows.
+        let runs = |name: &str| args.wants(name) && (*count <= 10_000 || name == "vecmorph") && !(args.quick && ["vello", "femtovg"].contains(&name));
+        let swarm = Swarm::new(*count);
+        let mut field: Vec<_> = CONTESTANTS.iter().filter(|(name, _)| runs(name)).map(|(name, enter)| (*name, enter(&gpu, &swarm), Vec::new())).collect();
+        // Frame 0 compiles shaders and grows buffers.
+        for frame in 0..=frames {
+            for (_, contestant, times) in &mut field {
+                let start = Instant::now();
+                contestant.submit(&swarm, frame);
+                let host = milliseconds(start);
+                gpu.finish()?;
+                times.extend((frame > 0).then_some((milliseconds(start), host)));
+            }
+        }
+        let mut reference = vello_peers::enter_cpu(&gpu, &swarm);
+        reference.submit(&swarm, frames);
+        let reference = reference.pixels();
+        for (name, mut contestant, times) in field {
+            let pixels = contestant.pixels();
+            let gaps = pixels.iter().zip(&reference).flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
+            let difference = gaps.sum::<f64>() / (3 * pixels.len()) as f64;
+            rows.push(Row {
+                case: format!("swarm-{count}"),
+                contestant: name,
+                ms: median(times.iter().map(|time| time.0)),
+                host_ms: Some(median(times.iter().map(|time| time.1))),
+                difference: Some(difference),
+                wrong: difference > WRONG,
+                note: contestant.note(),
+            });
+        }
+    }
+    Ok(rows)
+}

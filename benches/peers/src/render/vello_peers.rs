@@ -1,0 +1,134 @@
+//! The three vellos: compute shaders, sparse strips on the GPU, and sparse strips on the CPU.
+
+use vecmorph::render::Gpu;
+use vello::kurbo::{Affine, BezPath, Join, Rect, Stroke};
+use vello::peniko::{Color, Fill};
+
+use super::swarm::{BACKGROUND, BORDER_PX, MITER_LIMIT, SIZE, Swarm};
+use super::{Contestant, Target};
+
+const WIDTH: u16 = SIZE[0] as u16;
+const HEIGHT: u16 = SIZE[1] as u16;
+
+fn color([red, green, blue, alpha]: [u8; 4]) -> Color {
+    Color::from_rgba8(red, green, blue, alpha)
+}
+
+fn pen() -> Stroke {
+    Stroke::new(BORDER_PX.into()).with_join(Join::Miter).with_miter_limit(MITER_LIMIT.into())
+}
+
+/// Calls `draw` with each instance's path, fill and border.
+fn each_path(swarm: &Swarm, frame: u32, mut draw: impl FnMut(&BezPath, Color, Color)) {
+    let mut path = BezPath::new();
+    for member in &swarm.members {
+        path.truncate(0);
+        for contour in member.contours(swarm, frame) {
+            let mut points = contour.map(|at| (f64::from(at.x), f64::from(at.y)));
+            points.next().inspect(|first| path.move_to(*first));
+            points.for_each(|point| path.line_to(point));
+            path.close_path();
+        }
+        let kind = &swarm.kinds[member.kind];
+        draw(&path, color(kind.fill), color(kind.border));
+    }
+}
+
+/// The sparse-strip renderers have the same methods and no trait in common.
+macro_rules! paint_strips {
+    ($scene:expr, $swarm:expr, $frame:expr) => {{
+        let scene = &mut $scene;
+        scene.reset();
+        scene.set_paint(color(BACKGROUND));
+        scene.fill_rect(&Rect::new(0.0, 0.0, WIDTH.into(), HEIGHT.into()));
+        scene.set_stroke(pen());
+        each_path($swarm, $frame, |path, fill, border| {
+            scene.set_paint(fill);
+            scene.fill_path(path);
+            scene.set_paint(border);
+            scene.stroke_path(path);
+        });
+    }};
+}
+
+struct Compute(Target, vello::Renderer, vello::Scene);
+
+pub fn enter_compute(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+    let options = vello::RendererOptions { antialiasing_support: vello::AaSupport::area_only(), ..Default::default() };
+    let renderer = vello::Renderer::new(&gpu.device, options).expect("vello starts");
+    Box::new(Compute(Target::new(gpu, wgpu::TextureUsages::STORAGE_BINDING), renderer, vello::Scene::new()))
+}
+
+impl Contestant for Compute {
+    fn submit(&mut self, swarm: &Swarm, frame: u32) {
+        let (Self(target, renderer, scene), pen) = (self, pen());
+        scene.reset();
+        each_path(swarm, frame, |path, fill, border| {
+            scene.fill(Fill::NonZero, Affine::IDENTITY, fill, None, path);
+            scene.stroke(&pen, Affine::IDENTITY, border, None, path);
+        });
+        let params = vello::RenderParams { base_color: color(BACKGROUND), width: SIZE[0], height: SIZE[1], antialiasing_method: vello::AaConfig::Area };
+        renderer.render_to_texture(&target.gpu.device, &target.gpu.queue, scene, &target.view, &params).expect("vello renders");
+    }
+
+    fn pixels(&mut self) -> Vec<[u8; 4]> {
+        self.0.pixels()
+    }
+}
+
+struct GpuStrips {
+    target: Target,
+    depth: wgpu::TextureView,
+    renderer: (vello_gpu::Renderer, vello_gpu::Resources),
+    scene: vello_gpu::Scene,
+}
+
+const RENDER_SIZE: vello_gpu::RenderSize = vello_gpu::RenderSize { width: WIDTH, height: HEIGHT };
+
+pub fn enter_gpu(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+    let config = vello_gpu::RenderTargetConfig { format: wgpu::TextureFormat::Rgba8Unorm, width: WIDTH, height: HEIGHT };
+    Box::new(GpuStrips {
+        target: Target::new(gpu, wgpu::TextureUsages::RENDER_ATTACHMENT),
+        depth: vello_gpu::Renderer::create_depth_texture_view(&gpu.device, &RENDER_SIZE),
+        renderer: vello_gpu::Renderer::new(&gpu.device, &config),
+        scene: vello_gpu::Scene::new(WIDTH, HEIGHT),
+    })
+}
+
+impl Contestant for GpuStrips {
+    fn submit(&mut self, swarm: &Swarm, frame: u32) {
+        paint_strips!(self.scene, swarm, frame);
+        let (Gpu { device, queue, .. }, (renderer, resources)) = (&self.target.gpu, &mut self.renderer);
+        let mut commands = device.create_command_encoder(&Default::default());
+        let (bindings, clear) = (vello_gpu::TextureBindings::new(), vello_gpu::TargetInit::Clear(Default::default()));
+        renderer
+            .render(&self.scene, resources, device, queue, &mut commands, &RENDER_SIZE, &self.target.view, Some(&self.depth), &bindings, clear)
+            .expect("vello_gpu renders");
+        queue.submit([commands.finish()]);
+    }
+
+    fn pixels(&mut self) -> Vec<[u8; 4]> {
+        self.target.pixels()
+    }
+}
+
+struct CpuStrips(vello_cpu::RenderContext, vello_cpu::Resources, vello_cpu::Pixmap);
+
+pub fn enter_cpu(_: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+    // Its default leaves a core free, and stops at 8 as more do not help it.
+    let num_threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8) as u16);
+    let context = vello_cpu::RenderContext::new_with(WIDTH, HEIGHT, vello_cpu::RenderSettings { num_threads, ..Default::default() });
+    Box::new(CpuStrips(context, vello_cpu::Resources::new(), vello_cpu::Pixmap::new(WIDTH, HEIGHT)))
+}
+
+impl Contestant for CpuStrips {
+    fn submit(&mut self, swarm: &Swarm, frame: u32) {
+        paint_strips!(self.0, swarm, frame);
+        self.0.flush();
+        self.0.render(&mut self.2, &mut self.1);
+    }
+
+    fn pixels(&mut self) -> Vec<[u8; 4]> {
+        self.2.data_as_u8_slice().as_chunks().0.to_vec()
+    }
+}

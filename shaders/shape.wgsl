@@ -1,0 +1,383 @@
+// Draws every shape: blends a baked mesh's corners, then widens borders and anti-aliases edges
+// in pixel space.
+//
+// The constants in capitals come from Rust, and are explained in src/bake/sheet.rs and
+// src/render/layout.rs. Data is in textures, which software and GL drivers read fastest.
+
+// What the frame needs. Software drivers run both sides of a branch, so the rest is compiled out.
+override NESTS = true;
+override GRADIENTS = true;
+// Whether the target turns what it is given from linear to sRGB.
+override ENCODES_SRGB = false;
+
+struct Globals {
+    // Takes pixels to clip space, less the offset.
+    to_clip: vec2f,
+    padding: vec2f,
+}
+
+// A piece of one mesh's strip.
+struct Chunk {
+    @location(0) draw: u32,
+    @location(1) first_vertex: u32,
+}
+
+// One part of one instance.
+struct Draw {
+    matrix: mat2x2f,
+    translation: vec2f,
+    weight: f32,
+    half_width_px: f32,
+    fill: u32,
+    border: u32,
+    mesh: u32,
+    style: u32,
+}
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    // With a gradient, red and green are the position in it.
+    @location(0) color: vec4f,
+    // Coverage is the lesser of `z - length(xy)` and `w`.
+    @location(1) edge: vec4f,
+    // Twice the gradient's address, if any, plus 1 if additive.
+    @location(2) @interpolate(flat, either) paint: u32,
+}
+
+@group(0) @binding(0) var<uniform> globals: Globals;
+@group(0) @binding(1) var meshes: texture_2d<u32>;
+@group(0) @binding(2) var draws: texture_2d<u32>;
+
+fn texel_of(address: u32) -> vec2u {
+    return vec2u(address % ATLAS_WIDTH, address / ATLAS_WIDTH);
+}
+
+fn mesh_words(address: u32) -> vec4u {
+    return textureLoad(meshes, texel_of(address), 0);
+}
+
+fn draw_words(address: u32) -> vec4u {
+    return textureLoad(draws, texel_of(address), 0);
+}
+
+fn floats(words: vec4u) -> vec4f {
+    return bitcast<vec4f>(words);
+}
+
+fn load_draw(address: u32) -> Draw {
+    let a = floats(draw_words(address));
+    let b = floats(draw_words(address + 1u));
+    let c = draw_words(address + 2u);
+    return Draw(mat2x2f(a.xy, a.zw), b.xy, b.z, b.w, c.x, c.y, c.z, c.w);
+}
+
+fn has(bits: u32, flag: u32) -> bool {
+    return (bits & flag) != 0u;
+}
+
+fn perp(v: vec2f) -> vec2f {
+    return vec2f(-v.y, v.x);
+}
+
+fn cross2(a: vec2f, b: vec2f) -> f32 {
+    return a.x * b.y - a.y * b.x;
+}
+
+// ---- Blending ----
+
+struct Corner {
+    address: u32,
+    // One for a plain blend, and up to three for a nested one.
+    layers: u32,
+    // The weights of each layer's two keys.
+    first: vec2f,
+    nested: vec4f,
+}
+
+fn layer_weights(corner: Corner, layer: u32) -> vec2f {
+    return select(corner.nested.xy, corner.nested.zw, layer == 2u);
+}
+
+fn blend_vector(corner: Corner, slot: u32) -> vec2f {
+    let address = corner.address + slot * corner.layers;
+    let keys = floats(mesh_words(address));
+    var sum = keys.xy + (keys.zw - keys.xy) * corner.first.y;
+    if NESTS {
+        for (var layer = 1u; layer < corner.layers; layer++) {
+            let more = floats(mesh_words(address + layer));
+            let weights = layer_weights(corner, layer);
+            sum += (more.xy - keys.xy) * weights.x + (more.zw - keys.xy) * weights.y;
+        }
+    }
+    return sum;
+}
+
+struct Tint {
+    color: vec4f,
+    factor: f32,
+}
+
+fn blend_tint(corner: Corner) -> Tint {
+    var tint = Tint(vec4f(0.0), 0.0);
+    for (var layer = 0u; layer < corner.layers; layer++) {
+        let keys = mesh_words(corner.address + SLOT_DETAIL * corner.layers + layer);
+        let weights = select(layer_weights(corner, layer), corner.first, layer == 0u);
+        tint.color += unpack4x8unorm(keys.x) * weights.x + unpack4x8unorm(keys.y) * weights.y;
+        tint.factor += dot(floats(keys).zw, weights);
+    }
+    return tint;
+}
+
+// ---- Edges ----
+
+// The two edges at a corner, in pixels.
+struct Turn {
+    incoming: vec2f,
+    outgoing: vec2f,
+    // The length of the shorter edge.
+    shorter: f32,
+    // Positive for a clockwise turn.
+    sine: f32,
+    // Of half the angle turned.
+    tangent: f32,
+    // To where the edges meet once both are moved one pixel to their right.
+    miter: vec2f,
+}
+
+fn turn_of(incoming: vec2f, outgoing: vec2f) -> Turn {
+    let lengths = vec2f(length(incoming), length(outgoing));
+    // An edge of no length borrows the other's direction.
+    let known = lengths > vec2f(1e-12);
+    var a = select(vec2f(1.0, 0.0), incoming / lengths.x, known.x);
+    let b = select(a, outgoing / lengths.y, known.y);
+    a = select(b, a, known.x);
+    let sine = cross2(a, b);
+    let rise = max(1.0 + dot(a, b), 1e-7);
+    let tangent = sqrt(max(2.0 - rise, 0.0) / rise);
+    let lean = select(-tangent, tangent, sine < 0.0);
+    return Turn(a, b, min(lengths.x, lengths.y), sine, tangent, perp(a) + a * lean);
+}
+
+// How far a strip vertex lies from its corner, and its `Varyings.edge`.
+struct Offset {
+    by: vec2f,
+    edge: vec4f,
+}
+
+// How much fill there is at a corner, in pixels.
+struct Room {
+    half_thickness: f32,
+    furthest_inset: f32,
+    length: f32,
+    // At a crossing, edges leave the boundary before they end.
+    shorter_edge: f32,
+    // Whether the inside is on the left of its edges.
+    mirrored: bool,
+}
+
+// A fill is drawn half a pixel smaller, with a fringe one pixel wide around it. Where it is
+// thinner than a pixel, coverage is capped by its thickness.
+fn fringe_offset(word: u32, role: u32, turn: Turn, room: Room) -> Offset {
+    let inward = select(1.0, -1.0, room.mirrored);
+    let miter = turn.miter * inward;
+    let convex = turn.sine * inward >= 0.0;
+    // A miter may run along a spike or a crack as far as its edges do, but not into the open.
+    let along_edges = min(0.5, max(min(turn.shorter, room.shorter_edge), 0.5) / max(turn.tangent, 1e-6));
+    let into_open = 0.5 * min(1.0, 3.0 / length(miter));
+    let inset = min(min(room.half_thickness, room.furthest_inset), select(into_open, along_edges, convex));
+    let outset = select(along_edges, into_open, convex);
+    let cap = 2.0 * room.half_thickness;
+    if role <= ROLE_INNER {
+        return Offset(miter * inset, vec4f(0.0, 0.0, select(0.5 + inset, 1.0, role == ROLE_CORE), cap));
+    }
+    if role == ROLE_OUTER || !convex {
+        return Offset(-miter * outset, vec4f(0.0, 0.0, 0.5 - outset, cap));
+    }
+    let leaving = has(word, FLAG_LEAVING);
+    let along = select(turn.incoming, turn.outgoing, leaving);
+    let past = along * min(turn.tangent, 1.0) * select(0.5, -0.5, leaving);
+    return Offset(past - perp(along) * 0.5 * inward, vec4f(0.0, 0.0, 0.0, cap / max(turn.tangent, 1.0)));
+}
+
+fn cap_offset(role: u32, outward: vec2f, across: Offset, half_width: f32, cap: u32) -> Offset {
+    let end = f32(role == ROLE_CAP_END);
+    let reach = across.edge.z;
+    if cap == CAP_ROUND {
+        return Offset(across.by + outward * reach * end, across.edge + vec4f(0.0, reach * end, 0.0, 0.0));
+    }
+    let past = select(0.0, half_width, cap == CAP_SQUARE) - 0.5 + end;
+    return Offset(across.by + outward * past, vec4f(across.edge.xyz, 1.0 - end));
+}
+
+fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) -> Offset {
+    let reach = half_width + 0.5;
+    let side = select(-reach, reach, has(word, FLAG_RIGHT));
+    let leaving = has(word, FLAG_LEAVING);
+    let along = select(turn.incoming, turn.outgoing, leaving);
+    let outward = select(along, -along, leaving);
+    let across = Offset(perp(along) * side, vec4f(side, 0.0, reach, 1.0));
+    if role >= ROLE_CAP_BASE {
+        return cap_offset(role, outward, across, half_width, (style >> STYLE_CAP_SHIFT) & 3u);
+    }
+
+    let limit = bitcast<f32>(style & STYLE_MITER_LIMIT);
+    let secant = sqrt(1.0 + turn.tangent * turn.tangent);
+    let mitered = turn.miter * side;
+    if role == ROLE_MITER {
+        return Offset(mitered * min(1.0, max(limit, 2.0) / secant), across.edge);
+    }
+
+    // On the inside of the turn, the edges share their miter point so that nothing blends twice.
+    let inside = (turn.sine >= 0.0) == (side > 0.0);
+    if inside && role <= ROLE_RIM {
+        return Offset(select(across.by, mitered, reach * turn.tangent <= turn.shorter), across.edge);
+    }
+    let join = (style >> STYLE_JOIN_SHIFT) & 3u;
+    let round = join == JOIN_ROUND;
+    let pointed = join == JOIN_MITER && secant <= limit;
+    let quarter_tangent = turn.tangent / (1.0 + secant);
+    let past = select(select(0.5, reach, round) * quarter_tangent, reach * turn.tangent, pointed);
+    if role <= ROLE_RIM {
+        return Offset(across.by + outward * select(past, 0.0, role == ROLE_RIM), across.edge);
+    }
+
+    // A fan around the corner. `local` is across and then past the edge.
+    let bisector = vec2f(sign(side), turn.tangent) / secant;
+    var local = vec2f(side, select(past, 0.0, role == ROLE_HUB));
+    local = select(local, bisector * dot(local, bisector), role == ROLE_APEX);
+    local = select(local, vec2f(0.0), inside);
+    let bevel = half_width / secant + 0.5 - dot(local, bisector);
+    let edge = vec4f(local.x, select(0.0, local.y, round), reach, select(bevel, reach, round || pointed));
+    return Offset(perp(along) * local.x + outward * local.y, edge);
+}
+
+fn outline_room(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) -> Room {
+    // Measured at the start, middle and end of the mesh's life.
+    let detail = mesh_words(corner.address + SLOT_DETAIL);
+    let end = unpack2x16float(select(detail.x, detail.z, draw.weight > 0.5));
+    let measures = mix(unpack2x16float(detail.y), end, abs(2.0 * draw.weight - 1.0));
+    // A stretched shape is thickened across its longer edge, and lengthened along it.
+    let own = vec2f(length(incoming), length(outgoing));
+    let drawn = vec2f(length(draw.matrix * incoming), length(draw.matrix * outgoing));
+    let stretches = max(drawn, vec2f(1e-20)) / max(own, vec2f(1e-20));
+    let along = select(stretches.y, stretches.x, own.x * drawn.x > own.y * drawn.y);
+    let area = determinant(draw.matrix);
+    let across = measures * abs(area) / along;
+    let lengths = unpack2x16float(detail.w) * along;
+    return Room(across.x, across.y, lengths.x, lengths.y, area < 0.0);
+}
+
+// A mesh may turn over, so its room comes from a triangle as it is now.
+fn mesh_room(corner: Corner, draw: Draw, inradii: f32) -> Room {
+    let a = draw.matrix * blend_vector(corner, SLOT_EXTRA);
+    let b = draw.matrix * blend_vector(corner, SLOT_EXTRA_2);
+    let perimeter = max(length(a) + length(b) + length(a + b), 1e-12);
+    let area = cross2(a, b);
+    return Room(inradii * abs(area) / perimeter, 0.5, inradii * perimeter / 3.0, 1e30, area < 0.0);
+}
+
+@vertex
+fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
+    let draw = load_draw(chunk.draw);
+    let in_strip = chunk.first_vertex + index;
+    let words = mesh_words(draw.mesh + in_strip / 4u);
+    let pair = select(words.xy, words.zw, has(in_strip, 2u));
+    let word = select(pair.x, pair.y, has(in_strip, 1u));
+    let role = (word >> CORNER_BITS) & 15u;
+
+    let address = draw.mesh + (word & ((1u << CORNER_BITS) - 1u));
+    var corner = Corner(address, 1u, vec2f(1.0 - draw.weight, draw.weight), vec4f(0.0));
+    if NESTS && has(draw.style, STYLE_LAYERS) {
+        corner.layers += draw.style & STYLE_LAYERS;
+        corner.nested = floats(draw_words(chunk.draw + 3u));
+        corner.first.x -= dot(corner.nested, vec4f(1.0));
+    }
+
+    var position = blend_vector(corner, SLOT_POSITION);
+    var offset = Offset(vec2f(0.0), vec4f(0.0, 0.0, 1.0, 1.0));
+    var tint = Tint(vec4f(1.0), 1.0);
+    if has(word, FLAG_TINTED) {
+        tint = blend_tint(corner);
+    }
+    if role != ROLE_POINT || has(word, FLAG_CROSSING) {
+        let incoming = blend_vector(corner, SLOT_INCOMING);
+        let outgoing = blend_vector(corner, SLOT_OUTGOING);
+        if has(word, FLAG_CROSSING) {
+            let apart = cross2(blend_vector(corner, SLOT_EXTRA) - position, outgoing);
+            let sine = cross2(incoming, outgoing);
+            position += incoming * select(0.0, saturate(apart / sine), sine != 0.0);
+        }
+        let turn = turn_of(draw.matrix * incoming, draw.matrix * outgoing);
+        if role >= ROLE_MITER {
+            // A border thinner than a pixel is one pixel wide, and that much fainter.
+            let half_width = draw.half_width_px * tint.factor;
+            tint.color.a *= min(2.0 * half_width, 1.0);
+            offset = border_offset(word, role, turn, max(half_width, 0.5), draw.style);
+        } else if role != ROLE_POINT {
+            var room: Room;
+            if has(word, FLAG_TINTED) {
+                room = mesh_room(corner, draw, tint.factor);
+            } else {
+                room = outline_room(corner, draw, incoming, outgoing);
+            }
+            tint.color.a *= min(room.length, 1.0);
+            offset = fringe_offset(word, role, turn, room);
+        }
+    }
+
+    let pixel = draw.matrix * position + draw.translation + offset.by;
+    let is_border = has(word, FLAG_BORDER_PAINT);
+    let paint = select(draw.fill, draw.border, is_border);
+    var out = Varyings(
+        vec4f(pixel * globals.to_clip + vec2f(-1.0, 1.0), 0.0, 1.0),
+        unpack4x8unorm(paint) * tint.color,
+        offset.edge,
+        u32(has(draw.style, STYLE_ADDITIVE)),
+    );
+    if GRADIENTS && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
+        let axes = floats(draw_words(paint));
+        let place = mat2x2f(axes.xy, axes.zw) * pixel + floats(draw_words(paint + 1u)).xy;
+        out.color = vec4f(place, 0.0, tint.color.a);
+        out.paint |= paint << 1u;
+    }
+    return out;
+}
+
+// ---- Colour ----
+
+// `ray` runs from the gradient's start or focus, in units of its length or radius.
+fn gradient_color(address: u32, ray: vec2f) -> vec4f {
+    let header = draw_words(address + 2u);
+    let focus = floats(header).xy;
+    let along = dot(ray, focus);
+    let room = 1.0 - dot(focus, focus);
+    let radial = (along + sqrt(along * along + room * dot(ray, ray))) / room;
+    var offset = select(ray.x, radial, has(header.z, GRADIENT_RADIAL));
+    offset = select(offset, fract(offset), has(header.z, GRADIENT_REPEAT));
+    offset = select(offset, 1.0 - abs(2.0 * fract(0.5 * offset) - 1.0), has(header.z, GRADIENT_REFLECT));
+
+    var color = vec4f(0.0);
+    for (var index = 0u; index < header.w; index++) {
+        // A stop's colour takes over from offset x on, at a rate of y.
+        let stop = draw_words(address + 3u + index);
+        let ramp = floats(stop).xy;
+        let own = vec4f(unpack2x16unorm(stop.z), unpack2x16unorm(stop.w));
+        color = mix(color, own, saturate((offset - ramp.x) * ramp.y));
+    }
+    return color;
+}
+
+@fragment
+fn shade(in: Varyings) -> @location(0) vec4f {
+    var color = in.color;
+    if GRADIENTS && in.paint > 1u {
+        color = gradient_color(in.paint >> 1u, color.xy) * vec4f(1.0, 1.0, 1.0, color.a);
+    }
+    if ENCODES_SRGB {
+        let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
+        color = vec4f(select(curved, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
+    }
+    let alpha = color.a * saturate(min(in.edge.z - length(in.edge.xy), in.edge.w));
+    // Premultiplied, so light that covers nothing is simply added.
+    return vec4f(color.rgb * alpha, select(alpha, 0.0, has(in.paint, 1u)));
+}

@@ -1,0 +1,161 @@
+//! Runs a program at a fixed step, in a window or without one.
+//!
+//! A program is its own state plus [`Input`] as data. It never sees the window, so it runs the same
+//! under `--headless`.
+
+mod options;
+mod runner;
+mod surface;
+mod window;
+
+use std::path::Path;
+
+pub use options::Options;
+use runner::Runner;
+
+use crate::assets::{Live, Watcher};
+use crate::color::Color;
+use crate::error::Result;
+use crate::geom::{UVec2, Vec2};
+use crate::input::Input;
+use crate::morph::Morph;
+use crate::scene::Scene;
+
+/// The background that programs start with.
+pub const NIGHT: Color = Color::hex(0x0d0f1c);
+
+/// One fixed step of a program.
+#[non_exhaustive]
+pub struct Tick<'a> {
+    /// What the user is doing.
+    pub input: &'a Input,
+    /// Empty at the start of each tick. What is drawn here is shown until the next.
+    pub scene: &'a mut Scene,
+    /// Random numbers that follow `--seed`.
+    pub random: &'a mut fastrand::Rng,
+    /// The length of a tick in seconds.
+    pub dt: f32,
+    /// How many ticks came before this one.
+    pub index: u64,
+    quit: bool,
+}
+
+impl Tick<'_> {
+    /// Simulated seconds since the start.
+    pub fn seconds(&self) -> f32 {
+        (self.index as f64 * f64::from(self.dt)) as f32
+    }
+
+    /// Ends the program after this tick.
+    pub fn quit(&mut self) {
+        self.quit = true;
+    }
+}
+
+/// One picture of a program. Several may fall between two ticks, or none.
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// Holds what the last tick drew; add to it.
+    pub scene: &'a mut Scene,
+    /// The window's size in pixels.
+    pub size: Vec2,
+    /// How far time has moved past the last tick, in ticks from 0 to 1. Mix the state before that
+    /// tick with the state after it by this much, and motion is smooth at any frame rate.
+    pub between: f32,
+    /// The smoothed wall-clock time from one frame to the next; `None` with no window.
+    pub frame_ms: Option<f32>,
+}
+
+/// A program that keeps its rules apart from its drawing. Any closure that takes a [`Tick`] is a
+/// simpler one: see [`App::run`].
+pub trait Game {
+    /// Advances by one tick.
+    fn update(&mut self, tick: &mut Tick);
+
+    /// Adds to the picture. Nothing that the rules depend on may change here.
+    fn draw(&mut self, frame: &mut Frame);
+}
+
+struct Sketch<F>(F);
+
+impl<F: FnMut(&mut Tick)> Game for Sketch<F> {
+    fn update(&mut self, tick: &mut Tick) {
+        (self.0)(tick);
+    }
+
+    fn draw(&mut self, _: &mut Frame) {}
+}
+
+/// Sets up a program and runs it.
+///
+/// ```no_run
+/// use vecmorph::prelude::*;
+///
+/// fn main() -> Result<()> {
+///     let mut app = App::new("Blob");
+///     let blob = app.load_shape("shapes/star.toml")?;
+///     app.run(move |tick| {
+///         let t = 0.5 + 0.5 * tick.seconds().sin();
+///         tick.scene.draw(&blob).at(tick.input.pointer).scale(8.0).morph(t);
+///     })
+/// }
+/// ```
+pub struct App {
+    title: String,
+    options: Options,
+    size: UVec2,
+    ticks_per_second: u32,
+    /// Reloads files as they are saved, for as long as the app runs.
+    pub watcher: Watcher,
+}
+
+impl App {
+    /// An app that takes its [`Options`] from the command line, and exits if they are wrong.
+    pub fn new(title: &str) -> Self {
+        Self::with_options(title, Options::from_command_line(title))
+    }
+
+    /// An app for a program that reads its own command line.
+    pub fn with_options(title: &str, options: Options) -> Self {
+        Self {
+            title: title.into(),
+            options,
+            size: UVec2::new(1280, 720),
+            ticks_per_second: 60,
+            watcher: Watcher::default(),
+        }
+    }
+
+    /// Sets the window's first size in pixels, 1280×720 unless given.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: UVec2::new(width, height), ..self }
+    }
+
+    /// Sets the rate of ticks, 60 a second unless given.
+    pub fn ticks_per_second(self, rate: u32) -> Self {
+        Self { ticks_per_second: rate.max(1), ..self }
+    }
+
+    /// Loads a shape file, and reloads it whenever it is saved.
+    pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
+        self.watcher.load(path.as_ref(), |path, files| {
+            let morph = Morph::load(path)?;
+            morph.shape().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            morph.pair_all();
+            files.extend_from_slice(&morph.shape().includes);
+            Ok(morph)
+        })
+    }
+
+    /// Calls `tick` at the fixed rate until the window closes.
+    pub fn run(self, tick: impl FnMut(&mut Tick)) -> Result<()> {
+        self.play(&mut Sketch(tick))
+    }
+
+    /// Runs `game` until it quits or the window closes.
+    pub fn play(self, game: &mut impl Game) -> Result<()> {
+        let headless = self.options.headless;
+        let runner = Runner::new(self, game);
+        if headless { runner.run_headless() } else { window::run(runner) }
+    }
+}

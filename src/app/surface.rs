@@ -1,0 +1,89 @@
+//! Shows scenes in a window, through whatever befalls its surface.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use crate::error::{Error, Result};
+use crate::render::{Gpu, Renderer};
+use crate::scene::Scene;
+
+pub struct Screen {
+    pub window: Arc<Window>,
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    /// Its size is zero while it is yet to be applied.
+    config: wgpu::SurfaceConfiguration,
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance.create_surface(window.clone()).map_err(|_| Gpu::no_adapter())
+}
+
+impl Screen {
+    pub fn new(window: Window, display: OwnedDisplayHandle) -> Result<Self> {
+        let window = Arc::new(window);
+        let (instance, surface, gpu) = Gpu::on_any_backend(|descriptor| {
+            let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
+            let surface = create_surface(&instance, &window)?;
+            Gpu::open(&instance, Some(&surface)).map(|gpu| (instance, surface, gpu))
+        })?;
+        let mut config = surface
+            .get_default_config(&gpu.adapter, 0, 0)
+            .ok_or_else(|| Error::Window("the GPU cannot draw to this window".into()))?;
+        // Colours are composited as they are, without linearising, so the view must not be sRGB.
+        let plain = config.format.remove_srgb_suffix();
+        let can_view =
+            gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
+        if surface.get_capabilities(&gpu.adapter).formats.contains(&plain) {
+            config.format = plain;
+        } else if can_view {
+            config.view_formats = vec![plain];
+        }
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, *config.view_formats.first().unwrap_or(&config.format));
+        Ok(Self { window, instance, surface, config, gpu, renderer })
+    }
+
+    /// Draws and presents `scene`. False if the window cannot be shown just now.
+    pub fn show(&mut self, scene: &Scene) -> Result<bool> {
+        let most = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = self.window.inner_size();
+        let size = (size.width.min(most), size.height.min(most));
+        if size.0 == 0 || size.1 == 0 {
+            return Ok(false);
+        }
+        if size != (self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size;
+            self.surface.configure(&self.gpu.device, &self.config);
+        }
+        let acquired = self.surface.get_current_texture();
+        if !matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded) {
+            self.config.width = 0;
+        }
+        let texture = match acquired {
+            Acquired::Success(texture) | Acquired::Suboptimal(texture) => texture,
+            Acquired::Lost => {
+                return create_surface(&self.instance, &self.window)
+                    .map(|surface| self.surface = surface)
+                    .map(|()| false);
+            }
+            Acquired::Timeout | Acquired::Occluded | Acquired::Outdated | Acquired::Validation => return Ok(false),
+        };
+        let view = texture.texture.create_view(&wgpu::TextureViewDescriptor {
+            format: self.config.view_formats.first().copied(),
+            ..Default::default()
+        });
+        let mut commands = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.set_pixel_scale(self.window.scale_factor() as f32);
+        self.renderer.paint(scene, &view, &mut commands)?;
+        self.gpu.queue.submit([commands.finish()]);
+        self.window.pre_present_notify();
+        self.gpu.queue.present(texture);
+        Ok(true)
+    }
+}

@@ -1,0 +1,152 @@
+//! Feeds a window's events and clock to a runner.
+
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::PhysicalKey;
+use winit::window::{Window, WindowId};
+
+use super::runner::Runner;
+use super::surface::Screen;
+use crate::error::{Error, Result};
+use crate::geom::vec2;
+use crate::input::Key;
+use crate::space::mix;
+
+/// How often a hidden window's game is still advanced.
+const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
+const PIXELS_PER_LINE: f32 = 40.0;
+
+pub fn run(runner: Runner) -> Result<()> {
+    let events = EventLoop::new().map_err(|error| {
+        // Winit's messages start with a place in its own source.
+        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_lowercase();
+        Error::Window(format!(
+            "cannot open a window ({}); run this on a desktop, or get a picture with \
+             --headless --seconds 1 --screenshot out.png",
+            cause.trim_end_matches('.')
+        ))
+    })?;
+    let mut handler = Handler {
+        runner,
+        screen: None,
+        last_frame: Instant::now(),
+        next_frame: Instant::now(),
+        frame_ms: None,
+        outcome: Ok(()),
+    };
+    events.run_app(&mut handler).map_err(|error| Error::Window(format!("the window failed: {error}")))?;
+    handler.outcome
+}
+
+struct Handler<'a> {
+    runner: Runner<'a>,
+    screen: Option<Screen>,
+    last_frame: Instant,
+    next_frame: Instant,
+    frame_ms: Option<f32>,
+    outcome: Result<()>,
+}
+
+impl Handler<'_> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let app = &self.runner.app;
+        let attributes = Window::default_attributes()
+            .with_title(&app.title)
+            .with_inner_size(LogicalSize::new(app.size.x, app.size.y));
+        let window = events
+            .create_window(attributes)
+            .map_err(|error| Error::Window(format!("cannot open a window: {error}")))?;
+        self.screen = Some(Screen::new(window, events.owned_display_handle())?);
+        self.last_frame = Instant::now();
+        Ok(())
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        let now = Instant::now();
+        let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
+        let size = screen.window.inner_size().to_logical::<f32>(screen.window.scale_factor());
+        if size.width > 0.0 && size.height > 0.0 {
+            self.runner.input.size = vec2(size.width, size.height);
+        }
+        self.runner.advance(seconds);
+        // Averaged over about half a second, whatever the frame rate.
+        let ms = 1000.0 * seconds as f32;
+        self.frame_ms = Some(self.frame_ms.map_or(ms, |average| mix(average, ms, (ms / 500.0).min(1.0))));
+        let shown = screen.show(self.runner.frame(self.frame_ms))?;
+        // A driver that does not wait for the display would otherwise draw flat out.
+        let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);
+        self.next_frame = now + if shown { refresh } else { HIDDEN_PAUSE };
+        Ok(())
+    }
+
+    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() || self.runner.finished {
+            self.outcome = outcome;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Handler<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let outcome = self.open(events);
+        self.settle(events, outcome);
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let input = &mut self.runner.input;
+        let scale = self.screen.as_ref().map_or(1.0, |screen| screen.window.scale_factor() as f32);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::Focused(false) => input.release_all(),
+            // Synthetic presses are keys that were already down when the focus arrived.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+                if let PhysicalKey::Code(code) = event.physical_key
+                    && let Some(key) = Key::from_code(code)
+                {
+                    input.set(key, event.state.is_pressed());
+                }
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } => {
+                input.set(Key::MouseLeft, state.is_pressed())
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Middle, .. } => {
+                input.set(Key::MouseMiddle, state.is_pressed())
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Right, .. } => {
+                input.set(Key::MouseRight, state.is_pressed())
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                input.move_pointer(vec2(position.x as f32, position.y as f32) / scale)
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => input.scroll += lines,
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
+                input.scroll += by.y as f32 / (scale * PIXELS_PER_LINE)
+            }
+            WindowEvent::RedrawRequested if !events.exiting() => {
+                let outcome = self.redraw();
+                self.settle(events, outcome);
+            }
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let is_due = Instant::now() >= self.next_frame;
+        events.set_control_flow(if is_due { ControlFlow::Wait } else { ControlFlow::WaitUntil(self.next_frame) });
+        if let (Some(screen), true) = (&self.screen, is_due) {
+            screen.window.request_redraw();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before its display does.
+        self.screen = None;
+    }
+}

@@ -1,0 +1,129 @@
+//! Turns one track of a morph into a triangle strip that the vertex shader can blend.
+//!
+//! Between two anchors every vertex moves in a straight line, so one triangulation stays right for
+//! a whole interval of the blend, its *life*. A few meshes cover a stretch, and a frame then only
+//! has to pick one. All work here is in pixels, at the scale that the [`Recipe`] names.
+
+mod border;
+mod dash;
+mod fill;
+mod fringe;
+mod life;
+mod mesh;
+mod rings;
+pub mod sheet;
+mod surface;
+
+use std::ops::Range;
+
+pub use life::Touches;
+use rings::Rings;
+use sheet::{Sheet, flag};
+
+use crate::geom::Mat2;
+use crate::morph::{Track, blend_dashes, blend_stroke};
+use crate::shape::{FillRule, Paint, Stroke, Units};
+use crate::space::Weights;
+
+/// Which blends of a track a mesh is for.
+#[derive(Clone, Copy)]
+pub enum Blends {
+    /// Just this one.
+    Moment(Weights),
+    /// Any of them. Not for a filled outline with several keys, whose mesh depends on the blend.
+    All,
+}
+
+/// How to mesh a track.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Recipe {
+    /// Mesh units per shape unit. A mesh unit is drawn as at most one pixel.
+    pub scale: f32,
+    /// Applied along with the scale, and stretching nothing by more than 1.
+    pub distortion: Mat2,
+    /// Mesh units per pixel of border width.
+    pub px: f32,
+    /// Whether the fill gets an anti-aliased edge. One under an opaque border needs none.
+    pub fringed: bool,
+    /// Whether the border is filled as one outline, which is slower but never overlaps itself.
+    /// Only for a [`Blends::Moment`].
+    pub outlined: bool,
+}
+
+/// Scratch memory for meshing. Once it has grown, meshing allocates nothing of its own.
+#[derive(Default)]
+pub struct Baker {
+    sheet: Sheet,
+    rings: Rings,
+    spare: Rings,
+    fill: fill::Filler,
+    mesh: mesh::Mesher,
+    outliner: border::Outliner,
+}
+
+impl Baker {
+    /// A mesh that is right for all of `blends`.
+    pub fn bake(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {
+        self.rings.flatten(track, blends, recipe);
+        self.sheet.start(self.rings.keys, 0.0..1.0);
+        let style = &track.first().style;
+        if track.is_mesh() {
+            self.mesh.connect(&self.rings);
+            if style.fill.is_some() {
+                self.mesh.emit(&self.rings, track, blends, &mut self.sheet);
+            }
+            self.mesh.boundary(&self.rings, &mut self.spare);
+            std::mem::swap(&mut self.rings, &mut self.spare);
+        } else if style.fill.is_some() {
+            self.fill.tessellate(&self.rings, style.fill_rule, 0.0, recipe.fringed);
+            self.fill.emit(&self.rings, recipe.fringed, 0, 0.0, &mut self.sheet);
+        }
+        self.add_border(track, blends, recipe)
+    }
+
+    /// The times at which a filled outline of two keys touches itself; `None` if they are too many.
+    pub fn touches(&mut self, track: &Track, recipe: Recipe) -> Option<Touches> {
+        self.rings.flatten(track, Blends::All, recipe);
+        Touches::find(&self.rings)
+    }
+
+    /// A mesh of a filled outline of two keys, for as much of `gap` around its middle as one lasts.
+    pub fn bake_within(&mut self, track: &Track, recipe: Recipe, touches: &Touches, gap: Range<f32>) -> &Sheet {
+        self.rings.flatten(track, Blends::All, recipe);
+        // Off centre, since symmetric morphs are at their most degenerate exactly half way.
+        let birth = gap.start + (gap.end - gap.start) * 0.4873;
+        self.fill.tessellate(&self.rings, track.first().style.fill_rule, birth, true);
+        let life = touches.life(&mut self.fill, &self.rings, birth, gap, recipe.fringed);
+        self.sheet.start(2, life);
+        self.fill.emit(&self.rings, recipe.fringed, 0, touches.slack, &mut self.sheet);
+        self.add_border(track, Blends::All, recipe)
+    }
+
+    fn add_border(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {
+        let Some(paint) = &track.first().style.border else { return self.sheet.finish() };
+        let strokes = || track.keys.iter().map(|key| &key.style.stroke);
+        let unit = if track.first().style.stroke.units == Units::Px { recipe.px } else { recipe.scale };
+        let stroke = match blends {
+            Blends::Moment(weights) => blend_stroke(&weights, |key| &track.keys[key].style.stroke),
+            Blends::All => Stroke {
+                width: strokes().map(|stroke| stroke.width).fold(0.0, f32::max),
+                miter_limit: strokes().map(|stroke| stroke.miter_limit).fold(f32::MAX, f32::min),
+                dash: Vec::new(),
+                ..track.first().style.stroke
+            },
+        };
+        if let (Blends::Moment(weights), false) = (blends, track.first().style.stroke.dash.is_empty()) {
+            let pattern = blend_dashes(&weights, |key| &track.keys[key].style.stroke).map(|length| length * unit);
+            dash::cut(&self.rings, pattern, unit * stroke.dash_offset, &mut self.spare);
+            std::mem::swap(&mut self.rings, &mut self.spare);
+        }
+        if recipe.outlined && *paint != Paint::PerVertex && !self.rings.tinted {
+            self.outliner.outline(&self.rings, &stroke, stroke.width * unit, &mut self.spare);
+            self.fill.tessellate(&self.spare, FillRule::NonZero, 0.0, true);
+            self.fill.emit(&self.spare, true, flag::BORDER_PAINT, 0.0, &mut self.sheet);
+        } else {
+            border::emit(&self.rings, &stroke, stroke.width * unit, recipe.px, &mut self.sheet);
+        }
+        self.sheet.finish()
+    }
+}

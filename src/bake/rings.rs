@@ -1,0 +1,227 @@
+//! A track's contours as straight edges, with the same vertices in every key.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Blends, Recipe};
+use crate::color::Color;
+use crate::geom::{Vec2, Vertex, polygon::nearest_on_segment};
+use crate::morph::Track;
+use crate::shape::Paint;
+use crate::space::{Weights, mix};
+
+/// How far a chord may lie from its curve, in pixels.
+pub const FLATNESS: f32 = 0.06;
+/// How far a dropped vertex may lie from the edge that replaces it.
+const NEGLIGIBLE: f32 = 0.03;
+/// Bounds the cost of dropping vertices.
+const LONGEST_RUN: usize = 24;
+/// Curves are flattened more coarsely rather than into more points than this.
+const MOST_POINTS: usize = 400_000;
+
+#[derive(Clone)]
+pub struct Ring {
+    pub points: Range<usize>,
+    pub closed: bool,
+    pub girth: [f32; Weights::MOST],
+}
+
+impl Ring {
+    #[inline]
+    pub fn after(&self, point: usize) -> usize {
+        if point + 1 == self.points.end { self.points.start } else { point + 1 }
+    }
+
+    #[inline]
+    pub fn before(&self, point: usize) -> usize {
+        (if point == self.points.start { self.points.end } else { point }) - 1
+    }
+}
+
+#[derive(Default)]
+pub struct Rings {
+    /// Always even: a last key with no partner is repeated.
+    pub keys: usize,
+    pub rings: Vec<Ring>,
+    /// Whether the border's colours or width vary along the rings.
+    pub tinted: bool,
+    /// `keys` entries for each point.
+    positions: Vec<Vec2>,
+    colors: Vec<Color>,
+    uses: FxHashMap<[u32; 2], u32>,
+}
+
+impl Rings {
+    pub fn reset(&mut self, keys: usize, tinted: bool) {
+        (self.keys, self.tinted) = (keys, tinted);
+        self.rings.clear();
+        self.positions.clear();
+        self.colors.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.positions.len() / self.keys
+    }
+
+    #[inline]
+    pub fn position(&self, point: usize, key: usize) -> Vec2 {
+        self.positions[point * self.keys + key]
+    }
+
+    /// The border's colour.
+    pub fn color(&self, point: usize, key: usize) -> Color {
+        self.colors[point * self.keys + key]
+    }
+
+    /// A point between the first two keys.
+    #[inline]
+    pub fn blended(&self, point: usize, weight: f32) -> Vec2 {
+        mix(self.position(point, 0), self.position(point, 1), weight)
+    }
+
+    #[inline]
+    pub fn edge(&self, from: usize, to: usize, key: usize) -> Vec2 {
+        self.position(to, key) - self.position(from, key)
+    }
+
+    #[inline]
+    pub fn push(&mut self, in_key: impl Fn(usize) -> (Vec2, Color)) {
+        for key in 0..self.keys {
+            let (position, color) = in_key(key);
+            self.positions.push(position);
+            self.colors.push(color);
+        }
+    }
+
+    /// Makes a ring of the points pushed since the last one, if there are any.
+    pub fn end_ring(&mut self, closed: bool, girth: [f32; Weights::MOST]) {
+        let points = self.rings.last().map_or(0, |ring| ring.points.end)..self.len();
+        if !points.is_empty() {
+            self.rings.push(Ring { points, closed, girth });
+        }
+    }
+
+    pub fn flatten(&mut self, track: &Track, blends: Blends, Recipe { scale, distortion, .. }: Recipe) {
+        let colored = track.first().style.border == Some(Paint::PerVertex);
+        let distinct = if let Blends::Moment(_) = blends { 1 } else { track.keys.len() };
+        self.reset(distinct.next_multiple_of(2), colored);
+        let vertices = |contour, index| {
+            let mut vertices = [Vertex::default(); Weights::MOST];
+            (0..distinct).for_each(|key| vertices[key] = blends.vertex(track, key, contour, index));
+            vertices
+        };
+        let contours = track.first().contours.iter().enumerate();
+        let mut tolerance = FLATNESS / scale;
+        let steps_of = |from: &[Vertex], tolerance| {
+            from[..distinct].iter().map(|vertex| vertex.steps(tolerance)).max().unwrap_or(1)
+        };
+        if track.first().vertex_count() * 4096 > MOST_POINTS && !track.is_mesh() {
+            let all = contours
+                .clone()
+                .flat_map(|(contour, shape)| (0..shape.vertices.len()).map(move |index| (contour, index)));
+            let added: usize = all.map(|(contour, index)| steps_of(&vertices(contour, index), tolerance) - 1).sum();
+            tolerance *= (added as f32 / MOST_POINTS as f32).max(1.0).powi(2);
+        }
+        for (contour, shape) in contours {
+            let count = shape.vertices.len();
+            let mut to = vertices(contour, 0);
+            for index in 0..count {
+                let from = std::mem::replace(&mut to, vertices(contour, (index + 1) % count));
+                let steps = if index + 1 == count && !shape.closed { 1 } else { steps_of(&from, tolerance) };
+                for step in 0..steps {
+                    let (along, rest) = (step as f32 / steps as f32, (steps - step) as f32 / steps as f32);
+                    self.push(|key| {
+                        let (from, to) = (&from[key.min(distinct - 1)], &to[key.min(distinct - 1)]);
+                        let stays = from.at == to.at && from.is_straight();
+                        let position = if stays { from.at } else { from.point_on_edge(to.at, along, rest) };
+                        (
+                            distortion * position * scale,
+                            if colored { mix(from.border, to.border, along) } else { Color::WHITE },
+                        )
+                    });
+                }
+            }
+            let girth = std::array::from_fn(|key| blends.girth(track, key, contour));
+            self.tinted |= girth != [1.0; Weights::MOST] && distinct > 1;
+            self.end_ring(shape.closed, girth);
+        }
+        if !track.is_mesh() {
+            self.simplify(colored);
+        }
+    }
+
+    /// Drops vertices that make no visible difference in any blend. Those that several rings share
+    /// stay, or the seam between the rings could open.
+    fn simplify(&mut self, colored: bool) {
+        let bits = |position: Vec2| (position + 0.0).to_array().map(f32::to_bits);
+        self.uses.clear();
+        if self.rings.len() > 1 {
+            for point in 0..self.len() {
+                *self
+                    .uses
+                    .entry(bits(self.positions[point * self.keys] + self.positions[point * self.keys + 1]))
+                    .or_default() += 1;
+            }
+        }
+        let (keys, mut kept) = (self.keys, 0);
+        for index in 0..self.rings.len() {
+            let Ring { points, closed, .. } = self.rings[index].clone();
+            let start = kept;
+            let mut run = points.start;
+            for point in points.clone() {
+                // Earlier points have moved down the list, so the ring's first is now at `start`.
+                let next = if point + 1 == points.end { start } else { point + 1 };
+                let droppable = kept > start && (closed || next != start) && {
+                    let same = |other| (0..keys).all(|key| self.position(point, key) == self.position(other, key));
+                    let shared = || {
+                        self.uses
+                            .get(&bits(self.position(point, 0) + self.position(point, 1)))
+                            .is_some_and(|uses| *uses > 1)
+                    };
+                    same(next)
+                        || !colored
+                            && point - run < LONGEST_RUN
+                            && !shared()
+                            && (run..=point).all(|skipped| self.is_on_edge(skipped, kept - 1, next))
+                };
+                if !droppable {
+                    self.positions.copy_within(point * keys..(point + 1) * keys, kept * keys);
+                    self.colors.copy_within(point * keys..(point + 1) * keys, kept * keys);
+                    (kept, run) = (kept + 1, point + 1);
+                }
+            }
+            self.rings[index].points = start..kept;
+        }
+        self.positions.truncate(kept * keys);
+        self.colors.truncate(kept * keys);
+    }
+
+    fn is_on_edge(&self, point: usize, from: usize, to: usize) -> bool {
+        let near = |at: &dyn Fn(usize) -> Vec2| {
+            // Relative as well, so that a shape smaller than the tolerance keeps its area.
+            let allowed = (NEGLIGIBLE * NEGLIGIBLE).min(0.01 * at(from).distance_squared(at(to)));
+            at(point).distance_squared(nearest_on_segment(at(point), at(from), at(to))) <= allowed
+        };
+        (0..self.keys)
+            .all(|a| (0..=a).all(|b| near(&|point| self.position(point, a).midpoint(self.position(point, b)))))
+    }
+}
+
+impl Blends {
+    /// A vertex in one key of the mesh, which for a moment is the blend itself.
+    #[inline]
+    pub(super) fn vertex(&self, track: &Track, key: usize, contour: usize, index: usize) -> Vertex {
+        match self {
+            Self::Moment(weights) => track.vertex(weights, contour, index),
+            Self::All => track.keys[key.min(track.keys.len() - 1)].contours[contour].vertices[index],
+        }
+    }
+
+    fn girth(&self, track: &Track, key: usize, contour: usize) -> f32 {
+        match self {
+            Self::Moment(weights) => track.girth(weights, contour),
+            Self::All => track.keys[key.min(track.keys.len() - 1)].contours[contour].girth,
+        }
+    }
+}

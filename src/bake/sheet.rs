@@ -1,0 +1,176 @@
+//! A mesh as the shader reads it: a table of corners, then one triangle strip.
+//!
+//! A strip vertex is one word: where its corner starts in the table, a [`role`] and some [`flag`]s.
+//! A corner is a run of [`slot`]s. Each slot has one texel, a *layer*, for every two keys.
+
+use std::ops::Range;
+
+use crate::color::Color;
+use crate::geom::Vec2;
+use crate::space::mix;
+
+/// One `Rgba32Uint` texel.
+pub type Texel = [u32; 4];
+
+/// Strips are drawn in instanced pieces of this many vertices, so that any mix of meshes takes one
+/// draw call. Neighbouring pieces share two vertices.
+pub const CHUNK_VERTICES: u32 = 32;
+/// The bits of a strip vertex that hold its corner.
+pub const CORNER_BITS: u32 = 23;
+
+/// Declares constants, and lists them by name for the shader.
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+pub(crate) use shared_constants;
+
+pub mod slot {
+    shared_constants! {
+        POSITION = 0;
+        /// The edge that arrives, as a vector.
+        INCOMING = 1;
+        /// The edge that leaves.
+        OUTGOING = 2;
+        /// Of an outline's fill: the measures of a rim. Of anything else: a colour, and a factor
+        /// for width or thickness.
+        DETAIL = 3;
+        /// Of a crossing: a point on the edge that leaves. Of a `triangles` part: one side of the
+        /// triangle that says which way is in.
+        EXTRA = 4;
+        /// The other side of that triangle.
+        EXTRA_2 = 5;
+    }
+}
+
+pub mod role {
+    shared_constants! {
+        /// Exactly on the corner.
+        POINT = 0;
+        /// Half a pixel inside the fill's edge, as a corner of the solid interior.
+        CORE = 1;
+        /// The same place, as the inner side of the anti-aliased fringe.
+        INNER = 2;
+        /// Half a pixel outside.
+        OUTER = 3;
+        /// Half a pixel outside one edge of a corner that may be too sharp for `OUTER`.
+        OUTER_CLIPPED = 4;
+        /// On a border, where the sides of two edges meet.
+        MITER = 5;
+        /// The whole join of a narrow border, from one edge's side of it.
+        BRIEF_JOIN = 6;
+        /// A wide join goes from each edge's `RIM` by way of `HUB` and `TIP` to the `APEX`.
+        RIM = 7;
+        HUB = 8;
+        TIP = 9;
+        APEX = 10;
+        /// Where a cap starts, and where it ends.
+        CAP_BASE = 11;
+        CAP_END = 12;
+    }
+}
+
+pub mod flag {
+    shared_constants! {
+        /// Belongs to the edge that leaves, not the one that arrives.
+        LEAVING = 1 << 27;
+        /// On the right of a border, looking along it.
+        RIGHT = 1 << 28;
+        /// The corner is where two edges cross.
+        CROSSING = 1 << 29;
+        /// `DETAIL` holds a colour and a factor.
+        TINTED = 1 << 30;
+        /// Takes the border's paint.
+        BORDER_PAINT = 1 << 31;
+    }
+}
+
+/// A strip vertex.
+#[inline]
+pub fn vertex(corner: u32, role: u32) -> u32 {
+    corner | role << CORNER_BITS
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    /// The corners, and once finished the strip.
+    pub texels: Vec<Texel>,
+    strip: Vec<u32>,
+    keys: usize,
+    /// The blends that the mesh is for. The shader's weight runs from 0 to 1 over these.
+    pub life: Range<f32>,
+    /// The word at which the strip starts.
+    pub strip_start: u32,
+    pub chunks: u32,
+    /// The widest that half the border can be without overlapping itself at a join.
+    pub room: f32,
+}
+
+impl Sheet {
+    pub(super) fn start(&mut self, keys: usize, life: Range<f32>) {
+        self.texels.clear();
+        self.strip.clear();
+        (self.keys, self.life, self.room) = (keys, life, f32::INFINITY);
+    }
+
+    /// Whether a strip vertex can name every corner.
+    pub fn is_addressable(&self) -> bool {
+        self.strip_start / 4 <= 1 << CORNER_BITS
+    }
+
+    /// The corner that the next slot will start.
+    pub(super) fn next_corner(&self) -> u32 {
+        self.texels.len() as u32
+    }
+
+    /// A slot with a vector for each key.
+    #[inline]
+    pub(super) fn push_vectors(&mut self, vector: impl Fn(usize) -> Vec2) {
+        for key in (0..self.keys).step_by(2) {
+            let (from, to) = (vector(key), vector(key + 1));
+            // Exact at both anchors, where edges of no length must stay so.
+            let ends =
+                [self.life.start, self.life.end].map(|weight| if weight == 1.0 { to } else { mix(from, to, weight) });
+            self.texels.push(bytemuck::cast(ends));
+        }
+    }
+
+    /// A slot with a colour and a factor for each key.
+    pub(super) fn push_tints(&mut self, tint: impl Fn(usize) -> (Color, f32)) {
+        for key in (0..self.keys).step_by(2) {
+            let (from, to) = (tint(key), tint(key + 1));
+            let ends = [self.life.start, self.life.end];
+            let [first, last] = ends.map(|weight| u32::from_le_bytes(mix(from.0, to.0, weight).to_bytes()));
+            let factors = ends.map(|weight| mix(from.1, to.1, weight).to_bits());
+            self.texels.push([first, last, factors[0], factors[1]]);
+        }
+    }
+
+    /// Starts a run of triangles, linked to the last by triangles of no area.
+    #[inline]
+    pub(super) fn begin(&mut self, first: u32, second: u32) {
+        match self.strip[..] {
+            [] => self.strip.extend([first, second]),
+            [.., a, b] if (a, b) == (first, second) => {}
+            [.., last] if last == first => self.strip.extend([first, second]),
+            [.., last] => self.strip.extend([last, first, first, second]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, vertex: u32) {
+        self.strip.push(vertex);
+    }
+
+    pub(super) fn finish(&mut self) -> &Self {
+        let stride = CHUNK_VERTICES - 2;
+        self.chunks = (self.strip.len() as u32).saturating_sub(2).div_ceil(stride);
+        self.strip_start = 4 * self.next_corner();
+        let last = self.strip.last().copied().unwrap_or_default();
+        self.strip.resize((self.chunks * stride + 2).next_multiple_of(4) as usize, last);
+        self.texels.extend_from_slice(self.strip.as_chunks().0);
+        self
+    }
+}

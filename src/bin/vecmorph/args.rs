@@ -1,0 +1,159 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use vecmorph::color::Color;
+use vecmorph::geom::{Rect, UVec2};
+use vecmorph::space::even_steps;
+use vecmorph::{Error, Result, app, limits};
+
+/// Shapes and sounds that morph by one parameter, drawn on the GPU.
+///
+/// SHAPE is a .toml, .svg or classic file, or the name of a built-in shape. With no command,
+/// vecmorph opens the viewer.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: View,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open shapes in a window, and reload them as they are saved
+    View(View),
+    /// Save a picture, with no window
+    Render(Render),
+    /// Print blended geometry as JSON
+    Inspect(Inspect),
+    /// Report every fault in files or folders
+    Check(Check),
+    /// Write an editable TOML file
+    Convert(Convert),
+}
+
+#[derive(Args)]
+pub struct View {
+    /// Shapes to show; with none, the built-in gallery
+    #[arg(value_name = "SHAPE")]
+    pub shapes: Vec<PathBuf>,
+    /// Fill the window with this many instances, and show the frame time
+    #[arg(long, value_name = "N", value_parser = swarm_size())]
+    pub swarm: Option<usize>,
+    #[command(flatten)]
+    pub options: app::Options,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// Shapes to pass through in turn; with none, the built-in gallery
+    #[arg(value_name = "SHAPE")]
+    pub shapes: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub when: When,
+    /// In pixels [default: 512 on the longer side]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+    /// The region to frame, in the shape's units
+    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true)]
+    pub view: Option<Rect>,
+    /// A CSS colour [default: transparent]
+    #[arg(long, value_name = "COLOR")]
+    pub background: Option<Color>,
+    /// Fill the picture with this many instances
+    #[arg(long, value_name = "N", value_parser = swarm_size())]
+    pub swarm: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// Shapes to pass through in turn
+    #[arg(value_name = "SHAPE", required = true)]
+    pub shapes: Vec<PathBuf>,
+    #[command(flatten)]
+    pub when: When,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, or folders to search
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// Shapes to join into one
+    #[arg(value_name = "SHAPE", required = true)]
+    pub inputs: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT.toml")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct When {
+    /// The parameter, from 0 to 1 [default: 0]
+    #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true, conflicts_with = "frames")]
+    pub at: Option<f32>,
+    /// Take this many values of the parameter, from 0 to 1 inclusive
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    pub frames: Option<usize>,
+}
+
+impl When {
+    pub fn parameters(&self) -> Result<Vec<f32>> {
+        match self.frames {
+            Some(frames @ ..=limits::FRAMES) => Ok(even_steps(frames).collect()),
+            Some(frames) => Err(Error::Refused(format!("{frames} frames is past the limit of {}", limits::FRAMES))),
+            None => Ok(vec![self.at.unwrap_or(0.0)]),
+        }
+    }
+}
+
+/// Exits as clap does for a command line that makes no sense.
+pub fn bad_usage(command: &str, message: impl std::fmt::Display) -> ! {
+    let mut cli = Cli::command();
+    cli.build();
+    let mut command = cli.find_subcommand(command).unwrap_or(&cli).clone();
+    command.error(clap::error::ErrorKind::InvalidValue, message).exit()
+}
+
+fn swarm_size() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1_000_000)
+}
+
+fn number(text: &str) -> Result<f32, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| f64::from(number.abs()) <= limits::MAGNITUDE)
+        .ok_or("expected a number, such as 0.5")
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| {
+        text.trim().parse().ok().filter(|side| *side > 0).ok_or("expected a size in pixels, such as 800x600")
+    };
+    Ok(UVec2::new(side(width)?, side(height)?))
+}
+
+fn region(text: &str) -> Result<Rect, &'static str> {
+    let region = match text.split(',').map(number).collect::<Result<Vec<_>, _>>().as_deref() {
+        Ok(&[x, y, width, height]) => Rect::new(x, y, width, height),
+        _ => Rect::EMPTY,
+    };
+    if region.size().min_element() > 0.0 {
+        Ok(region)
+    } else {
+        Err("expected a corner and a size above 0, such as -10,-10,20,20")
+    }
+}

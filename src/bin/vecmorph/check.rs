@@ -1,0 +1,86 @@
+//! `vecmorph check`: every fault in some files and folders.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use vecmorph::shape::Shape;
+use vecmorph::source::{Format, Source};
+use vecmorph::{Error, Result};
+
+use crate::{args, names};
+
+pub fn run(args: &args::Check) -> Result<()> {
+    let mut tally = Tally::default();
+    for path in &args.paths {
+        if path.is_dir() {
+            let before = tally.checked;
+            tally.search(path);
+            if tally.checked == before {
+                tally.count(Err(Error::Refused(format!("{}: holds nothing to check", path.display()))));
+            }
+        } else {
+            tally.count(names::shape_source(path).and_then(|source| check(&source)));
+        }
+    }
+    let files = if tally.checked == 1 { "1 file".into() } else { format!("{} files", tally.checked) };
+    if tally.bad > 0 {
+        return Err(Error::Refused(format!("checked {files}: {} with faults", tally.bad)));
+    }
+    // The exit status has the answer, even if nobody is reading.
+    let _ = writeln!(std::io::stdout(), "checked {files}: no faults");
+    Ok(())
+}
+
+fn check(source: &Source) -> Result<()> {
+    Shape::parse(source).map(|shape| names::warn(&shape))
+}
+
+#[derive(Default)]
+struct Tally {
+    checked: usize,
+    bad: usize,
+}
+
+impl Tally {
+    fn count(&mut self, outcome: Result<()>) {
+        self.checked += 1;
+        if let Err(error) = outcome {
+            self.bad += 1;
+            eprintln!("{error}");
+        }
+    }
+
+    fn search(&mut self, folder: &Path) {
+        let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = match entries {
+            Ok(paths) => paths,
+            Err(cause) => return self.count(Err(Error::Read(folder.into(), cause))),
+        };
+        paths.sort();
+        for path in
+            paths.iter().filter(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")))
+        {
+            if path.is_dir() && !path.is_symlink() {
+                self.search(path);
+            } else if path.is_file() && (Format::of(path) != Format::Classic || is_classic_asset(path)) {
+                self.count(Source::read(path).and_then(|source| check(&source)));
+            }
+        }
+    }
+}
+
+/// Classic shapes and sounds have no extension, but nor have a level's settings or a licence. A
+/// shape or sound starts with a number and a count, and is longer than any setting.
+fn is_classic_asset(path: &Path) -> bool {
+    let is_setting = path.file_name().and_then(|name| name.to_str()).is_some_and(|name| {
+        name.ends_with("Color")
+            || name.starts_with("musicNote")
+            || name.ends_with("PowerupSpace")
+            || name == "reverbFilters"
+    });
+    let starts_like_one = |source: Source| {
+        let words: Vec<_> = source.text.split_whitespace().take(5).collect();
+        words.len() == 5 && words[..2].iter().all(|word| word.parse::<f64>().is_ok())
+    };
+    path.extension().is_none() && !is_setting && Source::read(path).map_or(true, starts_like_one)
+}

@@ -1,0 +1,36 @@
+//! `vecmorph convert`: any input as a TOML file to edit.
+
+use std::path::Path;
+
+use vecmorph::Result;
+use vecmorph::shape::Shape;
+use vecmorph::source::{Format, Source, write_atomically};
+
+use crate::{args, names};
+
+pub fn run(args: &args::Convert) -> Result<()> {
+    let output = &args.output;
+    if Format::of(output) != Format::Toml {
+        args::bad_usage("convert", format!("{} must end in .toml", output.display()));
+    }
+    if args
+        .inputs
+        .iter()
+        .any(|input| input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output)))
+    {
+        args::bad_usage(
+            "convert",
+            format!("{} is an input, whose comments would be lost; write to another file", output.display()),
+        );
+    }
+    let text = match &args.inputs[..] {
+        // A built-in's comments are the reason to start from it.
+        [name] if !name.exists() => names::shape_source(name)?.text,
+        inputs => names::joined(inputs)?.to_toml(output.parent().unwrap_or(Path::new(""))),
+    };
+    if text.len() as u64 > vecmorph::limits::FILE_BYTES {
+        return Err(vecmorph::Error::Refused(format!("{} would be past the limit of 16 MB a file", output.display())));
+    }
+    Shape::parse(&Source::new(output, &text))?;
+    write_atomically(output, text.as_bytes())
+}

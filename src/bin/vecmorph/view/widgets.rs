@@ -1,0 +1,71 @@
+//! The viewer's own furniture, drawn as shapes like everything else.
+
+use std::sync::LazyLock;
+
+use vecmorph::prelude::*;
+
+pub const INK: Color = Color::hex(0xeef1ff);
+pub const DIM: Color = Color::hex(0x8b92b3);
+const ACCENT: Color = Color::hex(0xff5fa2);
+/// The height of the strip at the bottom.
+pub const BAR: f32 = 64.0;
+
+fn white(path: &str) -> Morph {
+    Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
+}
+
+static SQUARE: LazyLock<Morph> = LazyLock::new(|| white("M0 0H1V1H0Z"));
+static DISC: LazyLock<Morph> = LazyLock::new(|| white("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z"));
+static PLAY: LazyLock<Morph> = LazyLock::new(|| white("M-5 -7L7 0L-5 7Z"));
+static PAUSE: LazyLock<Morph> = LazyLock::new(|| white("M-6 -7h4v14h-4ZM2 -7h4v14h-4Z"));
+
+pub fn panel(scene: &mut Scene, area: Rect, color: Color) {
+    scene.draw(&*SQUARE).at(area.min).stretch(area.size().x, area.size().y).tint(color);
+}
+
+/// The strip along the bottom of a window of the given size.
+pub struct Bar(pub Vec2);
+
+impl Bar {
+    pub fn area(&self) -> Rect {
+        Rect::new(0.0, self.0.y - BAR, self.0.x, BAR)
+    }
+
+    pub fn button(&self) -> Rect {
+        Rect::centered(vec2(32.0, self.0.y - BAR + 22.0), Vec2::splat(32.0))
+    }
+
+    fn track(&self) -> Rect {
+        Rect::new(64.0, self.0.y - BAR + 21.0, (self.0.x - 144.0).max(1.0), 2.0)
+    }
+
+    pub fn parameter_at(&self, pointer: Vec2) -> f32 {
+        ((pointer.x - self.track().min.x) / self.track().size().x).clamp(0.0, 1.0)
+    }
+
+    pub fn draw(&self, scene: &mut Scene, at: f32, anchors: impl Iterator<Item = f32>, playing: bool, hint: &str) {
+        let track = self.track();
+        let place = |at: f32| vec2(track.min.x + at * track.size().x, track.center().y);
+        panel(scene, self.area(), Color::hex(0x161a2e).faded(0.94));
+        scene.draw(if playing { &*PAUSE } else { &*PLAY }).at(self.button().center()).tint(INK);
+        panel(scene, track, DIM.faded(0.4));
+        panel(scene, Rect { max: vec2(place(at).x, track.max.y), ..track }, ACCENT);
+        for anchor in anchors {
+            scene.draw(&*DISC).at(place(anchor)).scale(3.5).tint(DIM);
+        }
+        scene.draw(&*DISC).at(place(at)).scale(7.0).tint(INK);
+        let hundredths = (at * 100.0).round() as u8;
+        let digits = [b'0' + hundredths / 100, b'.', b'0' + hundredths / 10 % 10, b'0' + hundredths % 10];
+        let value = Text::new(str::from_utf8(&digits).unwrap_or_default());
+        scene.text(value.at([self.0.x - 24.0, track.center().y]).size(15.0).align(Align::Right).color(INK));
+        scene.text(Text::new(hint).at([self.0.x / 2.0, self.0.y - 17.0]).size(12.5).align(Align::Center).color(DIM));
+    }
+}
+
+/// A message across the top of the window.
+pub fn alert(scene: &mut Scene, width: f32, message: &str) {
+    let end = message.match_indices('\n').nth(5).map_or(message.len(), |(index, _)| index);
+    let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0).color(INK);
+    panel(scene, Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
+    scene.text(text);
+}

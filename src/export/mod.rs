@@ -1,0 +1,3 @@
+//! Pictures as files. Every file is written whole or not at all.
+
+mod png;

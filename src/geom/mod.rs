@@ -1,0 +1,109 @@
+//! Plane geometry.
+//!
+//! Everywhere in this crate x points right and y down, as in SVG, so positive angles are
+//! clockwise and a clockwise outline has positive area. Code takes radians; files take degrees.
+
+mod contour;
+pub(crate) mod polygon;
+
+pub use contour::{Contour, Vertex};
+pub use glam::{Affine2, Mat2, UVec2, Vec2, vec2};
+
+/// An upright rectangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    /// The top left corner.
+    pub min: Vec2,
+    /// The bottom right corner.
+    pub max: Vec2,
+}
+
+impl Rect {
+    /// Contains nothing, and is what [`union`](Self::union) starts from.
+    pub const EMPTY: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+
+    /// From the top left corner and the size.
+    pub fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
+        Self { min: vec2(x, y), max: vec2(x + width, y + height) }
+    }
+
+    /// From the centre and the size.
+    pub fn centered(center: Vec2, size: Vec2) -> Self {
+        Self { min: center - size / 2.0, max: center + size / 2.0 }
+    }
+
+    /// The smallest rectangle that holds `points`.
+    pub fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |rect, point| rect.union(Self { min: point, max: point }))
+    }
+
+    /// Width and height.
+    #[inline]
+    pub fn size(self) -> Vec2 {
+        self.max - self.min
+    }
+
+    /// The middle.
+    #[inline]
+    pub fn center(self) -> Vec2 {
+        self.min.midpoint(self.max)
+    }
+
+    /// The corners, clockwise from the top left.
+    pub fn corners(self) -> [Vec2; 4] {
+        [self.min, vec2(self.max.x, self.min.y), self.max, vec2(self.min.x, self.max.y)]
+    }
+
+    /// Whether it contains no point at all.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The smallest rectangle that holds both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Larger by `margin` on every side.
+    #[inline]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Whether `point` is inside or on the edge.
+    #[inline]
+    pub fn contains(self, point: Vec2) -> bool {
+        self.touches(Self { min: point, max: point })
+    }
+
+    /// Whether they overlap or touch.
+    #[inline]
+    pub fn touches(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// The transform that fits this rectangle, undistorted, in the middle of `frame`.
+    pub fn fit(self, frame: Self) -> Affine2 {
+        let scale = (frame.size() / self.size()).min_element();
+        let scale = if scale.is_finite() { scale } else { 1.0 };
+        Affine2::from_scale_angle_translation(Vec2::splat(scale), 0.0, frame.center() - self.center() * scale)
+    }
+}
+
+/// The most and the least that `matrix` stretches any direction by.
+#[inline]
+pub(crate) fn stretches(matrix: Mat2) -> (f32, f32) {
+    let [a, b, c, d] = matrix.to_cols_array();
+    let (turn, skew) = (vec2(a + d, b - c).length(), vec2(a - d, b + c).length());
+    (0.5 * (turn + skew), 0.5 * (turn - skew).abs())
+}
+
+pub(crate) fn to_kurbo(point: Vec2) -> kurbo::Point {
+    kurbo::Point::new(point.x.into(), point.y.into())
+}
+
+pub(crate) fn from_kurbo(point: kurbo::Point) -> Vec2 {
+    vec2(point.x as f32, point.y as f32)
+}

@@ -1,0 +1,40 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+#[cfg(feature = "window")]
+pub mod app;
+#[cfg(feature = "window")]
+pub mod assets;
+mod bake;
+pub mod builtin;
+pub mod color;
+pub mod error;
+pub mod export;
+pub mod geom;
+pub mod input;
+pub mod limits;
+pub mod morph;
+pub mod render;
+pub mod scene;
+pub mod shape;
+pub mod source;
+pub mod space;
+pub mod text;
+
+pub use error::{Error, Result};
+pub use wgpu;
+
+/// What most programs need.
+pub mod prelude {
+    #[cfg(feature = "window")]
+    pub use crate::app::{App, Frame, Game, Tick};
+    pub use crate::color::Color;
+    pub use crate::error::Result;
+    pub use crate::geom::{Affine2, Rect, Vec2, vec2};
+    pub use crate::input::{Input, Key};
+    pub use crate::morph::{Morph, Parameter, Spin};
+    pub use crate::scene::{Blend, Scene};
+    pub use crate::shape::Shape;
+    pub use crate::text::{Align, Font, Text};
+}

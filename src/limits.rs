@@ -1,0 +1,28 @@
+//! The largest inputs accepted. Anything larger is refused before memory is reserved for it.
+
+/// Bytes in a file.
+pub const FILE_BYTES: u64 = 16 << 20;
+/// Control points in a shape or sound.
+pub const CONTROL_POINTS: usize = 1024;
+/// Vertices in one control point.
+pub const VERTICES: usize = 200_000;
+/// Vertices in all of a shape's control points together.
+pub const SHAPE_VERTICES: usize = 4_000_000;
+/// Rotated copies of a shape.
+pub const COPIES: usize = 1024;
+/// A shape's most vertices times its most copies.
+pub const DRAWN_VERTICES: usize = 4_000_000;
+/// Stops in a gradient, and lengths in a dash pattern.
+pub const STOPS: usize = 256;
+/// The magnitude of any number in a file. Its square must stay far inside an `f32`.
+pub const MAGNITUDE: f64 = 1e9;
+/// Components in one channel of a sound.
+pub const COMPONENTS: usize = 1024;
+/// Seconds in a sound.
+pub const SOUND_SECONDS: f64 = 600.0;
+/// Pixels on a side of a picture.
+pub const SIDE_PX: u32 = 16_384;
+/// Frames in an animation.
+pub const FRAMES: usize = 10_000;
+/// Pixels in all of an animation's frames together.
+pub const ANIMATION_PX: u64 = 1 << 35;

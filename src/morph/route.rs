@@ -1,0 +1,76 @@
+//! The result of pairing two parts' vertices, and how it is applied to their contours.
+
+use crate::geom::{Contour, Vec2, Vertex};
+use crate::shape::Part;
+
+/// A place on a contour: some way along the edge that leaves a vertex.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Station {
+    pub vertex: usize,
+    /// At least 0 and less than 1.
+    pub along: f32,
+}
+
+/// One side of a pair of contours.
+#[derive(Clone, Debug)]
+pub enum Route {
+    /// Stations in order along a contour, including every one of its vertices. A station may repeat.
+    Along { contour: usize, reversed: bool, stations: Vec<Station> },
+    /// No contour: its partner grows from this point.
+    Seed(Vec2),
+}
+
+/// Two routes of equal length, whose stations are partners.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub routes: [Route; 2],
+    pub closed: bool,
+}
+
+impl Route {
+    /// The contour redrawn with a vertex at each station: the same curve, with other vertices.
+    fn follow(&self, part: &Part, closed: bool) -> Option<Contour> {
+        let Self::Along { contour, reversed, stations } = self else { return None };
+        let mut source = part.contours[*contour].clone();
+        if *reversed {
+            source.reverse();
+        }
+        let following = stations.iter().skip(1).chain(stations.first().filter(|_| closed)).map(Some).chain([None]);
+        let lone_edge = source.vertices.len() == 1;
+        let vertices = stations.iter().zip(following).enumerate().map(|(index, (here, next))| {
+            let wraps = lone_edge && index + 1 == stations.len();
+            let to = match next {
+                Some(next) if next.vertex == here.vertex && next.along >= here.along && !wraps => next.along,
+                Some(_) => 1.0,
+                None => here.along,
+            };
+            let edge_end = &source.vertices[(here.vertex + 1) % source.vertices.len()];
+            source.vertices[here.vertex].piece(edge_end, here.along, to)
+        });
+        Some(Contour { vertices: vertices.collect(), closed, girth: source.girth })
+    }
+}
+
+/// Gives the keys on either side the same contours, with vertices paired as `pairs` says.
+pub fn apply(pairs: &[Pair], sides: [&mut Vec<Part>; 2]) {
+    let meeting = [sides[0][sides[0].len() - 1].clone(), sides[1][0].clone()];
+    for (side, keys) in sides.into_iter().enumerate() {
+        for key in keys {
+            let contour = |pair: &Pair| match &pair.routes[side] {
+                Route::Seed(seed) => {
+                    pair.routes[1 - side].follow(&meeting[1 - side], pair.closed).map(|partner| shrunk(partner, *seed))
+                }
+                route => route.follow(key, pair.closed),
+            };
+            key.contours = pairs.iter().filter_map(contour).collect();
+        }
+    }
+}
+
+/// `contour` shrunk to nothing at `seed`, its colours kept.
+pub fn shrunk(mut contour: Contour, seed: Vec2) -> Contour {
+    for vertex in &mut contour.vertices {
+        *vertex = Vertex { at: seed, bend: [Vec2::ZERO; 2], ..*vertex };
+    }
+    Contour { girth: 0.0, ..contour }
+}

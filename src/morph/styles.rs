@@ -1,0 +1,203 @@
+//! Makes partners' styles blendable, and blends them.
+
+use crate::color::Color;
+use crate::geom::{Affine2, Vertex};
+use crate::shape::{Gradient, Paint, Part, Stop, Stroke, Style};
+use crate::space::{Weights, partner};
+
+/// The fill or the border of a part.
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Fill,
+    Border,
+}
+
+impl Layer {
+    fn of(self, style: &Style) -> &Option<Paint> {
+        if self == Self::Fill { &style.fill } else { &style.border }
+    }
+
+    fn of_mut(self, style: &mut Style) -> &mut Option<Paint> {
+        if self == Self::Fill { &mut style.fill } else { &mut style.border }
+    }
+
+    fn color(self, vertex: &mut Vertex) -> &mut Color {
+        if self == Self::Fill { &mut vertex.fill } else { &mut vertex.border }
+    }
+
+    /// Whether one part's paint can turn into the other's without a cross-fade.
+    fn blends(self, a: &Part, b: &Part) -> bool {
+        let (Some(from), Some(to)) = (self.of(&a.style), self.of(&b.style)) else { return true };
+        let paints = match (from, to) {
+            (Paint::Gradient(from), Paint::Gradient(to)) => (from.kind, from.spread) == (to.kind, to.spread),
+            (Paint::Gradient(_), Paint::PerVertex) | (Paint::PerVertex, Paint::Gradient(_)) => false,
+            _ => true,
+        };
+        let discrete = |part: &Part| {
+            let Stroke { units, join, cap, dash, .. } = &part.style.stroke;
+            let has_ends = !dash.is_empty() || part.contours.iter().any(|contour| !contour.closed);
+            (*units, *join, has_ends.then_some(*cap), dash.len())
+        };
+        paints && if self == Self::Fill { a.style.fill_rule == b.style.fill_rule } else { discrete(a) == discrete(b) }
+    }
+}
+
+/// Whether everything that a part paints hides what is under it.
+pub fn is_opaque(part: &Part) -> bool {
+    let opaque = |paint: &Paint| match paint {
+        Paint::Solid(color) => color.alpha() == 1.0,
+        Paint::Gradient(gradient) => gradient.stops.iter().all(|stop| stop.color.alpha() == 1.0),
+        Paint::PerVertex => false,
+    };
+    part.style.opacity == 1.0 && [&part.style.fill, &part.style.border].into_iter().flatten().all(opaque)
+}
+
+/// Joins the keys of two parts whose vertices are already paired. A paint that cannot blend with
+/// its partner cross-fades on a track of its own, which moves with the rest.
+pub fn reconcile(before: Vec<Part>, after: Vec<Part>) -> Vec<Vec<Part>> {
+    let (last, first) = (&before[before.len() - 1], &after[0]);
+    let [fills, borders] = [Layer::Fill, Layer::Border].map(|layer| layer.blends(last, first));
+    if fills && borders {
+        return vec![unify(before, after)];
+    }
+    let only = |keys: &[Part], fill: bool, border: bool| {
+        let mut keys = keys.to_vec();
+        for Part { style, .. } in &mut keys {
+            (style.fill, style.border) = (style.fill.take().filter(|_| fill), style.border.take().filter(|_| border));
+        }
+        keys
+    };
+    let mut tracks = Vec::new();
+    if !fills {
+        let mut under = only(&after, false, false);
+        // Holding the old fill under an opaque new one keeps the background from showing through.
+        if last.style.fill_rule == first.style.fill_rule && after.iter().all(is_opaque) {
+            under.iter_mut().for_each(|key| key.style.fill.clone_from(&last.style.fill));
+        }
+        tracks.push(unify(only(&before, true, false), under));
+    }
+    tracks.push(unify(only(&before, fills, true), only(&after, true, borders)));
+    if !borders {
+        tracks.push(unify(only(&before, false, false), only(&after, false, true)));
+    }
+    tracks
+}
+
+fn unify(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Part> {
+    for layer in [Layer::Fill, Layer::Border] {
+        let (last, first) = (before[before.len() - 1].clone(), after[0].clone());
+        before.iter_mut().for_each(|key| adapt(key, &first, layer));
+        after.iter_mut().for_each(|key| adapt(key, &last, layer));
+    }
+    before.append(&mut after);
+    before
+}
+
+/// Rewrites one paint of `part`, looking the same, in a form that blends with that of `other`.
+fn adapt(part: &mut Part, other: &Part, layer: Layer) {
+    let Some(theirs) = layer.of(&other.style) else { return };
+    let recolored = |gradient: &Gradient, color: &dyn Fn(Color) -> Color| {
+        let stops = gradient.stops.iter().map(|stop| Stop { color: color(stop.color), ..*stop }).collect();
+        Paint::Gradient(Box::new(Gradient { stops, ..gradient.clone() }))
+    };
+    let own = layer.of_mut(&mut part.style).take();
+    if own.is_none() {
+        let (style, stroke) = (&mut part.style, &other.style.stroke);
+        match layer {
+            Layer::Fill => style.fill_rule = other.style.fill_rule,
+            Layer::Border if style.stroke.units == stroke.units => {
+                style.stroke = Stroke { width: style.stroke.width, ..stroke.clone() }
+            }
+            Layer::Border => style.stroke = stroke.clone(),
+        }
+    }
+    let adapted = match (own, theirs) {
+        (None, Paint::Solid(color)) => Paint::Solid(color.faded(0.0)),
+        (None, Paint::Gradient(gradient)) => recolored(gradient, &|color| color.faded(0.0)),
+        (Some(Paint::Solid(color)), Paint::Gradient(gradient)) => recolored(gradient, &|_| color),
+        (None, Paint::PerVertex) => {
+            for (vertex, mut theirs) in part.vertices_mut().zip(other.vertices().copied()) {
+                *layer.color(vertex) = layer.color(&mut theirs).faded(0.0);
+            }
+            Paint::PerVertex
+        }
+        (Some(Paint::Solid(color)), Paint::PerVertex) => {
+            part.vertices_mut().for_each(|vertex| *layer.color(vertex) = color);
+            Paint::PerVertex
+        }
+        (Some(Paint::Gradient(mut own)), Paint::Gradient(theirs)) => {
+            let count = own.stops.len().max(theirs.stops.len());
+            own.stops = (0..count).map(|index| own.stops[partner(index, count, own.stops.len())]).collect();
+            Paint::Gradient(own)
+        }
+        (Some(own), _) => own,
+    };
+    *layer.of_mut(&mut part.style) = Some(adapted);
+}
+
+/// Blends styles that have been reconciled.
+pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style {
+    let paint = |layer: Layer| {
+        let paint = |key| layer.of(style(key)).as_ref();
+        Some(match paint(0)? {
+            Paint::Solid(_) => {
+                Paint::Solid(weights.blend(|key| paint(key).map_or(Color::TRANSPARENT, Paint::base_color)))
+            }
+            Paint::Gradient(first) => {
+                let gradient = |key| paint(key).and_then(Paint::gradient).unwrap_or(first);
+                let stops = blend_stops(weights, gradient).collect();
+                Paint::Gradient(Box::new(Gradient { stops, ..blend_gradient(weights, gradient) }))
+            }
+            Paint::PerVertex => Paint::PerVertex,
+        })
+    };
+    let stroke = |key| &style(key).stroke;
+    Style {
+        fill: paint(Layer::Fill),
+        fill_rule: style(0).fill_rule,
+        border: paint(Layer::Border),
+        stroke: Stroke { dash: blend_dashes(weights, stroke).collect(), ..blend_stroke(weights, stroke) },
+        opacity: weights.blend(|key| style(key).opacity),
+    }
+}
+
+/// The blended shape of a border, with no dashes, so that nothing is allocated.
+pub fn blend_stroke<'a>(weights: &Weights, stroke: impl Fn(usize) -> &'a Stroke) -> Stroke {
+    Stroke {
+        width: weights.blend(|key| stroke(key).width),
+        miter_limit: weights.blend(|key| stroke(key).miter_limit),
+        dash: Vec::new(),
+        dash_offset: weights.blend(|key| stroke(key).dash_offset),
+        ..*stroke(0)
+    }
+}
+
+pub fn blend_dashes<'a>(
+    weights: &Weights,
+    stroke: impl Fn(usize) -> &'a Stroke + Clone,
+) -> impl ExactSizeIterator<Item = f32> + Clone {
+    (0..stroke(0).dash.len()).map(move |index| weights.blend(|key| stroke(key).dash.get(index).copied().unwrap_or(0.0)))
+}
+
+/// The blended geometry of a gradient, with no stops, so that nothing is allocated.
+pub fn blend_gradient<'a>(weights: &Weights, gradient: impl Fn(usize) -> &'a Gradient) -> Gradient {
+    let matrix = weights.blend(|key| gradient(key).transform.matrix2);
+    Gradient {
+        start: weights.blend(|key| gradient(key).start),
+        end: weights.blend(|key| gradient(key).end),
+        radius: weights.blend(|key| gradient(key).radius),
+        transform: Affine2::from_mat2_translation(matrix, weights.blend(|key| gradient(key).transform.translation)),
+        stops: Vec::new(),
+        ..*gradient(0)
+    }
+}
+
+pub fn blend_stops<'a>(
+    weights: &Weights,
+    gradient: impl Fn(usize) -> &'a Gradient,
+) -> impl ExactSizeIterator<Item = Stop> {
+    (0..gradient(0).stops.len()).map(move |index| Stop {
+        offset: weights.blend(|key| gradient(key).stops[index].offset),
+        color: weights.blend(|key| gradient(key).stops[index].color),
+    })
+}

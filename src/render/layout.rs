@@ -1,0 +1,137 @@
+//! Everything whose layout Rust and `shaders/shape.wgsl` must agree on.
+
+use std::fmt::Write;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::bake::sheet::{self, shared_constants};
+use crate::shape::{Cap, Join};
+
+/// Texels in a row of either data texture.
+pub const ATLAS_WIDTH: u32 = 2048;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Globals {
+    pub to_clip: [f32; 2],
+    pub padding: [f32; 2],
+}
+
+/// One instance of the draw call.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Chunk {
+    pub draw: u32,
+    /// In words from the start of the mesh.
+    pub first_vertex: u32,
+}
+
+impl Chunk {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Uint32, 1 => Uint32];
+}
+
+/// One part of one instance, in three texels. If its blend is nested, a fourth has the weights of
+/// its third to sixth keys.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Draw {
+    /// From mesh units to pixels.
+    pub matrix: [f32; 4],
+    pub translation: [f32; 2],
+    /// Of the mesh's second key.
+    pub weight: f32,
+    pub half_width_px: f32,
+    /// RGBA bytes, or the address of a gradient.
+    pub fill: u32,
+    pub border: u32,
+    /// The texel at which the mesh starts.
+    pub mesh: u32,
+    pub style: u32,
+}
+
+pub mod style {
+    super::shared_constants! {
+        /// Layers beyond the first.
+        LAYERS = 3;
+        ADDITIVE = 1 << 2;
+        FILL_GRADIENT = 1 << 3;
+        BORDER_GRADIENT = 1 << 4;
+        JOIN_SHIFT = 5;
+        CAP_SHIFT = 7;
+        /// The high bits of an `f32`.
+        MITER_LIMIT = !0 << 9;
+    }
+}
+
+/// A gradient is two texels of transform from pixels, a texel of focus, these flags and a count,
+/// and then that many stops.
+pub mod gradient {
+    super::shared_constants! {
+        RADIAL = 1;
+        REPEAT = 2;
+        REFLECT = 4;
+    }
+}
+
+/// The shader, with the constants that it shares with Rust.
+pub fn shader_source() -> String {
+    let groups: [(&str, &[(&str, u32)]); 8] = [
+        ("", &[("ATLAS_WIDTH", ATLAS_WIDTH), ("CORNER_BITS", sheet::CORNER_BITS)]),
+        ("SLOT_", sheet::slot::ALL),
+        ("ROLE_", sheet::role::ALL),
+        ("FLAG_", sheet::flag::ALL),
+        ("STYLE_", style::ALL),
+        ("GRADIENT_", gradient::ALL),
+        ("JOIN_", &[("MITER", Join::Miter as u32), ("ROUND", Join::Round as u32)]),
+        ("CAP_", &[("ROUND", Cap::Round as u32), ("SQUARE", Cap::Square as u32)]),
+    ];
+    // They go last, so that line numbers in errors are the file's own.
+    let mut source = String::from(include_str!("../../shaders/shape.wgsl"));
+    for (prefix, constants) in groups {
+        for (name, value) in constants {
+            let _ = writeln!(source, "const {prefix}{name} = {value}u;");
+        }
+    }
+    source
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+
+    macro_rules! layout {
+        ($name:ident: $($field:ident),*) => {
+            (stringify!($name), size_of::<$name>(), vec![$((stringify!($field).to_owned(), offset_of!($name, $field))),*])
+        };
+    }
+
+    #[test]
+    fn rust_and_wgsl_structs_have_one_layout() {
+        let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty())
+            .validate(&module)
+            .unwrap();
+        let wgsl = |name: &str| match module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)) {
+            Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) => (members, *span as usize),
+            _ => panic!("no struct {name}"),
+        };
+        for (name, size, fields) in [
+            layout!(Globals: to_clip, padding),
+            layout!(Chunk: draw, first_vertex),
+            layout!(Draw: matrix, translation, weight, half_width_px, fill, border, mesh, style),
+        ] {
+            let (members, span) = wgsl(name);
+            let offsets: Vec<_> =
+                members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect();
+            assert_eq!((offsets, span), (fields, size), "{name}");
+        }
+        for (member, attribute) in wgsl("Chunk").0.iter().zip(Chunk::ATTRIBUTES) {
+            assert!(
+                matches!(member.binding, Some(naga::Binding::Location { location, .. }) if location == attribute.shader_location)
+            );
+            assert_eq!(u64::from(member.offset), attribute.offset);
+        }
+    }
+}

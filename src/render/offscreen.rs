@@ -1,0 +1,154 @@
+//! Pictures with no window.
+
+use super::{Gpu, Renderer, Stats};
+use crate::error::{Error, Result};
+use crate::geom::UVec2;
+use crate::limits;
+use crate::scene::Scene;
+
+/// Pixels in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Width and height.
+    pub size: UVec2,
+    /// sRGB with straight alpha, row by row from the top.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Image {
+    /// The pixel in column `x` of row `y`.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[y as usize * self.size.x as usize + x as usize]
+    }
+
+    /// Refuses a size that is empty or past [`limits::SIDE_PX`].
+    pub fn check_size(size: UVec2) -> Result<()> {
+        match (size.min_element(), size.max_element()) {
+            (1.., ..=limits::SIDE_PX) => Ok(()),
+            _ => Err(Error::Refused(format!(
+                "a picture of {}x{} is past the limit of 1 to {} pixels a side",
+                size.x,
+                size.y,
+                limits::SIDE_PX
+            ))),
+        }
+    }
+}
+
+/// Renders scenes to a texture of its own.
+///
+/// ```
+/// use vecmorph::prelude::*;
+/// use vecmorph::render::{Gpu, Offscreen};
+///
+/// let square = Morph::new(Shape::from_toml("[[point]]\npath = 'M0 0H8V8H0Z'\nfill = 'red'")?);
+/// let mut scene = Scene::new();
+/// scene.draw(&square).at([4.0, 4.0]);
+/// let image = Offscreen::new(&Gpu::new()?, [16, 16])?.render(&scene)?;
+/// assert_eq!(image.pixel(8, 8), [255, 0, 0, 255]);
+/// # Ok::<(), vecmorph::Error>(())
+/// ```
+pub struct Offscreen {
+    gpu: Gpu,
+    view: wgpu::TextureView,
+    /// What draws the scenes.
+    pub renderer: Renderer,
+}
+
+impl Offscreen {
+    /// A target of `size` pixels.
+    pub fn new(gpu: &Gpu, size: impl Into<UVec2>) -> Result<Self> {
+        let size = size.into();
+        Image::check_size(size)?;
+        let most = gpu.device.limits().max_texture_dimension_2d;
+        if size.max_element() > most {
+            return Err(Error::Gpu(format!("this GPU draws at most {most} pixels a side; ask for a smaller picture")));
+        }
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("vecmorph picture"),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+                | wgpu::TextureUsages::COPY_SRC
+                | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        Ok(Self {
+            gpu: gpu.clone(),
+            view: texture.create_view(&Default::default()),
+            renderer: Renderer::new(&gpu.device, &gpu.queue, format),
+        })
+    }
+
+    /// Draws `scene` and reads it back.
+    pub fn render(&mut self, scene: &Scene) -> Result<Image> {
+        self.submit(scene)?;
+        self.gpu.read(self.view.texture())
+    }
+
+    /// Has the GPU draw `scene`, without waiting for it.
+    pub fn submit(&mut self, scene: &Scene) -> Result<Stats> {
+        let mut commands = self.gpu.device.create_command_encoder(&Default::default());
+        let stats = self.renderer.paint(scene, &self.view, &mut commands)?;
+        self.gpu.queue.submit([commands.finish()]);
+        Ok(stats)
+    }
+
+    /// What it draws to: `Rgba8Unorm` with premultiplied alpha.
+    pub fn texture(&self) -> &wgpu::Texture {
+        self.view.texture()
+    }
+}
+
+impl Gpu {
+    /// Reads back an `Rgba8Unorm` texture with premultiplied alpha.
+    pub fn read(&self, texture: &wgpu::Texture) -> Result<Image> {
+        let size = UVec2::new(texture.width(), texture.height());
+        let row_bytes = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        // In bands, since the largest pictures are larger than a buffer can be.
+        let band = ((64 << 20) / row_bytes).min(size.y);
+        let buffer = super::buffer(&self.device, (row_bytes * band) as usize, wgpu::BufferUsages::MAP_READ);
+        let mut pixels = Vec::with_capacity(size.x as usize * size.y as usize);
+        for y in (0..size.y).step_by(band as usize) {
+            let height = band.min(size.y - y);
+            let mut commands = self.device.create_command_encoder(&Default::default());
+            commands.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
+                wgpu::TexelCopyBufferInfo {
+                    buffer: &buffer,
+                    layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() },
+                },
+                wgpu::Extent3d { width: size.x, height, depth_or_array_layers: 1 },
+            );
+            self.queue.submit([commands.finish()]);
+            buffer.map_async(wgpu::MapMode::Read, .., drop);
+            self.finish()?;
+            let bytes = buffer
+                .get_mapped_range(..)
+                .map_err(|error| Error::Gpu(format!("cannot read the picture back: {error}")))?;
+            for row in bytes.chunks(row_bytes as usize).take(height as usize) {
+                pixels.extend(row.as_chunks().0[..size.x as usize].iter().copied().map(straighten));
+            }
+            drop(bytes);
+            buffer.unmap();
+        }
+        Ok(Image { size, pixels })
+    }
+}
+
+fn straighten(pixel @ [red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    // Added light has colour without alpha, which a file cannot hold; it gets just enough.
+    match alpha.max(red).max(green).max(blue) {
+        0 => pixel,
+        255 => [red, green, blue, 255],
+        alpha => {
+            let [red, green, blue] =
+                [red, green, blue].map(|channel| (f32::from(channel) * 255.0 / f32::from(alpha) + 0.5) as u8);
+            [red, green, blue, alpha]
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The shape shader, compiled for one kind of target and for what each frame uses of it.
+
+use super::atlas::Atlas;
+use super::encode::Needs;
+use super::layout::{self, Chunk};
+
+/// The attachments of the passes that a [`Renderer`](super::Renderer) will draw in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// Of the colour attachment. Colours look the same in any format, but an sRGB one mixes
+    /// translucent colours in linear light; draw to a view without the suffix to match SVG.
+    pub format: wgpu::TextureFormat,
+    /// The sample count. Shapes are anti-aliased with 1.
+    pub samples: u32,
+    /// Of the depth attachment, if any. Shapes neither test nor write depth.
+    pub depth: Option<wgpu::TextureFormat>,
+}
+
+impl From<wgpu::TextureFormat> for Target {
+    fn from(format: wgpu::TextureFormat) -> Self {
+        Self { format, samples: 1, depth: None }
+    }
+}
+
+pub struct Pipelines {
+    target: Target,
+    shader: wgpu::ShaderModule,
+    bindings: wgpu::BindGroupLayout,
+    compiled: Vec<(Needs, wgpu::RenderPipeline)>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, target: Target) -> Self {
+        let source = wgpu::ShaderSource::Wgsl(layout::shader_source().into());
+        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shape.wgsl"), source });
+        let uniform = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let data = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        };
+        let entries = &[entry(0, uniform), entry(1, data), entry(2, data)];
+        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        Self { target, shader, bindings, compiled: Vec::new() }
+    }
+
+    pub fn bind(
+        &self,
+        device: &wgpu::Device,
+        globals: &wgpu::Buffer,
+        meshes: &Atlas,
+        draws: &Atlas,
+    ) -> wgpu::BindGroup {
+        let (meshes, draws) = (meshes.view(), draws.view());
+        let entries = &[
+            wgpu::BindGroupEntry { binding: 0, resource: globals.as_entire_binding() },
+            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&meshes) },
+            wgpu::BindGroupEntry { binding: 2, resource: wgpu::BindingResource::TextureView(&draws) },
+        ];
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.bindings, entries })
+    }
+
+    pub fn get(&mut self, device: &wgpu::Device, needs: Needs) -> wgpu::RenderPipeline {
+        if let Some((_, pipeline)) = self.compiled.iter().find(|(compiled, _)| *compiled == needs) {
+            return pipeline.clone();
+        }
+        let pipeline = self.compile(device, needs);
+        self.compiled.push((needs, pipeline.clone()));
+        pipeline
+    }
+
+    fn compile(&self, device: &wgpu::Device, needs: Needs) -> wgpu::RenderPipeline {
+        let Target { format, samples, depth } = self.target;
+        let switches = [("NESTS", needs.nests), ("GRADIENTS", needs.gradients), ("ENCODES_SRGB", format.is_srgb())];
+        let constants = &switches.map(|(name, on)| (name, f64::from(u8::from(on))));
+        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.bindings)],
+            ..Default::default()
+        });
+        let chunks = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Chunk>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &Chunk::ATTRIBUTES,
+        };
+        let color =
+            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("vecmorph shapes"),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &self.shader,
+                entry_point: None,
+                compilation_options: options(),
+                buffers: &[Some(chunks)],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &self.shader,
+                entry_point: None,
+                compilation_options: options(),
+                targets: &[Some(color)],
+            }),
+            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            depth_stencil: depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: format.has_depth_aspect().then_some(false),
+                depth_compare: format.has_depth_aspect().then_some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! What fills and borders are coloured with.
+
+use crate::color::Color;
+use crate::geom::{Affine2, Vec2};
+use crate::source::toml::Keyword;
+use crate::space::mix;
+
+/// The colouring of a fill or a border.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Paint {
+    /// One colour.
+    Solid(Color),
+    /// Colours that vary with position, worked out per pixel.
+    Gradient(Box<Gradient>),
+    /// The colours held by each [`Vertex`](crate::geom::Vertex).
+    PerVertex,
+}
+
+/// A linear or radial gradient, as in SVG.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradient {
+    /// How positions turn into offsets.
+    pub kind: GradientKind,
+    /// Where the offset is 0: a line's start, or a circle's focus.
+    pub start: Vec2,
+    /// A line's end, where the offset is 1, or a circle's centre.
+    pub end: Vec2,
+    /// A circle's radius, where the offset is 1.
+    pub radius: f32,
+    /// From the gradient's coordinates to the shape's.
+    pub transform: Affine2,
+    /// What lies beyond offsets 0 and 1.
+    pub spread: Spread,
+    /// At least one, by rising offset.
+    pub stops: Vec<Stop>,
+}
+
+/// The geometry of a gradient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GradientKind {
+    /// Along a line.
+    Linear,
+    /// From a focus out to a circle.
+    Radial,
+}
+
+/// How a gradient goes on past its ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spread {
+    /// With the colours at the ends.
+    #[default]
+    Pad,
+    /// Back and forth.
+    Reflect,
+    /// Over again.
+    Repeat,
+}
+
+impl Keyword for Spread {
+    const NAMES: &[(&str, Self)] = &[("pad", Self::Pad), ("reflect", Self::Reflect), ("repeat", Self::Repeat)];
+}
+
+/// A colour at one offset of a gradient.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    /// From 0 to 1.
+    pub offset: f32,
+    /// The colour there.
+    pub color: Color,
+}
+
+impl Paint {
+    /// A solid paint's colour. Other paints give white, which their own colours then multiply.
+    #[inline]
+    pub(crate) fn base_color(&self) -> Color {
+        if let Self::Solid(color) = self { *color } else { Color::WHITE }
+    }
+
+    /// Its gradient, if it is one.
+    #[inline]
+    pub fn gradient(&self) -> Option<&Gradient> {
+        if let Self::Gradient(gradient) = self { Some(gradient) } else { None }
+    }
+
+    /// The colour at a vertex, given its position and the colour it holds for this paint.
+    pub fn color_at(&self, at: Vec2, own: Color) -> Color {
+        match self {
+            Self::Solid(color) => *color,
+            Self::Gradient(gradient) => gradient.color_at(at),
+            Self::PerVertex => own,
+        }
+    }
+}
+
+impl Gradient {
+    /// The transform from shape coordinates to ones in which the offset is x, if linear, or the
+    /// circle is the unit circle, if radial; and the focus in those.
+    pub(crate) fn unit_frame(&self) -> (Affine2, Vec2) {
+        let (axis, origin) = match self.kind {
+            GradientKind::Linear => (self.end - self.start, self.start),
+            GradientKind::Radial => (Vec2::X * self.radius, self.end),
+        };
+        let to_unit = (self.transform * Affine2::from_cols(axis, axis.perp(), origin)).inverse();
+        if !to_unit.is_finite() {
+            // As in SVG, a gradient with no extent shows its last colour.
+            return (Affine2::from_cols(Vec2::ZERO, Vec2::ZERO, Vec2::X * (1.0 - 1e-6)), Vec2::ZERO);
+        }
+        match self.kind {
+            GradientKind::Linear => (to_unit, Vec2::ZERO),
+            GradientKind::Radial => (to_unit, ((self.start - self.end) / self.radius).clamp_length_max(0.999)),
+        }
+    }
+
+    /// The colour at a point in shape coordinates.
+    pub fn color_at(&self, point: Vec2) -> Color {
+        let (to_unit, focus) = self.unit_frame();
+        let ray = to_unit.transform_point2(point) - focus;
+        let offset = match self.kind {
+            GradientKind::Linear => ray.x,
+            GradientKind::Radial => {
+                let (along, room) = (ray.dot(focus), 1.0 - focus.length_squared());
+                (along + (along * along + room * ray.length_squared()).sqrt()) / room
+            }
+        };
+        let offset = match self.spread {
+            Spread::Pad => offset,
+            Spread::Reflect => 1.0 - (offset.rem_euclid(2.0) - 1.0).abs(),
+            Spread::Repeat => offset.rem_euclid(1.0),
+        };
+        self.stops.windows(2).fold(self.stops[0].color, |color, pair| {
+            let progress = (offset - pair[0].offset) / (pair[1].offset - pair[0].offset).max(1e-6);
+            mix(color, pair[1].color, progress.clamp(0.0, 1.0))
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Everything about a part but its geometry.
+
+use super::Paint;
+use crate::geom::Affine2;
+use crate::source::toml::Keyword;
+
+/// How a part is painted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    /// The paint inside, if any.
+    pub fill: Option<Paint>,
+    /// What counts as inside.
+    pub fill_rule: FillRule,
+    /// The paint along the outline, if any; it is drawn over the fill.
+    pub border: Option<Paint>,
+    /// The shape of the border.
+    pub stroke: Stroke,
+    /// Multiplies the alpha of both paints.
+    pub opacity: f32,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { fill: None, fill_rule: FillRule::default(), border: None, stroke: Stroke::default(), opacity: 1.0 }
+    }
+}
+
+impl Style {
+    pub(super) fn transform(&mut self, transform: Affine2) {
+        for paint in [&mut self.fill, &mut self.border] {
+            if let Some(Paint::Gradient(gradient)) = paint {
+                gradient.transform = transform * gradient.transform;
+            }
+        }
+        if self.stroke.units == Units::Shape {
+            let scale = transform.matrix2.determinant().abs().sqrt();
+            let Stroke { width, dash, dash_offset, .. } = &mut self.stroke;
+            dash.iter_mut().chain([width, dash_offset]).for_each(|length| *length *= scale);
+        }
+    }
+}
+
+/// The shape of a border, as in SVG.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    /// Its whole width, centred on the outline.
+    pub width: f32,
+    /// What the width and the dashes are measured in.
+    pub units: Units,
+    /// The shape of its corners.
+    pub join: Join,
+    /// The shape of its ends.
+    pub cap: Cap,
+    /// The longest miter, in widths, before a corner is bevelled.
+    pub miter_limit: f32,
+    /// Lengths of dashes and gaps in turn: an even number, or none for a solid line.
+    pub dash: Vec<f32>,
+    /// How far into the pattern each contour starts.
+    pub dash_offset: f32,
+}
+
+impl Default for Stroke {
+    fn default() -> Self {
+        Self {
+            width: 1.0,
+            units: Units::Px,
+            join: Join::Miter,
+            cap: Cap::Butt,
+            miter_limit: 4.0,
+            dash: Vec::new(),
+            dash_offset: 0.0,
+        }
+    }
+}
+
+impl Stroke {
+    /// The farthest that the border can lie from the outline, in widths.
+    pub(crate) fn reach(&self) -> f32 {
+        let miter = if self.join == Join::Miter { self.miter_limit } else { 1.0 };
+        0.5 * miter.max(if self.cap == Cap::Square { std::f32::consts::SQRT_2 } else { 1.0 })
+    }
+
+    /// The same stroke in kurbo's terms, without its dashes.
+    pub(crate) fn to_kurbo(&self, width: f32) -> kurbo::Stroke {
+        let join = match self.join {
+            Join::Miter => kurbo::Join::Miter,
+            Join::Round => kurbo::Join::Round,
+            Join::Bevel => kurbo::Join::Bevel,
+        };
+        let cap = match self.cap {
+            Cap::Butt => kurbo::Cap::Butt,
+            Cap::Round => kurbo::Cap::Round,
+            Cap::Square => kurbo::Cap::Square,
+        };
+        kurbo::Stroke::new(width.into()).with_join(join).with_caps(cap).with_miter_limit(self.miter_limit.into())
+    }
+}
+
+/// Which regions of a self-overlapping outline are inside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FillRule {
+    /// Those that the outline winds around at all.
+    #[default]
+    NonZero,
+    /// Those that it winds around an odd number of times.
+    EvenOdd,
+}
+
+impl FillRule {
+    /// Its name in files and in SVG.
+    pub fn as_str(self) -> &'static str {
+        self.name()
+    }
+}
+
+/// What a border is measured in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Units {
+    /// Pixels, whatever the zoom.
+    #[default]
+    Px,
+    /// The shape's own coordinates.
+    Shape,
+}
+
+/// The shape of a border's corners.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Join {
+    /// Pointed, up to the miter limit.
+    #[default]
+    Miter,
+    /// Rounded.
+    Round,
+    /// Cut off.
+    Bevel,
+}
+
+/// The shape of an open border's ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cap {
+    /// Flat, at the end point.
+    #[default]
+    Butt,
+    /// A half circle.
+    Round,
+    /// Flat, half a width past the end point.
+    Square,
+}
+
+impl Keyword for FillRule {
+    const NAMES: &[(&str, Self)] = &[("nonzero", Self::NonZero), ("evenodd", Self::EvenOdd)];
+}
+
+impl Keyword for Units {
+    const NAMES: &[(&str, Self)] = &[("px", Self::Px), ("shape", Self::Shape)];
+}
+
+impl Keyword for Join {
+    const NAMES: &[(&str, Self)] = &[("miter", Self::Miter), ("round", Self::Round), ("bevel", Self::Bevel)];
+}
+
+impl Keyword for Cap {
+    const NAMES: &[(&str, Self)] = &[("butt", Self::Butt), ("round", Self::Round), ("square", Self::Square)];
+}

@@ -1,0 +1,329 @@
+//! Walks a TOML document, recording every fault with its line instead of stopping at the first.
+//!
+//! A getter that returns `None` for a value that is present has recorded why. Keys and keywords
+//! match in either letter case.
+
+use std::cell::RefCell;
+use std::fmt::{Display, Write};
+use std::str::FromStr;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::range::{self, Range};
+use super::{Source, check_number};
+use crate::error::{Error, Fault, Result, nearest_word};
+use crate::limits;
+use crate::space::{ControlPoint, Ease, Space};
+
+/// The newest version of the TOML formats that this build reads.
+pub const FORMAT: u32 = 1;
+/// More than this is one mistake repeated.
+const MOST_FAULTS: usize = 50;
+
+struct Report<'a> {
+    source: &'a Source,
+    faults: RefCell<Vec<Fault>>,
+}
+
+impl Report<'_> {
+    fn add(&self, offset: usize, cause: impl Display) {
+        let mut faults = self.faults.borrow_mut();
+        if faults.len() < MOST_FAULTS {
+            faults.push(self.source.fault(offset, cause));
+        }
+    }
+}
+
+/// Parses `source` and has `read` build a value from its top-level table.
+pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result<T> {
+    let root = DeTable::parse(&source.text).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        let hint = match source.text.get(span.start..).and_then(|rest| rest.chars().next()) {
+            Some('“' | '”' | '‘' | '’') => "; use straight quotes",
+            _ => "",
+        };
+        source.fault(span.start, format_args!("not valid TOML: {}{hint}", error.message()))
+    })?;
+    let report = Report { source, faults: RefCell::default() };
+    let table = Table { report: &report, entries: root.get_ref(), offset: 0 };
+    let value = table.is_readable_format().then(|| read(table)).flatten();
+    let mut faults = report.faults.into_inner();
+    faults.sort_by_key(|fault| fault.line);
+    value.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))
+}
+
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    report: &'a Report<'a>,
+    entries: &'a DeTable<'a>,
+    offset: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    report: &'a Report<'a>,
+    pub key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Table<'a> {
+    fn is_readable_format(&self) -> bool {
+        let Some(format) = self.get("format") else { return true };
+        let newer = |version| format!("is {version}, but this vecmorph reads up to format {FORMAT}; update vecmorph");
+        match format.number(1.0..=limits::MAGNITUDE) {
+            Some(version) if version > FORMAT.into() => format.refuse::<()>(newer(version)).is_some(),
+            version => version.is_some(),
+        }
+    }
+
+    pub fn source(&self) -> &'a Source {
+        self.report.source
+    }
+
+    pub fn refuse<T>(&self, cause: impl Display) -> Option<T> {
+        self.report.add(self.offset, cause);
+        None
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let report = self.report;
+        self.entries.iter().map(move |(key, value)| Value { report, key: key.get_ref(), value })
+    }
+
+    pub fn get(&self, key: &str) -> Option<Value<'a>> {
+        self.values().find(|value| value.key.eq_ignore_ascii_case(key))
+    }
+
+    pub fn require(&self, key: &str) -> Option<Value<'a>> {
+        self.get(key).or_else(|| self.refuse(format_args!("`{key}` is missing")))
+    }
+
+    pub fn number_or(&self, key: &str, range: Range, default: f32) -> f32 {
+        self.get(key).and_then(|value| value.number(range)).map_or(default, |number| number as f32)
+    }
+
+    /// Faults every key that is in none of the `known` lists. `elsewhere` has keys that belong in
+    /// other tables, with where that is.
+    pub fn allow(&self, known: &[&[&str]], elsewhere: &[(&[&str], &str)]) {
+        let has = |keys: &[&str], key: &str| keys.iter().any(|known| known.eq_ignore_ascii_case(key));
+        for value in self.values().take(MOST_FAULTS + 64) {
+            let all = || known.iter().flat_map(|keys| keys.iter().copied());
+            let cause = if known.iter().any(|keys| has(keys, value.key)) {
+                let first = self.get(value.key).filter(|first| first.key != value.key);
+                first.map(|first| format!("repeats `{}`", first.key))
+            } else if let Some((_, place)) = elsewhere.iter().find(|(keys, _)| has(keys, value.key)) {
+                Some(format!("belongs {place}"))
+            } else if let Some(nearest) = nearest_word(value.key, all()) {
+                Some(format!("is an unknown key; did you mean `{nearest}`?"))
+            } else {
+                Some(format!("is an unknown key; the keys here are {}", all().collect::<Vec<_>>().join(", ")))
+            };
+            cause.and_then(|cause| value.refuse::<()>(cause));
+        }
+    }
+
+    /// Reads the `[[point]]` tables: their `at` and `ease` here, and the rest through `read`.
+    pub fn space<T>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T>> {
+        let missing = || self.refuse("there is no [[point]]; a file needs at least one control point");
+        let listed = self.get("point").or_else(missing)?;
+        let tables = listed.tables()?;
+        if tables.len() > limits::CONTROL_POINTS {
+            return listed.refuse(format_args!("is past the limit of {} control points", limits::CONTROL_POINTS));
+        }
+        let (mut anchors, mut points) = (Vec::new(), Vec::new());
+        for table in &tables {
+            let anchor = if tables.len() == 1 { table.get("at") } else { table.require("at") };
+            let at = anchor.and_then(|anchor| anchor.number(range::UNIT)).map(|at| at as f32);
+            if let (Some(anchor), Some(at)) = (anchor, at) {
+                if anchors.contains(&at) {
+                    anchor.refuse::<()>(format_args!("repeats the anchor {at}; each control point needs its own"));
+                }
+                anchors.push(at);
+            }
+            let ease: Ease = table.get("ease").and_then(|ease| ease.parse()).unwrap_or_default();
+            points.push(read(*table).map(|value| ControlPoint { at: at.unwrap_or(0.0), ease, value }));
+        }
+        Space::new(points.into_iter().collect::<Option<_>>()?).or_else(|| listed.refuse("is empty"))
+    }
+}
+
+impl<'a> Value<'a> {
+    pub fn refuse<T>(&self, cause: impl Display) -> Option<T> {
+        self.refuse_at(0, cause)
+    }
+
+    /// A fault that lies `skip` bytes into a string, which may span lines.
+    pub fn refuse_at<T>(&self, skip: usize, cause: impl Display) -> Option<T> {
+        let written = &self.report.source.text[self.value.span()];
+        let opening = ["'''", "\"\"\""].iter().find_map(|quotes| written.strip_prefix(quotes));
+        let opening =
+            opening.filter(|_| skip > 0).map_or(0, |rest| written.len() - rest.trim_start_matches(['\r', '\n']).len());
+        self.report.add(self.value.span().start + opening + skip, format_args!("`{}` {cause}", self.key));
+        None
+    }
+
+    /// Passes on the faults of another file that this value names.
+    pub fn refuse_with<T>(&self, error: Error) -> Option<T> {
+        self.refuse(format_args!("names a bad file: {error}"))
+    }
+
+    pub fn expected<T>(&self, what: &str) -> Option<T> {
+        let written: String = self.report.source.text[self.value.span()].chars().take(40).collect();
+        self.refuse(format_args!("needs {what}, not {}", written.lines().next().unwrap_or_default()))
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.value.get_ref().is_str()
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.value.get_ref().is_integer() || self.value.get_ref().is_float()
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
+    /// The entries, if it is a list. Records no fault.
+    pub fn as_list(&self) -> Option<impl ExactSizeIterator<Item = Value<'a>> + Clone + use<'a>> {
+        let this = *self;
+        Some(self.value.get_ref().as_array()?[..].iter().map(move |value| Value { value, ..this }))
+    }
+
+    /// Reads every entry of a list of at most `most`, so that each bad one is reported.
+    pub fn list<T>(&self, most: usize, what: &str, read: impl FnMut(Value<'a>) -> Option<T>) -> Option<Vec<T>> {
+        let entries = self.as_list().or_else(|| self.expected(&format!("a list of {what}")))?;
+        let count = entries.len();
+        if count > most {
+            return self.refuse(format_args!("has {count} {what}, past the limit of {most}"));
+        }
+        Some(entries.filter_map(read).collect::<Vec<_>>()).filter(|list| list.len() == count)
+    }
+
+    /// The entries of a list of exactly `N`, which `form` shows.
+    pub fn tuple<const N: usize>(&self, form: &str) -> Option<[Value<'a>; N]> {
+        let mut entries = self.as_list().filter(|entries| entries.len() == N).or_else(|| self.expected(form))?;
+        Some(std::array::from_fn(|_| entries.next().unwrap_or(*self)))
+    }
+
+    pub fn numbers<const N: usize>(&self, form: &str, range: Range) -> Option<[f32; N]> {
+        let mut numbers = [0.0; N];
+        for (number, entry) in numbers.iter_mut().zip(self.tuple::<N>(form)?) {
+            *number = entry.number(range.clone())? as f32;
+        }
+        Some(numbers)
+    }
+
+    pub fn number(&self, range: Range) -> Option<f64> {
+        let number = match self.value.get_ref() {
+            DeValue::Integer(whole) => {
+                i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
+            }
+            DeValue::Float(decimal) => decimal.as_str().parse().ok(),
+            _ => None,
+        };
+        check_number(number.or_else(|| self.expected("a number"))?, &range)
+            .map_or_else(|cause| self.refuse(cause), Some)
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        self.value.get_ref().as_bool().or_else(|| self.expected("true or false"))
+    }
+
+    pub fn text(&self) -> Option<&'a str> {
+        self.value.get_ref().as_str().or_else(|| self.expected("text in quotes"))
+    }
+
+    pub fn parse<T: FromStr<Err = String>>(&self) -> Option<T> {
+        self.text()?.parse().map_or_else(|cause| self.refuse(format_args!("is wrong: {cause}")), Some)
+    }
+
+    pub fn keyword<T: Keyword>(&self) -> Option<T> {
+        let text = self.text()?.trim();
+        T::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value).or_else(|| {
+            let names: Vec<_> = T::NAMES.iter().map(|(name, _)| format!("{name:?}")).collect();
+            self.expected(&names.join(" or "))
+        })
+    }
+
+    pub fn table(&self) -> Option<Table<'a>> {
+        let entries = self.value.get_ref().as_table().or_else(|| self.expected("a table"))?;
+        Some(Table { report: self.report, entries, offset: self.value.span().start })
+    }
+
+    /// The tables of `[[key]]`, or the single one of `[key]`.
+    pub fn tables(&self) -> Option<Vec<Table<'a>>> {
+        if self.is_table() {
+            self.table().map(|table| vec![table])
+        } else {
+            self.list(usize::MAX, "tables", |entry| entry.table())
+        }
+    }
+}
+
+/// An enum that files spell as one of a few words.
+pub trait Keyword: Copy + PartialEq + 'static {
+    const NAMES: &[(&str, Self)];
+
+    fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
+    }
+}
+
+/// Lays out TOML for people to edit.
+#[derive(Default)]
+pub struct Writer(pub String);
+
+impl Writer {
+    pub fn line(&mut self, text: impl Display) {
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.0, "{text}");
+    }
+
+    pub fn key(&mut self, key: &str, value: impl Display) {
+        self.line(format_args!("{key} = {value}"));
+    }
+
+    pub fn number(&mut self, key: &str, value: f32, default: f32) {
+        if value != default {
+            self.key(key, value + 0.0);
+        }
+    }
+
+    pub fn keyword<T: Keyword + Default>(&mut self, key: &str, value: T) {
+        if value != T::default() {
+            self.key(key, quoted(value.name()));
+        }
+    }
+
+    /// A list on one line if it is short, and otherwise with `per_line` entries to a line.
+    pub fn list(&mut self, key: &str, entries: impl Iterator<Item = String>, per_line: usize) {
+        let entries: Vec<_> = entries.collect();
+        if entries.iter().map(|entry| entry.len() + 2).sum::<usize>() < 80 {
+            return self.key(key, format_args!("[{}]", entries.join(", ")));
+        }
+        self.key(key, "[");
+        entries.chunks(per_line).for_each(|line| self.line(format_args!("  {},", line.join(", "))));
+        self.line("]");
+    }
+
+    pub fn control_point<T>(&mut self, point: &ControlPoint<T>) {
+        self.line("\n[[point]]");
+        self.key("at", format_args!("{:?}", point.at));
+        if point.ease != Ease::Linear {
+            self.key("ease", quoted(&point.ease.to_string()));
+        }
+    }
+}
+
+/// `text` as a TOML string, whatever it holds.
+pub fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// `[a, b, …]`, with no negative zeros.
+pub fn numbers(numbers: impl IntoIterator<Item = f32>) -> String {
+    let numbers: Vec<_> = numbers.into_iter().map(|number| (number + 0.0).to_string()).collect();
+    format!("[{}]", numbers.join(", "))
+}

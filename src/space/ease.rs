@@ -1,0 +1,214 @@
+//! CSS easing functions.
+
+use std::{fmt, str::FromStr};
+
+use super::mix;
+
+/// How the blend proceeds from one anchor to the next. Parses from, and prints as, CSS.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Ease {
+    /// At an even pace.
+    #[default]
+    Linear,
+    /// `cubic-bezier(x1, y1, x2, y2)`, and the keywords that stand for one.
+    Bezier([f32; 4]),
+    /// `steps(count, …)`.
+    Steps {
+        /// The number of equal intervals.
+        count: u16,
+        /// Whether the first jump comes at the very start.
+        jump_start: bool,
+        /// Whether the last jump comes at the very end.
+        jump_end: bool,
+    },
+    /// `linear(…)`: straight lines through `[input, output]` stops, by rising input.
+    Stops(Box<[[f32; 2]]>),
+}
+
+const KEYWORDS: [(&str, Ease); 7] = [
+    ("linear", Ease::Linear),
+    ("ease", Ease::Bezier([0.25, 0.1, 0.25, 1.0])),
+    ("ease-in", Ease::Bezier([0.42, 0.0, 1.0, 1.0])),
+    ("ease-out", Ease::Bezier([0.0, 0.0, 0.58, 1.0])),
+    ("ease-in-out", Ease::Bezier([0.42, 0.0, 0.58, 1.0])),
+    ("step-start", Ease::Steps { count: 1, jump_start: true, jump_end: false }),
+    ("step-end", Ease::Steps { count: 1, jump_start: false, jump_end: true }),
+];
+
+const JUMPS: [(&str, (bool, bool)); 6] = [
+    ("jump-start", (true, false)),
+    ("jump-end", (false, true)),
+    ("jump-none", (false, false)),
+    ("jump-both", (true, true)),
+    ("start", (true, false)),
+    ("end", (false, true)),
+];
+
+impl Ease {
+    /// The weight at `progress`, both from 0 to 1. Overshoot is clamped, and 0 always gives 0, so
+    /// that an anchor shows its own control point.
+    #[inline]
+    pub fn apply(&self, progress: f32) -> f32 {
+        match self {
+            Self::Linear => progress,
+            _ if progress <= 0.0 => 0.0,
+            _ => self.curve(progress).clamp(0.0, 1.0),
+        }
+    }
+
+    fn curve(&self, progress: f32) -> f32 {
+        match self {
+            Self::Linear => progress,
+            Self::Bezier([x1, y1, x2, y2]) => {
+                let cubic = |a: f32, b: f32, s: f32| s * (3.0 * (1.0 - s) * mix(a, b, s) + s * s);
+                let slope = |s: f32| 3.0 * mix(mix(*x1, x2 - x1, s), mix(x2 - x1, 1.0 - x2, s), s);
+                // Newton's method, kept inside a shrinking bracket where the curve is flat.
+                let (mut low, mut high, mut s) = (0.0, 1.0, progress);
+                for _ in 0..24 {
+                    let miss = cubic(*x1, *x2, s) - progress;
+                    if miss.abs() < 2e-7 {
+                        break;
+                    }
+                    *(if miss > 0.0 { &mut high } else { &mut low }) = s;
+                    let next = s - miss / slope(s);
+                    s = if low < next && next < high { next } else { 0.5 * (low + high) };
+                }
+                cubic(*y1, *y2, s)
+            }
+            Self::Steps { count, jump_start, jump_end } => {
+                let (count, start) = (f32::from(*count), f32::from(*jump_start));
+                ((progress * count).floor() + start) / (count - 1.0 + start + f32::from(*jump_end))
+            }
+            Self::Stops(stops) => {
+                let next = stops.partition_point(|stop| stop[0] <= progress).clamp(1, stops.len() - 1);
+                let ([x0, y0], [x1, y1]) = (stops[next - 1], stops[next]);
+                if x1 > x0 { mix(y0, y1, (progress - x0) / (x1 - x0)) } else { y1 }
+            }
+        }
+    }
+
+    fn parse_function(text: &str) -> Option<Self> {
+        let (name, arguments) = text.strip_suffix(')')?.split_once('(')?;
+        let arguments: Vec<_> = arguments.split(',').map(str::trim).collect();
+        match (name.trim(), &arguments[..]) {
+            ("cubic-bezier", [x1, y1, x2, y2]) => {
+                let x = |text| number(text).filter(|x| (0.0..=1.0).contains(x));
+                Some(Self::Bezier([x(x1)?, number(y1)?, x(x2)?, number(y2)?]))
+            }
+            ("steps", [count, jump @ ..]) if jump.len() < 2 => {
+                let jump = jump.first().unwrap_or(&"end");
+                let (jump_start, jump_end) = JUMPS.iter().find(|(name, _)| name == jump)?.1;
+                let count = count.parse().ok().filter(|count| *count > u16::from(!jump_start && !jump_end))?;
+                Some(Self::Steps { count, jump_start, jump_end })
+            }
+            ("linear", [_, _, ..]) => parse_stops(&arguments).map(Self::Stops),
+            _ => None,
+        }
+    }
+}
+
+fn number(text: &str) -> Option<f32> {
+    text.parse().ok().filter(|number: &f32| number.abs() < 1e6)
+}
+
+/// Reads stops such as `0.3 25%`, spreading those with no input evenly between their neighbours.
+fn parse_stops(arguments: &[&str]) -> Option<Box<[[f32; 2]]>> {
+    let mut stops: Vec<[f32; 2]> = Vec::new();
+    let mut unplaced = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        let (inputs, output): (Vec<_>, Vec<_>) = argument.split_whitespace().partition(|word| word.ends_with('%'));
+        let [output] = output[..] else { return None };
+        let output = number(output)?;
+        let mut inputs: Vec<_> =
+            inputs.iter().map(|word| Some(number(word.strip_suffix('%')?)? / 100.0)).collect::<Option<_>>()?;
+        match (inputs.len(), index) {
+            (0, 0) => inputs.push(0.0),
+            (0, _) if index + 1 == arguments.len() => inputs.push(1.0),
+            (0, _) => unplaced.push(output),
+            _ => {}
+        }
+        for input in inputs {
+            let before = stops.last().map_or(input, |stop| stop[0]);
+            let (input, gaps) = (input.max(before), unplaced.len() as f32 + 1.0);
+            let spread = |(step, output)| [mix(before, input, (step + 1) as f32 / gaps), output];
+            stops.extend((0usize..).zip(unplaced.drain(..)).map(spread));
+            stops.push([input, output]);
+        }
+    }
+    Some(stops.into())
+}
+
+impl FromStr for Ease {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_ascii_lowercase();
+        let keyword = KEYWORDS.into_iter().find(|(name, _)| *name == lower).map(|(_, ease)| ease);
+        keyword.or_else(|| Self::parse_function(&lower)).ok_or_else(|| {
+            format!(
+                "{text:?} is not a CSS easing; try \"ease-in-out\", \"steps(4)\" or \
+                 \"cubic-bezier(0.3, 0, 0.2, 1)\", whose x values run from 0 to 1"
+            )
+        })
+    }
+}
+
+impl fmt::Display for Ease {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some((name, _)) = KEYWORDS.iter().find(|(_, ease)| ease == self) {
+            return f.write_str(name);
+        }
+        match self {
+            Self::Linear => f.write_str("linear"),
+            Self::Bezier([x1, y1, x2, y2]) => write!(f, "cubic-bezier({x1}, {y1}, {x2}, {y2})"),
+            Self::Steps { count, jump_start, jump_end } => {
+                let jump = JUMPS.iter().find(|(_, jumps)| *jumps == (*jump_start, *jump_end));
+                write!(f, "steps({count}, {})", jump.map_or("end", |(name, _)| name))
+            }
+            Self::Stops(stops) => {
+                let stops: Vec<_> = stops.iter().map(|[x, y]| format!("{y} {}%", x * 100.0)).collect();
+                write!(f, "linear({})", stops.join(", "))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn easings_follow_css_and_survive_printing() {
+        for (css, progress, weight) in [
+            ("ease", 0.5, 0.8024),
+            ("Ease-In", 0.5, 0.3154),
+            ("ease-in-out", 0.5, 0.5),
+            ("cubic-bezier(1, 0, 0, 1)", 0.25, 0.0297),
+            ("cubic-bezier(0.3, 3, 0.6, 2)", 0.5, 1.0),
+            ("steps(4)", 0.3, 0.25),
+            ("steps(4, start)", 0.3, 0.5),
+            ("steps(3, jump-none)", 0.5, 0.5),
+            ("steps(3, jump-both)", 0.1, 0.25),
+            ("linear(0, 0.25, 1)", 0.75, 0.625),
+            ("linear(0, 0.5 25% 75%, 1)", 0.6, 0.5),
+        ] {
+            let ease: Ease = css.parse().unwrap();
+            assert!((ease.apply(progress) - weight).abs() < 1e-3, "{css}: {}", ease.apply(progress));
+            assert_eq!(ease.to_string().parse(), Ok(ease));
+        }
+    }
+
+    #[test]
+    fn malformed_easings_are_refused() {
+        for css in [
+            "bounce",
+            "steps(0)",
+            "steps(1, jump-none)",
+            "cubic-bezier(2, 0, 0, 1)",
+            "linear(1)",
+            "cubic-bezier(0, nan, 0, 1)",
+        ] {
+            assert!(css.parse::<Ease>().is_err(), "{css}");
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! Values anchored along a parameter, and the one blend rule that shapes and sounds share.
+
+mod ease;
+
+use std::ops::{Add, Mul, Sub};
+
+pub use ease::Ease;
+
+/// A value pinned to one value of the parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ControlPoint<T> {
+    /// The anchor, from 0 to 1.
+    pub at: f32,
+    /// The easing of the stretch up to the next anchor.
+    pub ease: Ease,
+    /// What is there.
+    pub value: T,
+}
+
+impl<T> ControlPoint<T> {
+    /// A control point with no easing.
+    pub fn new(at: f32, value: T) -> Self {
+        Self { at, ease: Ease::Linear, value }
+    }
+}
+
+/// At least one control point, in order of strictly rising anchors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Space<T>(Vec<ControlPoint<T>>);
+
+/// Where a parameter falls in a [`Space`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    /// The control point at or before the parameter.
+    pub index: usize,
+    /// The eased share of the next control point: at least 0 and less than 1.
+    pub weight: f32,
+}
+
+impl<T> Space<T> {
+    /// Sorts `points` by anchor; among equal anchors the first wins. `None` if there are none.
+    pub fn new(mut points: Vec<ControlPoint<T>>) -> Option<Self> {
+        points.sort_by(|a, b| (a.at + 0.0).total_cmp(&(b.at + 0.0)));
+        points.dedup_by_key(|point| point.at);
+        (!points.is_empty()).then_some(Self(points))
+    }
+
+    /// One value for every parameter.
+    pub fn still(value: T) -> Self {
+        Self(vec![ControlPoint::new(0.0, value)])
+    }
+
+    /// Anchors `values` evenly from 0 to 1. `None` if there are none.
+    pub fn even(values: Vec<T>) -> Option<Self> {
+        let anchors = even_steps(values.len());
+        Self::new(anchors.zip(values).map(|(at, value)| ControlPoint::new(at, value)).collect())
+    }
+
+    /// The control points, by rising anchor.
+    #[inline]
+    pub fn points(&self) -> &[ControlPoint<T>] {
+        &self.0
+    }
+
+    /// The control points, by rising anchor.
+    pub fn into_points(self) -> Vec<ControlPoint<T>> {
+        self.0
+    }
+
+    /// The control points' values, by rising anchor.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &T> + Clone {
+        self.0.iter().map(|point| &point.value)
+    }
+
+    /// The control points' values, to change.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(|point| &mut point.value)
+    }
+
+    /// Finds `parameter`. One outside the anchors is clamped, and NaN counts as the lowest.
+    #[inline]
+    pub fn locate(&self, parameter: f32) -> Place {
+        let passed = self.0.partition_point(|point| point.at <= parameter);
+        let index = passed.saturating_sub(1);
+        let (from, Some(to), 1..) = (&self.0[index], self.0.get(passed), passed) else {
+            return Place { index, weight: 0.0 };
+        };
+        match from.ease.apply((parameter - from.at) / (to.at - from.at)) {
+            1.0.. => Place { index: passed, weight: 0.0 },
+            weight => Place { index, weight },
+        }
+    }
+
+    /// The values on either side of `parameter`, and the share of the second. On an anchor both
+    /// are that anchor's value.
+    #[inline]
+    pub fn neighbours(&self, parameter: f32) -> (&T, &T, f32) {
+        let Place { index, weight } = self.locate(parameter);
+        (&self.0[index].value, &self.0[index + usize::from(weight > 0.0)].value, weight)
+    }
+}
+
+/// `count` values from 0 to 1 inclusive; a single one is 0.
+pub fn even_steps(count: usize) -> impl ExactSizeIterator<Item = f32> + Clone {
+    (0..count).map(move |step| step as f32 / (count - 1).max(1) as f32)
+}
+
+/// Mixes linearly. Equal values come back exactly, whatever the weight.
+#[inline]
+pub fn mix<T, W>(from: T, to: T, weight: W) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<W, Output = T>,
+{
+    from + (to - from) * weight
+}
+
+/// Gives a struct the arithmetic that [`mix`] needs, from a method `combine(self, other, f, g)`
+/// that applies `f` to its colours and `g` to its other numbers.
+macro_rules! blendable {
+    ($type:ty) => {
+        impl std::ops::Add for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                self.combine(other, |a, b| a + b, |a, b| a + b)
+            }
+        }
+
+        impl std::ops::Sub for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn sub(self, other: Self) -> Self {
+                self.combine(other, |a, b| a - b, |a, b| a - b)
+            }
+        }
+
+        impl std::ops::Mul<f32> for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn mul(self, weight: f32) -> Self {
+                self.combine(self, |a, _| a * weight, |a, _| a * weight)
+            }
+        }
+    };
+}
+pub(crate) use blendable;
+
+/// The index rule: which entry of a list of `short` entries meets entry `index` of a list of
+/// `long`. Five against three pairs with 0, 0, 1, 2, 2, since halves round to even.
+#[inline]
+pub fn partner(index: usize, long: usize, short: usize) -> usize {
+    if long == short {
+        return index;
+    }
+    (index as f64 * (short - 1) as f64 / (long - 1) as f64).round_ties_even() as usize
+}
+
+/// The shares of up to six control points in a blend. They add up to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    shares: [f32; Self::MOST],
+    count: usize,
+}
+
+impl Weights {
+    /// Two control points from each of three nested shapes.
+    pub const MOST: usize = 6;
+    /// All of one control point.
+    pub const ONE: Self = Self { shares: [1.0, 0.0, 0.0, 0.0, 0.0, 0.0], count: 1 };
+
+    /// Two control points, with `weight` of the second.
+    #[inline]
+    pub fn pair(weight: f32) -> Self {
+        Self { shares: [1.0 - weight, weight, 0.0, 0.0, 0.0, 0.0], count: 2 }
+    }
+
+    /// The control points of `self` followed by those of `other`, which get `weight` in all.
+    ///
+    /// # Panics
+    /// If that makes more than [`Self::MOST`].
+    pub fn then(mut self, other: Self, weight: f32) -> Self {
+        self.shares = self.shares.map(|share| share * (1.0 - weight));
+        for share in other.shares() {
+            self.shares[self.count] = share * weight;
+            self.count += 1;
+        }
+        self
+    }
+
+    /// The share of each control point.
+    #[inline]
+    pub fn shares(&self) -> &[f32] {
+        &self.shares[..self.count]
+    }
+
+    /// The share of the second control point: the weight of a plain blend, and 0 on an anchor.
+    #[inline]
+    pub fn second(&self) -> f32 {
+        self.shares[1]
+    }
+
+    /// Blends what `value` gives for each control point's index, as [`mix`] does for two.
+    #[inline]
+    pub fn blend<T>(&self, value: impl Fn(usize) -> T) -> T
+    where
+        T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+    {
+        let first = value(0);
+        (1..self.count).fold(first, |sum, key| sum + (value(key) - first) * self.shares[key])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn index_rule_rounds_halves_to_even() {
+        assert_eq!([0, 1, 2, 3, 4].map(|index| partner(index, 5, 3)), [0, 0, 1, 2, 2]);
+        assert_eq!([0, 1, 2].map(|index| partner(index, 3, 1)), [0, 0, 0]);
+        assert_eq!(partner(0, 1, 1), 0);
+    }
+
+    #[test]
+    fn parameters_outside_the_anchors_are_clamped() {
+        let points = [(0.75, 'c'), (0.25, 'a'), (0.75, 'x')];
+        let space = Space::new(points.map(|(at, value)| ControlPoint::new(at, value)).into()).unwrap();
+        assert_eq!(space.neighbours(0.5), (&'a', &'c', 0.5));
+        for low in [-3.0, 0.0, 0.25, f32::NAN] {
+            assert_eq!(space.neighbours(low), (&'a', &'a', 0.0));
+        }
+        for high in [0.75, 1.0, f32::INFINITY] {
+            assert_eq!(space.neighbours(high), (&'c', &'c', 0.0));
+        }
+    }
+
+    #[test]
+    fn nested_weights_mix_like_successive_blends() {
+        let weights = Weights::pair(0.25).then(Weights::pair(0.5), 0.5).then(Weights::ONE, 0.25);
+        let values = [0.0, 8.0, 16.0, 32.0, 64.0];
+        assert_eq!(weights.blend(|key| values[key]), mix(mix(2.0, 24.0, 0.5), 64.0, 0.25));
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line, as a user runs it.
+
+use serde_json::{Value, json};
+
+use crate::formats::CLASSIC;
+use crate::support::*;
+
+const BAR: &str = "[[point]]\nat = 0\noutline = [[0, 0], [10, 0], [10, 10], [0, 10]]\nfill = 'red'\n\
+                   [[point]]\nat = 1\noutline = [[0, 0], [20, 0], [20, 10], [0, 10]]\nfill = 'blue'";
+
+#[test]
+fn render_frames_the_bounds_of_the_whole_morph() {
+    let folder = Folder::new();
+    folder.write("bar.toml", BAR);
+    folder.run("render bar.toml -o bar.png");
+    let image = read_png(&folder.path("bar.png"));
+    assert_eq!((image.size.to_array(), area(&image), image.pixel(0, 0)), ([512, 256], 256.0 * 256.0, [255, 0, 0, 255]));
+    folder.run("render bar.toml -o bar.png --at 1 --size 40x20 --view -20,-10,40,20 --background white");
+    let image = read_png(&folder.path("bar.png"));
+    assert_eq!([image.pixel(19, 10), image.pixel(20, 10)], [[255; 4], [0, 0, 255, 255]]);
+}
+
+#[test]
+fn the_gallery_and_the_swarm_render_with_no_window() {
+    let folder = Folder::new();
+    for command in ["render -o out.png", "render --swarm 200 -o out.png", "--headless --seconds 1 --screenshot out.png"]
+    {
+        folder.run(command);
+        let colors: std::collections::HashSet<_> = read_png(&folder.path("out.png")).pixels.into_iter().collect();
+        assert!(colors.len() > 2000, "{command}");
+    }
+}
+
+#[test]
+fn inspect_prints_every_key_for_joined_shapes() {
+    let folder = Folder::new();
+    folder.write("a.toml", "[[point]]\noutline = [[0, 0], [2, 0]]");
+    folder.write("b.toml", "[[point]]\noutline = [[0, 0], [4, 8]]\ncopies = 1");
+    let printed: Value = serde_json::from_str(&folder.run("inspect a.toml b.toml --frames 3")).unwrap();
+    let contours = [[[0.0, 0.0, 1.0, 1.0, 1.0, 1.0], [3.0, 4.0, 1.0, 1.0, 1.0, 1.0]]];
+    let part = json!({"triangles": [], "contours": contours, "fill_rule": "nonzero", "border_width": 1.0});
+    assert_eq!(
+        printed["frames"][1],
+        json!({"at": 0.5, "copies": 0.5, "copy_scale": 1.0, "copy_spread": 1.0, "spin": 0.0, "parts": [part]})
+    );
+}
+
+#[test]
+fn a_converted_classic_file_blends_the_same() {
+    let folder = Folder::new();
+    folder.write("colors/leaf", "0 1 0 .5");
+    folder.write("thing", CLASSIC);
+    folder.run("convert thing -o thing.toml");
+    assert_eq!(folder.run("inspect thing --frames 7"), folder.run("inspect thing.toml --frames 7"));
+}
+
+#[test]
+fn check_searches_folders_and_a_file_wins_over_a_built_in() {
+    let folder = Folder::new();
+    folder.write("art/good.toml", BAR);
+    folder.write("art/LICENSE", "Words that are not a shape.");
+    assert_eq!(folder.run("check art star"), "checked 2 files: no faults\n");
+    folder.write("art/deep/bad.toml", "[[point]]\nfill = 3\npath = 'M0 0'");
+    folder.write("star", "0 3 0 0 1 1 1");
+    for message in ["bad.toml:2: `fill` needs a colour", "star:1: the file ends", "3 files: 2 with faults"] {
+        folder.assert_says("check art star", 1, message);
+    }
+}
+
+#[test]
+fn failures_say_what_to_do_and_leave_files_whole() {
+    let folder = Folder::new();
+    folder.write("out.png", "precious");
+    folder.write("huge.toml", vec![b'#'; (16 << 20) + 1]);
+    for (command, code, message) in [
+        ("render nowhere.toml -o out.png", 1, "nowhere.toml: no such file"),
+        ("render blom -o out.png", 1, "did you mean the built-in bloom?"),
+        ("render huge.toml -o out.png", 1, "limit of 16 MB"),
+        ("render star -o out.png --size 20000x5", 1, "16384 pixels"),
+        ("render star -o nowhere/out.png", 1, "cannot write"),
+        ("inspect star --frames 10001", 1, "limit of 10000"),
+        ("view star", 1, "cannot open a window"),
+        ("render star -o out.png --at nan", 2, "expected a number"),
+        ("render star -o out.bmp", 2, ".png"),
+    ] {
+        folder.assert_says(command, code, message);
+    }
+    let output = folder.command("render star -o out.png").env("WGPU_BACKEND", "none").output().unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("install a Vulkan or OpenGL driver")
+    );
+    assert_eq!(std::fs::read(folder.path("out.png")).unwrap(), b"precious");
+}

@@ -1,0 +1,198 @@
+//! Reading, blending and writing shape files.
+
+use std::path::Path;
+
+use vecmorph::builtin;
+use vecmorph::prelude::*;
+use vecmorph::shape::Paint;
+use vecmorph::source::Source;
+
+use crate::support::*;
+
+/// Two control points, listed out of order, with unequal borders and a named colour.
+pub const CLASSIC: &str = "1
+3  0 0 1 0 0 1  4 0 1 0 0 1  0 8 1 0 0 1
+5  0 0 leaf  1 0 leaf  2 0 leaf  3 0 leaf  4 0 leaf
+3 4 .5 1 6.2831853
+0
+3  0 0 0 0 1 1  2 0 0 0 1 1  0 4 0 0 1 1
+3  0 2 leaf  10 2 leaf  20 2 leaf
+1 2 1 0 0";
+
+fn classic(text: &str) -> Result<Shape> {
+    let folder = Folder::new();
+    folder.write("colors/leaf", "0 1 0 .5");
+    Shape::load(folder.write("thing", text))
+}
+
+#[test]
+fn classic_files_are_turned_and_blended_by_the_index_rule() {
+    let morph = Morph::new(classic(CLASSIC).unwrap());
+    let half = morph.figure(0.5);
+    let border: Vec<_> = half.parts[1].vertices().map(|vertex| vertex.at.to_array()).collect();
+    assert_eq!(border, [[0.0, -1.0], [-0.5, -1.0], [-6.0, -1.0], [-11.5, -1.0], [-12.0, -1.0]]);
+    assert_eq!(half.parts[1].contours[0].vertices[0].border, Color::rgba(0.0, 1.0, 0.0, 0.5));
+    assert_eq!(half.parts[0].contours[0].vertices[2].fill, Color::rgb(0.5, 0.0, 0.5));
+    assert_eq!(
+        (half.copies.count, half.copies.scale, half.parts[1].style.stroke.width, half.spin),
+        (3.0, 0.75, 2.0, 0.5)
+    );
+    assert_eq!(morph.figure(0.0).parts[1].vertex_count(), 3, "an anchor keeps its own vertices");
+    assert_eq!(morph.figure(7.0), morph.figure(1.0));
+}
+
+#[test]
+fn a_classic_file_that_is_cut_short_anywhere_is_an_error() {
+    let words: Vec<_> = CLASSIC.split_whitespace().collect();
+    let whole_points = [words.iter().position(|word| *word == "6.2831853").unwrap() + 1, words.len()];
+    for count in 0..=words.len() {
+        assert_eq!(classic(&words[..count].join(" ")).is_ok(), whole_points.contains(&count), "{count} words");
+    }
+    let message = classic(&CLASSIC[..CLASSIC.len() - 4]).unwrap_err().to_string();
+    assert!(message.contains("thing:8: the file ends"), "{message}");
+}
+
+#[test]
+fn classic_oddities_neither_crash_nor_misread() {
+    assert_eq!(classic("3 0 0 leaf 1 0 leaf 0 1 leaf 0 1 0 1 1 0").unwrap().points.points()[0].value.vertex_count(), 3);
+    let empty_and_single =
+        Morph::new(classic("0 0 1 0 0 leaf 1 0 1 1 0\n1 3 0 0 leaf 6 0 leaf 0 6 leaf 1 2 2 leaf 1 0 1 1 0").unwrap());
+    assert_eq!(
+        empty_and_single.figure(0.5).parts.iter().map(|part| part.bounds().size().x).collect::<Vec<_>>(),
+        [3.0, 0.0]
+    );
+    for (bad, cause) in [
+        ("0 0 1 0 0 leaf 1 -1 1 1 0", "copies"),
+        ("0 0 1 0 0 moss 1 0 1 1 0", "no colour \"moss\""),
+        ("0 0 1 0 0 ../thing 1 0 1 1 0", "colors/"),
+        ("0 99999999999", "limit"),
+    ] {
+        assert!(classic(bad).unwrap_err().to_string().contains(cause), "{bad}");
+    }
+}
+
+#[test]
+fn a_whole_count_of_copies_never_gains_an_invisible_one() {
+    for (from, to) in [(3, 3), (2, 7), (0, 10)] {
+        let morph = through(&[&format!("copies = {from}"), &format!("copies = {to}")]);
+        for step in 0..=10 {
+            let tenths: usize = 10 * from + (to - from) * step;
+            assert_eq!(morph.figure(step as f32 / 10.0).copies.placements().count(), tenths.div_ceil(10) + 1);
+        }
+    }
+}
+
+#[test]
+fn control_points_that_disagree_blend_without_a_pop() {
+    let triangle = "outline = [[0, 0], [90, 10], [30, 100]]";
+    let looks = [
+        "fill = 'red'",
+        "border = 'blue'\nborder_width = 6",
+        "border = 'blue'\nborder_width = 9\njoin = 'round'\ndash = [9, 4]\nfill = 'gold'",
+        "border = ['red', 'lime', 'blue']\nborder_width = 4\nborder_units = 'shape'",
+        "fill = { linear = [0, 0, 90, 0], stops = [[0, 'red'], [0.3, 'lime'], [1, '#00f8']] }",
+        "fill = { linear = [0, 0, 0, 90], stops = [[0, 'white'], [1, 'black']] }\nopacity = 0.5",
+        "fill = { radial = [40, 40, 30], stops = [[0, 'white'], [1, 'teal']] }\nfill_rule = 'evenodd'",
+        "closed = false\nborder_width = 5",
+    ];
+    let mut points: Vec<_> = looks.iter().map(|look| format!("{triangle}\n{look}")).collect();
+    let block = |id: &str, x: u32, fill: &str| {
+        format!(
+            "[[point.part]]\nid = '{id}'\npath = 'M{x} 0h60v60h-60z'\nfill = '{fill}'\nborder = 'white'\nborder_width = 8\njoin = 'round'\n"
+        )
+    };
+    points.extend([String::new(), "triangles = [[0, 0], [50, 0], [0, 50]]\nfill = ['red', 'lime', 'blue']".into()]);
+    points.extend([
+        block("a", 0, "red") + &block("b", 30, "blue"),
+        block("b", 10, "blue") + &block("c", 0, "lime") + &block("a", 40, "red"),
+    ]);
+    for (a, b) in points.iter().flat_map(|a| points.iter().map(move |b| (a, b))) {
+        let morph = through(&[a, b]);
+        for (end, near) in [(0.0, 0.0005), (1.0, 0.9995)] {
+            let wrong = unlike(&snapshot(&morph, end), &snapshot(&morph, near));
+            assert!(wrong <= 10, "{wrong} pixels pop at {end} between\n{a}\nand\n{b}");
+        }
+    }
+}
+
+#[test]
+fn easing_shapes_the_stretch_and_spin_is_integrated() {
+    let morph = through(&[
+        "fill = 'black'\npolar = [[2, 90]]\nease = 'steps(2)'",
+        "fill = 'white'\npolar = [[4, 90]]\nspin = 1",
+    ]);
+    let part = &morph.figure(0.7).parts[0];
+    assert_eq!(
+        (part.contours[0].vertices[0].at, &part.style.fill),
+        (vec2(0.0, 3.0), &Some(Paint::Solid(Color::rgb(0.5, 0.5, 0.5))))
+    );
+    let mut spin = Spin::default();
+    spin.advance(&morph, 1.0, 0.25);
+    spin.advance(&morph, 0.0, 100.0);
+    assert_near(spin.angle(), std::f32::consts::FRAC_PI_2, 1e-6);
+}
+
+#[test]
+fn every_fault_is_reported_with_its_line_and_a_way_out() {
+    let text = "[colors]\npetal = 'pink'\n[[point]]\nat = 0\noutlin = [[0, 0]]\npath = 'M0 0'\nfill = 'petel'\n[[point]]\nat = 0\ntriangles = [[0, 0]]\ncopies = 5000\nview = [0, 0, 1, 1]";
+    let message = Shape::from_toml(text).unwrap_err().to_string();
+    let wanted = [
+        ":5: `outlin` is an unknown key; did you mean `outline`?",
+        ":7: `fill` has the unknown colour \"petel\"; did you mean \"petal\"?",
+        ":9: `at` repeats",
+        ":10: `triangles` has 1 vertices",
+        ":11: `copies` is 5000, past the limit of 1024",
+        ":12: `view` belongs at the top",
+    ];
+    assert!(
+        message.lines().count() == wanted.len()
+            && message.lines().zip(wanted).all(|(line, wanted)| line.contains(wanted)),
+        "{message}"
+    );
+    for (text, cause) in [
+        ("format = 2\nnovelty = 1", "format 1; update"),
+        ("", "no [[point]]"),
+        ("[[point]\n", "not valid TOML"),
+        ("[[point]]\ncopies = 900\ncopy_scale = 2", "limit"),
+    ] {
+        let message = Shape::from_toml(text).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.lines().count() == 1, "{message}");
+    }
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let (clean, folder) = (builtin::shape_source("star").unwrap().text, Folder::new());
+    let utf16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants =
+        [format!("\u{feff}{clean}").into(), clean.replace('\n', "\r\n\r\n").into(), clean.to_uppercase().into(), utf16];
+    for (index, bytes) in variants.into_iter().enumerate() {
+        assert_eq!(
+            Shape::load(folder.write("STAR.TOML", bytes)).unwrap(),
+            builtin::shape("star").unwrap(),
+            "variant {index}"
+        );
+    }
+}
+
+#[test]
+fn written_toml_draws_the_same_and_keeps_awkward_text() {
+    let odd = Shape::from_toml("[[point]]\nid = \"a\\\"b\\n'''\"\npins = { \"x = y\" = [0.1, 2] }\npolar = [[9, 0], [9, 100], [9, 200]]\nclosed = false").unwrap();
+    let shapes =
+        builtin::shape_names().map(|name| builtin::shape(name).unwrap()).chain([classic(CLASSIC).unwrap(), odd]);
+    for shape in shapes {
+        let again = Shape::parse(&Source::new("again.toml", shape.to_toml(Path::new("")))).unwrap();
+        let names = |shape: &Shape| {
+            shape
+                .points
+                .values()
+                .flat_map(|figure| figure.parts.clone())
+                .map(|part| (part.id, part.pins))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(names(&shape), names(&again));
+        let [first, second] = [shape, again]
+            .map(|shape| picture(|scene| _ = scene.draw(&Morph::new(shape)).at([80.0, 80.0]).scale(5.0).morph(0.4)));
+        assert_eq!(unlike(&first, &second), 0);
+    }
+}

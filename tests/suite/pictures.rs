@@ -1,0 +1,155 @@
+//! What the renderer promises about instances, order, zoom and cost.
+
+use vecmorph::builtin;
+use vecmorph::prelude::*;
+use vecmorph::render::Offscreen;
+
+use crate::support::*;
+
+fn square(fill: &str) -> Morph {
+    through(&[&format!("path = 'M0 0H40V40H0Z'\nfill = '{fill}'")])
+}
+
+#[test]
+fn mixed_shapes_keep_their_order_tints_and_blend_modes() {
+    let (red, white) = (square("red"), through(&["triangles = [[0, 0], [80, 0], [0, 80]]\nfill = 'white'"]));
+    let image = picture(|scene| {
+        scene.draw(&red);
+        scene.draw(&white).at([10.0, 10.0]).tint(Color::rgb(0.0, 0.0, 1.0));
+        scene.draw(&red).at([20.0, 20.0]).fade(0.5);
+        scene.draw(&white).at([30.0, 30.0]).tint(Color::rgb(0.0, 1.0, 0.0)).additive();
+    });
+    assert_eq!(
+        [5, 15, 25, 35].map(|at| image.pixel(at, at)),
+        [[255, 0, 0, 255], [0, 0, 255, 255], [128, 0, 127, 255], [128, 255, 127, 255]]
+    );
+}
+
+#[test]
+fn a_translucent_border_is_blended_once_at_its_joins() {
+    for (join, width) in ["miter", "round", "bevel"].into_iter().flat_map(|join| [2, 6, 16].map(|width| (join, width)))
+    {
+        let keys = |tip| {
+            format!(
+                "outline = [[0, 0], [100, 4], [{tip}, 40], [96, 98], [92, 100], [0, 90]]\nborder = [1, 1, 1, 0.5]\nborder_width = {width}\njoin = '{join}'"
+            )
+        };
+        for at in [0.0, 0.6] {
+            assert_eq!(
+                most_alpha(&snapshot(&through(&[&keys(50), &keys(90)]), at)),
+                128,
+                "{join}, {width} wide, at {at}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_c_that_closes_over_itself_paints_once() {
+    let c = |reach: i32| {
+        format!(
+            "outline = [[0, 0], [100, 0], [100, {reach}], [80, {reach}], [80, 20], [20, 20], [20, 70], [110, 70], [110, 90], [0, 90]]\nfill = [1, 1, 1, 0.5]"
+        )
+    };
+    let morph = through(&[&c(30), &c(110)]);
+    for step in 0..=20 {
+        assert_eq!(most_alpha(&snapshot(&morph, step as f32 / 20.0)), 128, "at step {step}");
+    }
+}
+
+#[test]
+fn a_curve_is_smooth_at_a_hundred_times_the_zoom() {
+    let arch = through(&["path = 'M-50 50Q0 -50 50 50Z'\nfill = 'white'"]);
+    picture(|scene| _ = scene.draw(&arch).at([80.0, 80.0]));
+    let image = picture(|scene| _ = scene.draw(&arch).at([-100.0, 20.0]).scale(100.0));
+    for x in 0..SIDE {
+        let above: f32 = (0..SIDE).map(|y| 1.0 - f32::from(image.pixel(x, y)[3]) / 255.0).sum();
+        assert_near(above, 20.0 + (x as f32 + 100.5).powi(2) / 5000.0, 0.1);
+    }
+}
+
+#[test]
+fn colours_interpolate_between_vertices_and_between_anchors() {
+    let mesh = |colors| format!("triangles = [[0, 0], [120, 0], [0, 120]]\nfill = {colors}");
+    let image = snapshot(&through(&[&mesh("['red', 'lime', 'blue']"), &mesh("'black'")]), 0.5);
+    image.pixel(70, 70)[..3].iter().for_each(|channel| assert_near(f32::from(*channel), 42.5, 2.0));
+}
+
+#[test]
+fn the_shader_blends_a_nest_as_the_cpu_does() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut shape = |points: usize| {
+        let point = |at| {
+            let mut corners = |count| (0..count).map(|_| [0; 2].map(|_| random.u8(..100))).collect::<Vec<_>>();
+            let (triangles, outline, filled) = (corners(6), corners(3), corners(4));
+            let colors = [0; 6].map(|_| [0; 4].map(|_| random.f32()));
+            format!(
+                "[[point]]\nat = {at}\n[[point.part]]\ntriangles = {triangles:?}\nfill = {colors:?}\n\
+                 [[point.part]]\noutline = {outline:?}\nborder = {:?}\nborder_width = 2\njoin = 'round'\n\
+                 [[point.part]]\noutline = {filled:?}\nfill = '#ff000080'\n",
+                &colors[..3]
+            )
+        };
+        Shape::from_toml(&vecmorph::space::even_steps(points).map(point).collect::<String>()).unwrap()
+    };
+    let nest = Morph::nest([shape(3), shape(2), shape(2)]).unwrap();
+    for (far, explosion) in [(0.0, 0.0), (0.4, 0.0), (1.0, 0.3), (0.7, 0.6), (0.2, 1.0)] {
+        for at in [0.0, 0.3] {
+            let parameter = Parameter::at(at).toward(0.8, far).toward(0.4, explosion);
+            let still = Morph::new(vecmorph::space::Space::still(nest.figure(parameter)).into());
+            let nested = picture(|scene| _ = scene.draw(&nest).at([30.0, 30.0]).morph(parameter));
+            assert!(area(&nested) > 100.0 && unlike(&nested, &snapshot(&still, 0.0)) < 8, "{parameter:?}");
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_seen_is_not_sent() {
+    let (square, mut scene) = (square("red"), Scene::new());
+    for position in [[-60.0, 0.0], [0.0, 200.0], [f32::NAN, 0.0], [-30.0, -30.0]] {
+        scene.draw(&square).at(position);
+    }
+    scene.draw(&square).scale(0.0);
+    assert_eq!(Offscreen::new(&GPU, [64, 64]).unwrap().submit(&scene).unwrap().culled, 4);
+}
+
+#[test]
+fn a_steady_frame_is_small_and_its_allocations_do_not_grow_with_the_scene() {
+    let shapes: Vec<_> = builtin::shape_names().map(|name| Morph::new(builtin::shape(name).unwrap())).collect();
+    let (mut target, mut scene) = (Offscreen::new(&GPU, [64, 64]).unwrap(), Scene::new());
+    let mut frame = |shapes: &[Morph], count: usize| {
+        let building = allocation_counter::measure(|| {
+            scene.clear();
+            for index in 0..count {
+                scene.draw(&shapes[index % shapes.len()]).at([32.0, 32.0]).morph(index as f32 / count as f32);
+            }
+        });
+        let mut stats = None;
+        let preparing = allocation_counter::measure(|| stats = target.renderer.prepare(&scene, [64, 64]).ok());
+        GPU.queue.submit([]);
+        (building.count_total, preparing.count_total, stats.unwrap())
+    };
+    let mut steady = |shapes: &[Morph], count| (0..30).map(|_| frame(shapes, count)).last().unwrap();
+    let ((building, few, _), (_, many, _)) = (steady(&shapes, 300), steady(&shapes, 1500));
+    // What remains is wgpu's own, for each upload.
+    assert!(building == 0 && many <= few + 10 && many < 60, "{building}, {few}, {many}");
+    let (_, _, stats) = steady(&[Morph::new(builtin::shape("knot").unwrap())], 1000);
+    assert!(stats.tessellated == 0 && stats.uploaded_bytes < 300 * 1000, "{stats:?}");
+}
+
+#[test]
+fn text_is_aligned_wrapped_and_drawn_where_it_says() {
+    let text = Text::new("Hi 42").at([80.0, 40.0]).size(30.0);
+    let [left, center, right] = [Align::Left, Align::Center, Align::Right].map(|align| text.align(align).bounds());
+    assert_eq!([left.min.x, center.center().x.round(), right.max.x.round()], [80.0; 3]);
+    assert_near(text.wrap(50.0).bounds().size().y, 2.0 * left.size().y, 0.01);
+    let image = picture(|scene| _ = scene.text(text.align(Align::Center)));
+    let inked = (0..SIDE * SIDE)
+        .filter(|index| image.pixels[*index as usize][3] > 0)
+        .map(|index| vec2((index % SIDE) as f32, (index / SIDE) as f32));
+    let inked = Rect::around(inked);
+    assert!(center.union(inked) == center && inked.size().x > 0.85 * center.size().x, "{inked:?} in {center:?}");
+    let wanted =
+        crate::oracle::reference(&text.align(Align::Center).to_shape().points.points()[0].value, Affine2::IDENTITY);
+    assert_eq!(unlike(&image, &wanted), 0);
+}

@@ -1,0 +1,78 @@
+//! The real window, under Xvfb, with real keys and clicks.
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use vecmorph::render::Image;
+
+use crate::support::*;
+
+struct Desktop {
+    display: String,
+    folder: Folder,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"];
+        let mut server =
+            Running::start(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), folder: Folder::new(), _server: server }
+    }
+
+    fn tool(&self, program: &str, arguments: &str) {
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .current_dir(self.folder.path(""))
+            .stdout(Stdio::null());
+        assert!(Running::start(&mut command).0.wait().unwrap().success(), "{program} {arguments}");
+    }
+
+    fn wait_to_see(&self, what: &str, seen: impl Fn(&Image) -> bool) {
+        wait_for(what, || {
+            self.tool("import", "-silent -window root PNG32:screen.png");
+            seen(&read_png(&self.folder.path("screen.png"))).then_some(())
+        });
+    }
+}
+
+#[test]
+fn the_viewer_scrubs_zooms_pans_reloads_and_quits() {
+    let desktop = Desktop::new();
+    let square = |last: &str| {
+        format!(
+            "[[point]]\nat = 0\npath = 'M0 0H1V1H0Z'\nfill = 'red'\n[[point]]\nat = 1\npath = 'M0 0H1V1H0Z'\nfill = '{last}'"
+        )
+    };
+    desktop.folder.write("square.toml", square("blue"));
+    let mut viewer = Running::start(
+        desktop.folder.command("view square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()),
+    );
+    let middle = |image: &Image| image.pixel(640, 330);
+    desktop.wait_to_see("the shape", |image| middle(image) != [0, 0, 0, 255]);
+    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync mousemove 640 330 key End");
+    desktop.wait_to_see("the last anchor", |image| middle(image) == [0, 0, 255, 255]);
+    desktop.tool("xdotool", "mousemove 632 678 click 1");
+    desktop.wait_to_see("the half-way blend", |image| middle(image) == [128, 0, 128, 255]);
+    desktop.tool("xdotool", "keydown Left");
+    desktop.wait_to_see("the first anchor", |image| middle(image) == [255, 0, 0, 255]);
+    desktop.tool("xdotool", "keyup Left sleep 0.5 key End mousemove 640 330 click --repeat 8 --delay 20 4");
+    desktop.wait_to_see("a zoom", |image| image.pixel(100, 330) == [0, 0, 255, 255]);
+    desktop.tool("xdotool", "key f sleep 0.5 mousedown 1 sleep 0.5 mousemove 840 330 sleep 0.5 mouseup 1");
+    desktop.wait_to_see("a pan", |image| image.pixel(1100, 330) == [0, 0, 255, 255] && image.pixel(500, 330)[2] < 50);
+
+    let is_alarmed = |image: &Image| image.pixel(5, 5)[0] > 100;
+    desktop.folder.write("square.toml", square("not a colour"));
+    desktop.wait_to_see("an error over the last good shape", |image| {
+        is_alarmed(image) && middle(image) == [0, 0, 255, 255]
+    });
+    std::fs::rename(desktop.folder.write("square.new", square("lime")), desktop.folder.path("square.toml")).unwrap();
+    desktop.wait_to_see("the mended shape", |image| !is_alarmed(image) && middle(image) == [0, 255, 0, 255]);
+    desktop.tool("xdotool", "key q");
+    assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+}
