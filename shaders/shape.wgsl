@@ -4,9 +4,9 @@
 // The constants in capitals come from Rust, and are explained in src/bake/sheet.rs and
 // src/render/layout.rs. Data is in textures, which software and GL drivers read fastest.
 
-// What the frame needs. Software drivers run both sides of a branch, so the rest is compiled out.
-override NESTS = true;
-override GRADIENTS = true;
+// What the frame needs. Software drivers run both sides of every branch, so they get a shader
+// with the rest compiled out.
+override NEEDS: u32;
 // Whether the target turns what it is given from linear to sRGB.
 override ENCODES_SRGB = false;
 
@@ -36,12 +36,14 @@ struct Draw {
 
 struct Varyings {
     @builtin(position) position: vec4f,
-    // With a gradient, red and green are the position in it.
-    @location(0) color: vec4f,
+    // Alpha is negative for light that is added.
+    @location(0) @interpolate(flat, either) color: vec4f,
+    // Multiplies the colour. With a gradient, red and green are the position in it instead.
+    @location(1) @interpolate(linear) shade: vec4f,
     // Coverage is the lesser of `z - length(xy)` and `w`.
-    @location(1) edge: vec4f,
-    // Twice the gradient's address, if any, plus 1 if additive.
-    @location(2) @interpolate(flat, either) paint: u32,
+    @location(2) @interpolate(linear) edge: vec4f,
+    // The gradient's address, or 0.
+    @location(3) @interpolate(flat, either) gradient: u32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -75,6 +77,10 @@ fn has(bits: u32, flag: u32) -> bool {
     return (bits & flag) != 0u;
 }
 
+fn needs(feature: u32) -> bool {
+    return has(NEEDS, feature);
+}
+
 fn perp(v: vec2f) -> vec2f {
     return vec2f(-v.y, v.x);
 }
@@ -102,7 +108,7 @@ fn blend_vector(corner: Corner, slot: u32) -> vec2f {
     let address = corner.address + slot * corner.layers;
     let keys = floats(mesh_words(address));
     var sum = keys.xy + (keys.zw - keys.xy) * corner.first.y;
-    if NESTS {
+    if needs(NEED_NESTS) {
         for (var layer = 1u; layer < corner.layers; layer++) {
             let more = floats(mesh_words(address + layer));
             let weights = layer_weights(corner, layer);
@@ -186,7 +192,7 @@ fn fringe_offset(word: u32, role: u32, turn: Turn, room: Room) -> Offset {
     let into_open = 0.5 * min(1.0, 3.0 / length(miter));
     let inset = min(min(room.half_thickness, room.furthest_inset), select(into_open, along_edges, convex));
     let outset = select(along_edges, into_open, convex);
-    let cap = 2.0 * room.half_thickness;
+    let cap = 2.0 * room.half_thickness * min(room.length, 1.0);
     if role <= ROLE_INNER {
         return Offset(miter * inset, vec4f(0.0, 0.0, select(0.5 + inset, 1.0, role == ROLE_CORE), cap));
     }
@@ -216,7 +222,7 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
     let along = select(turn.incoming, turn.outgoing, leaving);
     let outward = select(along, -along, leaving);
     let across = Offset(perp(along) * side, vec4f(side, 0.0, reach, 1.0));
-    if role >= ROLE_CAP_BASE {
+    if needs(NEED_EDGES) && role >= ROLE_CAP_BASE {
         return cap_offset(role, outward, across, half_width, (style >> STYLE_CAP_SHIFT) & 3u);
     }
 
@@ -237,7 +243,7 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
     let pointed = join == JOIN_MITER && secant <= limit;
     let quarter_tangent = turn.tangent / (1.0 + secant);
     let past = select(select(0.5, reach, round) * quarter_tangent, reach * turn.tangent, pointed);
-    if role <= ROLE_RIM {
+    if role <= ROLE_RIM || !needs(NEED_EDGES) {
         return Offset(across.by + outward * select(past, 0.0, role == ROLE_RIM), across.edge);
     }
 
@@ -287,22 +293,25 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
 
     let address = draw.mesh + (word & ((1u << CORNER_BITS) - 1u));
     var corner = Corner(address, 1u, vec2f(1.0 - draw.weight, draw.weight), vec4f(0.0));
-    if NESTS && has(draw.style, STYLE_LAYERS) {
+    if needs(NEED_NESTS) && has(draw.style, STYLE_LAYERS) {
         corner.layers += draw.style & STYLE_LAYERS;
         corner.nested = floats(draw_words(chunk.draw + 3u));
         corner.first.x -= dot(corner.nested, vec4f(1.0));
     }
 
     var position = blend_vector(corner, SLOT_POSITION);
+    var opacity = select(1.0, -1.0, has(draw.style, STYLE_ADDITIVE));
     var offset = Offset(vec2f(0.0), vec4f(0.0, 0.0, 1.0, 1.0));
     var tint = Tint(vec4f(1.0), 1.0);
-    if has(word, FLAG_TINTED) {
+    let tinted = needs(NEED_TINTS) && has(word, FLAG_TINTED);
+    let crossing = needs(NEED_CROSSINGS) && has(word, FLAG_CROSSING);
+    if tinted {
         tint = blend_tint(corner);
     }
-    if role != ROLE_POINT || has(word, FLAG_CROSSING) {
+    if role != ROLE_POINT || crossing {
         let incoming = blend_vector(corner, SLOT_INCOMING);
         let outgoing = blend_vector(corner, SLOT_OUTGOING);
-        if has(word, FLAG_CROSSING) {
+        if crossing {
             let apart = cross2(blend_vector(corner, SLOT_EXTRA) - position, outgoing);
             let sine = cross2(incoming, outgoing);
             position += incoming * select(0.0, saturate(apart / sine), sine != 0.0);
@@ -311,16 +320,16 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
         if role >= ROLE_MITER {
             // A border thinner than a pixel is one pixel wide, and that much fainter.
             let half_width = draw.half_width_px * tint.factor;
-            tint.color.a *= min(2.0 * half_width, 1.0);
+            opacity *= min(2.0 * draw.half_width_px, 1.0);
+            tint.color.a *= min(2.0 * half_width, 1.0) / clamp(2.0 * draw.half_width_px, 1e-9, 1.0);
             offset = border_offset(word, role, turn, max(half_width, 0.5), draw.style);
-        } else if role != ROLE_POINT {
+        } else if needs(NEED_EDGES) && role != ROLE_POINT {
             var room: Room;
-            if has(word, FLAG_TINTED) {
+            if tinted {
                 room = mesh_room(corner, draw, tint.factor);
             } else {
                 room = outline_room(corner, draw, incoming, outgoing);
             }
-            tint.color.a *= min(room.length, 1.0);
             offset = fringe_offset(word, role, turn, room);
         }
     }
@@ -330,15 +339,17 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     let paint = select(draw.fill, draw.border, is_border);
     var out = Varyings(
         vec4f(pixel * globals.to_clip + vec2f(-1.0, 1.0), 0.0, 1.0),
-        unpack4x8unorm(paint) * tint.color,
+        unpack4x8unorm(paint) * vec4f(1.0, 1.0, 1.0, opacity),
+        tint.color,
         offset.edge,
-        u32(has(draw.style, STYLE_ADDITIVE)),
+        0u,
     );
-    if GRADIENTS && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
+    if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
         let axes = floats(draw_words(paint));
         let place = mat2x2f(axes.xy, axes.zw) * pixel + floats(draw_words(paint + 1u)).xy;
-        out.color = vec4f(place, 0.0, tint.color.a);
-        out.paint |= paint << 1u;
+        out.color.a = opacity;
+        out.shade = vec4f(place, 0.0, tint.color.a);
+        out.gradient = paint;
     }
     return out;
 }
@@ -369,15 +380,16 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
 
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
-    var color = in.color;
-    if GRADIENTS && in.paint > 1u {
-        color = gradient_color(in.paint >> 1u, color.xy) * vec4f(1.0, 1.0, 1.0, color.a);
+    var color = select(in.color, in.color * in.shade, needs(NEED_TINTS));
+    if needs(NEED_GRADIENTS) && in.gradient != 0u {
+        color = gradient_color(in.gradient, in.shade.xy) * vec4f(1.0, 1.0, 1.0, in.color.a * in.shade.a);
     }
     if ENCODES_SRGB {
         let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
         color = vec4f(select(curved, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
     }
-    let alpha = color.a * saturate(min(in.edge.z - length(in.edge.xy), in.edge.w));
+    let coverage = select(in.edge.z - abs(in.edge.x), min(in.edge.z - length(in.edge.xy), in.edge.w), needs(NEED_EDGES));
+    let alpha = color.a * saturate(coverage);
     // Premultiplied, so light that covers nothing is simply added.
-    return vec4f(color.rgb * alpha, select(alpha, 0.0, has(in.paint, 1u)));
+    return vec4f(color.rgb * abs(alpha), max(alpha, 0.0));
 }

@@ -51,11 +51,12 @@ impl Color {
     }
 
     /// Red, green, blue and alpha as the nearest bytes.
-    #[inline]
+    #[inline(always)]
     pub fn to_bytes(self) -> [u8; 4] {
         // Adding 2²³ leaves the rounded value in the low bits, four channels at once.
         let shifted = self.0.clamp(Vec4::ZERO, Vec4::ONE) * 255.0 + 8_388_608.0;
-        shifted.to_array().map(|channel| channel.to_bits() as u8)
+        let [red, green, blue, alpha]: [u32; 4] = bytemuck::cast(shifted);
+        [red as u8, green as u8, blue as u8, alpha as u8]
     }
 }
 

@@ -17,7 +17,7 @@ mod surface;
 use std::ops::Range;
 
 pub use life::Touches;
-use rings::Rings;
+use rings::{Leeway, Rings};
 use sheet::{Sheet, flag};
 
 use crate::geom::Mat2;
@@ -50,6 +50,16 @@ pub struct Recipe {
     pub outlined: bool,
 }
 
+impl Recipe {
+    /// The edge of a fill with no fringe can stray as far as its border hides it.
+    fn fill_leeway(&self, track: &Track) -> Leeway {
+        let unit = if track.first().style.stroke.units == Units::Px { self.px } else { self.scale };
+        let narrowest = track.keys.iter().map(|key| key.style.stroke.width).fold(f32::MAX, f32::min);
+        let hidden = if self.fringed { 0.0 } else { (0.5 * narrowest * unit - 0.5 * self.px).clamp(0.0, 1.0) };
+        Leeway { distance: Leeway::USUAL.distance + hidden, ..Leeway::USUAL }
+    }
+}
+
 /// Scratch memory for meshing. Once it has grown, meshing allocates nothing of its own.
 #[derive(Default)]
 pub struct Baker {
@@ -64,7 +74,7 @@ pub struct Baker {
 impl Baker {
     /// A mesh that is right for all of `blends`.
     pub fn bake(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {
-        self.rings.flatten(track, blends, recipe);
+        self.rings.flatten(track, blends, recipe, Leeway::USUAL);
         self.sheet.start(self.rings.keys, 0.0..1.0);
         let style = &track.first().style;
         if track.is_mesh() {
@@ -83,19 +93,23 @@ impl Baker {
 
     /// The times at which a filled outline of two keys touches itself; `None` if they are too many.
     pub fn touches(&mut self, track: &Track, recipe: Recipe) -> Option<Touches> {
-        self.rings.flatten(track, Blends::All, recipe);
+        self.rings.flatten(track, Blends::All, recipe, recipe.fill_leeway(track));
         Touches::find(&self.rings)
     }
 
     /// A mesh of a filled outline of two keys, for as much of `gap` around its middle as one lasts.
     pub fn bake_within(&mut self, track: &Track, recipe: Recipe, touches: &Touches, gap: Range<f32>) -> &Sheet {
-        self.rings.flatten(track, Blends::All, recipe);
+        self.rings.flatten(track, Blends::All, recipe, recipe.fill_leeway(track));
         // Off centre, since symmetric morphs are at their most degenerate exactly half way.
         let birth = gap.start + (gap.end - gap.start) * 0.4873;
         self.fill.tessellate(&self.rings, track.first().style.fill_rule, birth, true);
         let life = touches.life(&mut self.fill, &self.rings, birth, gap, recipe.fringed);
         self.sheet.start(2, life);
         self.fill.emit(&self.rings, recipe.fringed, 0, touches.slack, &mut self.sheet);
+        if !recipe.fringed {
+            // The border has its own vertices, and needs only those that count during this life.
+            self.rings.flatten(track, Blends::All, recipe, Leeway { distance: 0.1, weights: self.sheet.life.clone() });
+        }
         self.add_border(track, Blends::All, recipe)
     }
 

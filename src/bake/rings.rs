@@ -13,12 +13,21 @@ use crate::space::{Weights, mix};
 
 /// How far a chord may lie from its curve, in pixels.
 pub const FLATNESS: f32 = 0.06;
-/// How far a dropped vertex may lie from the edge that replaces it.
-const NEGLIGIBLE: f32 = 0.03;
 /// Bounds the cost of dropping vertices.
 const LONGEST_RUN: usize = 24;
 /// Curves are flattened more coarsely rather than into more points than this.
 const MOST_POINTS: usize = 400_000;
+
+/// Which vertices may be dropped: those within `distance` of the edge that replaces them, for all
+/// of `weights`.
+pub struct Leeway {
+    pub distance: f32,
+    pub weights: Range<f32>,
+}
+
+impl Leeway {
+    pub const USUAL: Self = Self { distance: 0.03, weights: 0.0..1.0 };
+}
 
 #[derive(Clone)]
 pub struct Ring {
@@ -102,7 +111,7 @@ impl Rings {
         }
     }
 
-    pub fn flatten(&mut self, track: &Track, blends: Blends, Recipe { scale, distortion, .. }: Recipe) {
+    pub fn flatten(&mut self, track: &Track, blends: Blends, Recipe { scale, distortion, .. }: Recipe, leeway: Leeway) {
         let colored = track.first().style.border == Some(Paint::PerVertex);
         let distinct = if let Blends::Moment(_) = blends { 1 } else { track.keys.len() };
         self.reset(distinct.next_multiple_of(2), colored);
@@ -147,13 +156,13 @@ impl Rings {
             self.end_ring(shape.closed, girth);
         }
         if !track.is_mesh() {
-            self.simplify(colored);
+            self.simplify(colored, &leeway);
         }
     }
 
     /// Drops vertices that make no visible difference in any blend. Those that several rings share
     /// stay, or the seam between the rings could open.
-    fn simplify(&mut self, colored: bool) {
+    fn simplify(&mut self, colored: bool, leeway: &Leeway) {
         let bits = |position: Vec2| (position + 0.0).to_array().map(f32::to_bits);
         self.uses.clear();
         if self.rings.len() > 1 {
@@ -183,7 +192,7 @@ impl Rings {
                         || !colored
                             && point - run < LONGEST_RUN
                             && !shared()
-                            && (run..=point).all(|skipped| self.is_on_edge(skipped, kept - 1, next))
+                            && (run..=point).all(|skipped| self.is_on_edge(skipped, kept - 1, next, leeway))
                 };
                 if !droppable {
                     self.positions.copy_within(point * keys..(point + 1) * keys, kept * keys);
@@ -197,14 +206,16 @@ impl Rings {
         self.colors.truncate(kept * keys);
     }
 
-    fn is_on_edge(&self, point: usize, from: usize, to: usize) -> bool {
+    fn is_on_edge(&self, point: usize, from: usize, to: usize, leeway: &Leeway) -> bool {
         let near = |at: &dyn Fn(usize) -> Vec2| {
             // Relative as well, so that a shape smaller than the tolerance keeps its area.
-            let allowed = (NEGLIGIBLE * NEGLIGIBLE).min(0.01 * at(from).distance_squared(at(to)));
+            let allowed = leeway.distance.powi(2).min(0.01 * at(from).distance_squared(at(to)));
             at(point).distance_squared(nearest_on_segment(at(point), at(from), at(to))) <= allowed
         };
-        (0..self.keys)
-            .all(|a| (0..=a).all(|b| near(&|point| self.position(point, a).midpoint(self.position(point, b)))))
+        let Range { start, end } = leeway.weights;
+        let between = |a, b, weight| near(&|point| mix(self.position(point, a), self.position(point, b), weight));
+        (1..self.keys)
+            .all(|b| (0..b).all(|a| [start, end, start.midpoint(end)].into_iter().all(|weight| between(a, b, weight))))
     }
 }
 

@@ -87,6 +87,29 @@ pub mod flag {
     }
 }
 
+/// The optional parts of the shader.
+pub mod need {
+    shared_constants! {
+        NESTS = 1;
+        GRADIENTS = 2;
+        TINTS = 4;
+        CROSSINGS = 8;
+        /// Fringes, caps and wide joins.
+        EDGES = 16;
+    }
+}
+
+/// What the shader needs for a strip vertex.
+fn needs(vertex: u32) -> u32 {
+    let is_plain = matches!(vertex >> CORNER_BITS & 15, role::POINT | role::MITER | role::BRIEF_JOIN);
+    let uses = [
+        (!is_plain, need::EDGES),
+        (vertex & flag::TINTED != 0, need::TINTS),
+        (vertex & flag::CROSSING != 0, need::CROSSINGS),
+    ];
+    uses.into_iter().map(|(used, need)| if used { need } else { 0 }).sum()
+}
+
 /// A strip vertex.
 #[inline]
 pub fn vertex(corner: u32, role: u32) -> u32 {
@@ -104,6 +127,7 @@ pub struct Sheet {
     /// The word at which the strip starts.
     pub strip_start: u32,
     pub chunks: u32,
+    pub needs: u32,
     /// The widest that half the border can be without overlapping itself at a join.
     pub room: f32,
 }
@@ -168,6 +192,7 @@ impl Sheet {
         let stride = CHUNK_VERTICES - 2;
         self.chunks = (self.strip.len() as u32).saturating_sub(2).div_ceil(stride);
         self.strip_start = 4 * self.next_corner();
+        self.needs = self.strip.iter().fold(0, |all, vertex| all | needs(*vertex));
         let last = self.strip.last().copied().unwrap_or_default();
         self.strip.resize((self.chunks * stride + 2).next_multiple_of(4) as usize, last);
         self.texels.extend_from_slice(self.strip.as_chunks().0);

@@ -11,16 +11,17 @@ mod plan;
 mod route;
 mod styles;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use plan::{Extent, Plan, Pose, Track, unique_id};
+pub(crate) use plan::{Extent, Look, Plan, Pose, Track, unique_id};
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke};
 
 use crate::error::{Error, Result};
 use crate::geom::Rect;
 use crate::shape::{Figure, Shape};
-use crate::space::{Place, Weights};
+use crate::space::{Ease, Place, Weights};
 
 /// How many shapes can be nested.
 const DEPTH: usize = Weights::MOST / 2;
@@ -46,6 +47,11 @@ impl Parameter {
     #[inline]
     pub fn at(parameter: f32) -> Self {
         Self { at: [parameter, 0.0, 0.0], ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn first(&self) -> f32 {
+        self.at[0]
     }
 
     /// Mixes the blend so far, by `weight`, to the next shape of a [nest](Morph::nest) at its own
@@ -219,7 +225,19 @@ impl Morph {
         self.0.id
     }
 
-    #[inline]
+    /// The open range of parameters around `parameter` over which one plan's weight rises evenly,
+    /// and that plan. A still shape has every parameter; an anchor, an eased stretch or a nest has none.
+    pub(crate) fn linear_stretch(&self, parameter: f32) -> Option<(Range<f32>, &Plan)> {
+        let [shape] = &self.0.shapes[..] else { return None };
+        let (stretch, _) = Stretch::of(shape.points.locate(parameter));
+        let range = match &shape.points.points()[stretch.points()] {
+            [_] if shape.points.points().len() == 1 => -1e9..1e9,
+            [from, to] if from.ease == Ease::Linear => from.at..to.at,
+            _ => return None,
+        };
+        Some((range, self.plan([Some(stretch), None, None])))
+    }
+
     pub(crate) fn pose(&self, parameter: &Parameter) -> Pose<'_> {
         let (stretch, mut weights) = Stretch::of(self.0.shapes[0].points.locate(parameter.at[0]));
         let mut stretches = [Some(stretch), None, None];

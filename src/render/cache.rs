@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::bake::sheet::{Sheet, Texel};
 use crate::bake::{Baker, Blends, Recipe, Touches};
 use crate::geom::Mat2;
-use crate::morph::{Pose, Track};
+use crate::morph::{Plan, Pose};
 use crate::shape::Units;
 
 /// The most meshes and texels for one stretch. Blends left uncovered are meshed every frame.
@@ -27,11 +27,13 @@ pub struct Mesh {
     pub address: u32,
     pub strip_start: u32,
     pub chunks: u32,
+    pub needs: u32,
     /// Mesh units per shape unit, inverted.
     pub unit: f32,
     pub room: f32,
     start: f32,
     end: f32,
+    per_life: f32,
     /// Whether the shader blends it, or it is of one moment.
     pub blends: bool,
 }
@@ -40,12 +42,12 @@ impl Mesh {
     /// The shader's weight for a blend of the track.
     #[inline]
     pub fn local_weight(&self, weight: f32) -> f32 {
-        (weight - self.start) / (self.end - self.start)
+        (weight - self.start) * self.per_life
     }
 }
 
 /// What a draw needs of its mesh.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Request {
     /// Pixels per shape unit, in the most stretched direction.
     pub zoom: f32,
@@ -53,13 +55,61 @@ pub struct Request {
     pub outlined: bool,
 }
 
-#[derive(Default)]
+/// A zoom's level of detail: the biased exponent of the next power of two.
+#[inline(always)]
+pub fn level(zoom: f32) -> u32 {
+    zoom.to_bits().wrapping_add(0x7f_ffff) >> 23
+}
+
+impl Request {
+    #[inline]
+    fn key(self, plan: &Plan, index: usize) -> Key {
+        (
+            plan.id,
+            (index as u64) << 32
+                | u64::from(level(self.zoom) << 2 | u32::from(self.fringed) << 1 | u32::from(self.outlined)),
+        )
+    }
+}
+
+/// Names the meshes of one track at one level of detail, until the frame ends.
+#[derive(Clone, Copy)]
+pub struct CoverId(usize);
+
+/// A plan, and a track and request of it.
+type Key = (u64, u64);
+const RECENT: usize = 1024;
+const BUCKETS: usize = 128;
+
 struct Cover {
     /// By rising life, with no overlaps.
     meshes: Vec<Mesh>,
+    /// For each equal share of the stretch, the first mesh that lives into it.
+    first_in_bucket: [u8; BUCKETS],
     /// While more meshes may be baked.
     touches: Option<Touches>,
     texels: usize,
+}
+
+impl Cover {
+    fn new(meshes: Vec<Mesh>, touches: Option<Touches>) -> Self {
+        Self { meshes, first_in_bucket: [0; BUCKETS], touches, texels: 0 }
+    }
+
+    #[inline(always)]
+    fn find(&self, weight: f32) -> Option<&Mesh> {
+        let first = usize::from(self.first_in_bucket[(weight * BUCKETS as f32) as u8 as usize % BUCKETS]);
+        // A first step with no branch, since that one would be unpredictable.
+        let first = first + usize::from(self.meshes.get(first)?.end < weight);
+        self.meshes[first..].iter().find(|mesh| mesh.end >= weight).filter(|mesh| mesh.start <= weight)
+    }
+
+    fn insert(&mut self, index: usize, mesh: Mesh) {
+        self.meshes.insert(index, mesh);
+        self.first_in_bucket = std::array::from_fn(|bucket| {
+            self.meshes.partition_point(|mesh| mesh.end < bucket as f32 / BUCKETS as f32).min(u8::MAX.into()) as u8
+        });
+    }
 }
 
 pub struct Cache {
@@ -72,7 +122,10 @@ pub struct Cache {
     pub overflowed: bool,
     pub bakes: bool,
     pixel_scale: f32,
-    covers: FxHashMap<(u64, u32, u32), Cover>,
+    covers: Vec<Cover>,
+    by_key: FxHashMap<Key, usize>,
+    /// Spares most lookups the hash map.
+    recent: Box<[(Key, usize); RECENT]>,
     baker: Baker,
     budget: usize,
     /// The store is emptied when it grows past this, which drops the meshes of dead shapes.
@@ -90,7 +143,9 @@ impl Cache {
             overflowed: false,
             bakes: true,
             pixel_scale: 1.0,
-            covers: FxHashMap::default(),
+            covers: Vec::new(),
+            by_key: FxHashMap::default(),
+            recent: Box::new([Default::default(); RECENT]),
             baker: Baker::default(),
             budget: 0,
             high_water: SMALL_STORE,
@@ -105,32 +160,40 @@ impl Cache {
         if self.store.len() > self.high_water || pixel_scale != self.pixel_scale || self.overflowed {
             self.store.clear();
             self.covers.clear();
+            self.by_key.clear();
+            self.recent.fill(Default::default());
             (self.uploaded, self.emptied) = (0, true);
         }
         self.transient.clear();
         (self.pixel_scale, self.budget, self.transient_count, self.overflowed) = (pixel_scale, FRAME_BUDGET, 0, false);
     }
 
-    /// A mesh that is already baked, or that can be. `None` means that it takes [`Self::moment`].
     #[inline]
-    pub fn baked(&mut self, pose: &Pose, index: usize, request: Request) -> Option<Mesh> {
-        // The exponent of the next power of two.
-        let level = (request.zoom.to_bits() + 0x7f_ffff) >> 23;
-        let key =
-            (pose.plan.id, index as u32, level << 2 | u32::from(request.fringed) << 1 | u32::from(request.outlined));
-        let weight = pose.weights.second();
-        let find = |cover: &Cover| {
-            let later = cover.meshes.partition_point(|mesh| mesh.end < weight);
-            cover.meshes.get(later).filter(|mesh| mesh.start <= weight).copied()
-        };
-        self.covers.get(&key).and_then(find).or_else(|| {
-            self.bake(key, &pose.plan.tracks[index], pose, request, f32::from_bits(level << 23));
-            self.covers.get(&key).and_then(find)
-        })
+    pub fn cover(&mut self, plan: &Plan, index: usize, request: Request) -> Option<CoverId> {
+        let key = request.key(plan, index);
+        let recent = &mut self.recent[(key.0 as usize * 37 + index * 5 + level(request.zoom) as usize) % RECENT];
+        if recent.0 != key {
+            *recent = (key, *self.by_key.get(&key)?);
+        }
+        Some(CoverId(recent.1))
     }
 
+    #[inline(always)]
+    pub fn mesh(&self, cover: CoverId, weight: f32) -> Option<&Mesh> {
+        self.covers[cover.0].find(weight)
+    }
+
+    /// The baked mesh for a blend, if there is one yet.
+    #[inline]
+    pub fn find(&mut self, pose: &Pose, index: usize, request: Request) -> Option<&Mesh> {
+        self.cover(pose.plan, index, request).and_then(|cover| self.mesh(cover, pose.weights.second()))
+    }
+
+    /// Bakes the mesh for a blend if it can. Otherwise it takes [`Self::moment`].
     #[cold]
-    fn bake(&mut self, key: (u64, u32, u32), track: &Track, pose: &Pose, request: Request, scale: f32) {
+    pub fn bake(&mut self, pose: &Pose, index: usize, request: Request) {
+        let (key, track, scale) =
+            (request.key(pose.plan, index), &pose.plan.tracks[index], f32::from_bits(level(request.zoom) << 23));
         let style = &track.first().style;
         // A mesh is drawn at between half its scale and all of it.
         let px = self.pixel_scale * std::f32::consts::SQRT_2;
@@ -148,16 +211,18 @@ impl Cache {
             let sheet =
                 self.baker.bake(track, if is_still { Blends::Moment(pose.weights) } else { Blends::All }, recipe);
             let mesh = Mesh { blends: !is_still, ..keep(sheet, scale, &mut self.store, &mut self.overflowed) };
-            self.covers.insert(key, Cover { meshes: vec![mesh], ..Cover::default() });
+            self.by_key.insert(key, self.covers.len());
+            self.covers.push(Cover::new(vec![mesh], None));
             return;
         }
         if self.budget == 0 {
             return;
         }
-        let cover = self
-            .covers
-            .entry(key)
-            .or_insert_with(|| Cover { touches: self.baker.touches(track, recipe), ..Cover::default() });
+        let cover = *self.by_key.entry(key).or_insert_with(|| {
+            self.covers.push(Cover::new(Vec::new(), self.baker.touches(track, recipe)));
+            self.covers.len() - 1
+        });
+        let cover = &mut self.covers[cover];
         let weight = pose.weights.second();
         while let (Some(touches), 1..) = (&cover.touches, self.budget) {
             let later = cover.meshes.partition_point(|mesh| mesh.end < weight);
@@ -165,7 +230,7 @@ impl Cache {
                 ..cover.meshes.get(later).map_or(1.0, |mesh| mesh.start);
             let sheet = self.baker.bake_within(track, recipe, touches, gap);
             let mesh = Mesh { blends: true, ..keep(sheet, scale, &mut self.store, &mut self.overflowed) };
-            cover.meshes.insert(later, mesh);
+            cover.insert(later, mesh);
             cover.texels += sheet.texels.len();
             self.budget = self.budget.saturating_sub(sheet.texels.len());
             if cover.meshes.len() == MOST_MESHES || cover.texels > MOST_TEXELS {
@@ -203,15 +268,17 @@ fn keep(sheet: &Sheet, scale: f32, texels: &mut Vec<Texel>, overflowed: &mut boo
     if !*overflowed {
         texels.extend_from_slice(&sheet.texels);
     }
-    let Sheet { strip_start, chunks, room, .. } = *sheet;
+    let Sheet { strip_start, chunks, needs, room, .. } = *sheet;
     Mesh {
         address,
         strip_start,
         chunks,
+        needs,
         unit: scale.recip(),
         room,
         start: sheet.life.start,
         end: sheet.life.end,
+        per_life: (sheet.life.end - sheet.life.start).recip(),
         blends: false,
     }
 }

@@ -1,47 +1,58 @@
 //! Turns a scene into the few words per instance that the GPU needs. No GPU is involved here.
 
-use super::cache::{Cache, Mesh, Request, TRANSIENT};
+use std::ops::Range;
+
+use super::brush::{Brush, Placed, style_word};
+use super::cache::{Cache, CoverId, Mesh, Request, TRANSIENT, level};
 use super::layout::{Chunk, Draw, gradient, style};
-use crate::bake::sheet::{CHUNK_VERTICES, Texel};
+use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
 use crate::color::Color;
-use crate::geom::{Affine2, Mat2, Vec2, stretches};
-use crate::morph::{Extent, Pose, Track, blend_gradient, blend_stops};
+use crate::geom::{Affine2, Mat2, Vec2};
+use crate::morph::{Extent, Look, Morph, Pose, Track, blend_gradient, blend_stops};
 use crate::scene::{Blend, Scene};
 use crate::shape::{GradientKind, Paint, Spread, Style, Units};
-use crate::space::Weights;
+use crate::space::{Weights, mix};
 
 /// A frame is refused past this, at which its strips have a billion vertices.
 const MOST_CHUNKS: usize = 1 << 25;
+/// Shortcuts kept for each shape, by level of detail.
+const LEVELS: usize = 4;
 
-/// The optional parts of the shader that a frame uses.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Needs {
-    pub nests: bool,
-    pub gradients: bool,
-}
+/// Instances are placed a batch at a time and then painted: two short loops overlap in the
+/// processor where one long one does not.
+const BATCH: usize = 32;
+
+/// Picks the fill or the border.
+type Layer = fn(&Style) -> &Option<Paint>;
 
 pub struct Encoder {
     pub cache: Cache,
     pub draws: Vec<Texel>,
     pub chunks: Vec<Chunk>,
-    pub needs: Needs,
+    /// The optional parts of the shader that this frame uses.
+    pub needs: u32,
     pub culled: usize,
     /// Draws whose mesh is of this frame alone.
     transient_draws: Vec<usize>,
     /// The meshes that the copies of the present instance can share, by track.
     moments: Vec<Option<(Request, Mesh)>>,
+    shortcuts: Vec<Option<Shortcut>>,
     half_size: Vec2,
     pixel_scale: f32,
 }
 
-/// One copy of one instance.
-#[derive(Clone, Copy)]
-struct Placed {
-    to_pixels: Affine2,
-    /// The most and least pixels per shape unit.
-    zoom: (f32, f32),
-    tint: Color,
-    blend: Blend,
+/// What was decided for one instance of a one-part shape, where it holds for every solid instance
+/// in the same stretch and level of detail. Crowds are mostly such, and this halves their cost.
+#[derive(Clone)]
+struct Shortcut {
+    parameters: Range<f32>,
+    per_parameter: f32,
+    level: u32,
+    extent: Extent,
+    looks: [Look; 2],
+    units: Units,
+    style: u32,
+    cover: CoverId,
 }
 
 impl Encoder {
@@ -50,10 +61,11 @@ impl Encoder {
             cache: Cache::new(),
             draws: Vec::new(),
             chunks: Vec::new(),
-            needs: Needs::default(),
+            needs: 0,
             culled: 0,
             transient_draws: Vec::new(),
             moments: Vec::new(),
+            shortcuts: Vec::new(),
             half_size: Vec2::ZERO,
             pixel_scale: 1.0,
         }
@@ -64,52 +76,124 @@ impl Encoder {
         self.draws.clear();
         self.chunks.clear();
         self.transient_draws.clear();
-        (self.needs, self.culled, self.half_size, self.pixel_scale) = (Needs::default(), 0, size / 2.0, pixel_scale);
-        let (mut view, mut view_to_pixels) = (None, Affine2::IDENTITY);
-        for instance in &scene.instances {
-            if view.replace(instance.view) != Some(instance.view) {
-                view_to_pixels = Affine2::from_scale(Vec2::splat(pixel_scale)) * scene.view_at(instance.view);
-            }
-            let pose = scene.morphs[instance.morph as usize].pose(&instance.parameter);
-            let to_pixels = view_to_pixels * Affine2::from_mat2_translation(instance.matrix, instance.position);
-            let placed = |to_pixels: Affine2, tint| Placed {
-                to_pixels,
-                zoom: stretches(to_pixels.matrix2),
-                tint,
-                blend: instance.blend,
-            };
-            let before = self.chunks.len();
-            self.moments.clear();
-            if pose.plan.has_copies {
-                for (placement, opacity) in pose.copies().placements() {
-                    self.add_copy(&pose, &placed(to_pixels * placement, instance.tint.faded(opacity)));
+        (self.needs, self.culled, self.half_size, self.pixel_scale) = (0, 0, size / 2.0, pixel_scale);
+        let mut shortcuts = std::mem::take(&mut self.shortcuts);
+        shortcuts.clear();
+        shortcuts.resize(LEVELS * scene.morphs.len(), None);
+        let (mut view, mut view_to_pixels) = (u32::MAX, Affine2::IDENTITY);
+        let mut batch = [(Placed::new(Affine2::ZERO, Color::WHITE, Blend::Normal), 0); BATCH];
+        for instances in scene.instances.chunks(BATCH) {
+            for (instance, (placed, slot)) in instances.iter().zip(&mut batch) {
+                if view != instance.view {
+                    view = instance.view;
+                    view_to_pixels = Affine2::from_scale(Vec2::splat(pixel_scale)) * scene.view_at(view);
                 }
-            } else {
-                self.add_copy(&pose, &placed(to_pixels, instance.tint));
+                let to_pixels = view_to_pixels * Affine2::from_mat2_translation(instance.matrix, instance.position);
+                *placed = Placed::new(to_pixels, instance.tint, instance.blend);
+                *slot = LEVELS * instance.morph as usize + level(placed.zoom.0) as usize % LEVELS;
             }
-            self.culled += usize::from(self.chunks.len() == before);
+            for (instance, (placed, slot)) in instances.iter().zip(&batch) {
+                let (shortcut, parameter) = (&mut shortcuts[*slot], instance.parameter.first());
+                if !shortcut.as_ref().is_some_and(|shortcut| self.repeat(shortcut, parameter, placed)) {
+                    let morph = &scene.morphs[instance.morph as usize];
+                    self.add_instance(&morph.pose(&instance.parameter), *placed);
+                    *shortcut = shortcut.take().or_else(|| self.shortcut(morph, parameter, *placed));
+                }
+            }
             if self.chunks.len() > MOST_CHUNKS {
                 self.cache.overflowed = true;
                 break;
             }
         }
+        self.shortcuts = shortcuts;
         for draw in &self.transient_draws {
             let draw: &mut Draw = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.draws[*draw..*draw + 3]));
             draw.mesh = draw.mesh - TRANSIENT + self.cache.store.len() as u32;
         }
     }
 
-    /// False for a transform that is not finite, too.
-    #[inline]
-    fn is_visible(&self, extent: &Extent, placed: &Placed) -> bool {
-        let reach = extent.radius * placed.zoom.0 + extent.margin_px * self.pixel_scale.max(1.0);
-        (placed.to_pixels.transform_point2(extent.center) - self.half_size).abs().cmple(self.half_size + reach).all()
+    #[inline(never)]
+    fn shortcut(&mut self, morph: &Morph, parameter: f32, placed: Placed) -> Option<Shortcut> {
+        let (parameters, plan) = morph.linear_stretch(parameter).filter(|(_, plan)| !plan.has_copies)?;
+        let [track] = &plan.tracks[..] else { return None };
+        let (looks, units) = ([track.looks[0], *track.looks.last()?], track.first().style.stroke.units);
+        if track.has_gradient || !placed.is_solid() || looks[0].miter_limit != looks[1].miter_limit {
+            return None;
+        }
+        // Each choice changes at most once along the blend and once with the zoom.
+        let top = f32::from_bits(level(placed.zoom.0) << 23);
+        let mut requests =
+            looks.iter().flat_map(|look| [0.5001 * top, top].map(|zoom| (look, zoom))).map(|(look, zoom)| {
+                let placed = Placed { zoom: (zoom, zoom), tint: Color::WHITE, ..placed };
+                let brush = Brush::new(look, units, &placed, self.pixel_scale);
+                (!brush.shows_overlap(track, look, &placed))
+                    .then(|| Request { zoom: top, ..brush.request(track, look, &placed) })
+            });
+        let request = requests.next()?.filter(|first| requests.all(|request| request == Some(*first)))?;
+        Some(Shortcut {
+            per_parameter: (parameters.end - parameters.start).recip(),
+            parameters,
+            level: level(top),
+            extent: plan.extent,
+            looks,
+            units,
+            style: style_word(track, &looks[0], placed.blend),
+            cover: self.cache.cover(plan, 0, request)?,
+        })
     }
 
+    /// Adds an instance by a shortcut, if that applies.
     #[inline(always)]
+    fn repeat(&mut self, shortcut: &Shortcut, parameter: f32, placed: &Placed) -> bool {
+        let Range { start, end } = shortcut.parameters;
+        let (most, least) = placed.zoom;
+        if !(start < parameter
+            && parameter < end
+            && level(most) == shortcut.level
+            && least > 0.9999 * most
+            && placed.is_solid())
+        {
+            return false;
+        }
+        if !self.is_visible(&shortcut.extent, placed) {
+            self.culled += 1;
+            return true;
+        }
+        let weight = (parameter - start) * shortcut.per_parameter;
+        let Some(&mesh) = self.cache.mesh(shortcut.cover, weight) else { return false };
+        let brush =
+            Brush::new(&mix(shortcut.looks[0], shortcut.looks[1], weight), shortcut.units, placed, self.pixel_scale);
+        self.add_draw(&mesh, placed.to_pixels.matrix2 * mesh.unit, placed, weight, &brush, shortcut.style);
+        true
+    }
+
+    /// False for a transform that is degenerate or absurd, too.
+    #[inline(always)]
+    fn is_visible(&self, extent: &Extent, placed: &Placed) -> bool {
+        let reach = extent.radius * placed.zoom.0 + extent.margin_px * self.pixel_scale;
+        let Vec2 { x, y } = (placed.to_pixels.transform_point2(extent.center) - self.half_size).abs() - self.half_size;
+        x <= reach && y <= reach && reach < 1e12 && (1e-20..1e20).contains(&placed.zoom.0)
+    }
+
+    #[inline(never)]
+    fn add_instance(&mut self, pose: &Pose, placed: Placed) {
+        let before = self.chunks.len();
+        self.moments.clear();
+        if pose.plan.has_copies {
+            for (placement, opacity) in pose.copies().placements() {
+                self.add_copy(
+                    pose,
+                    &Placed::new(placed.to_pixels * placement, placed.tint.faded(opacity), placed.blend),
+                );
+            }
+        } else {
+            self.add_copy(pose, &placed);
+        }
+        self.culled += usize::from(self.chunks.len() == before);
+    }
+
     fn add_copy(&mut self, pose: &Pose, placed: &Placed) {
-        let is_sane = (1e-20..1e20).contains(&placed.zoom.0) && pose.plan.extent.radius * placed.zoom.0 < 1e12;
-        if is_sane && self.is_visible(&pose.plan.extent, placed) {
+        if self.is_visible(&pose.plan.extent, placed) {
             for (index, track) in pose.plan.tracks.iter().enumerate() {
                 if pose.plan.tracks.len() == 1 || self.is_visible(&track.extent, placed) {
                     self.add_part(pose, index, track, placed);
@@ -120,86 +204,85 @@ impl Encoder {
 
     #[inline(always)]
     fn add_part(&mut self, pose: &Pose, index: usize, track: &Track, placed: &Placed) {
-        let (weights, first) = (&pose.weights, &track.first().style);
-        let look = weights.blend(|key| track.looks[key]);
-        let tint = placed.tint.faded(look.opacity);
-        let (fill, border) = (look.fill * tint, look.border * tint);
-        if fill.alpha().max(border.alpha()) < 1.0 / 512.0 {
+        let look = pose.weights.blend(|key| track.looks[key]);
+        let mut brush = Brush::new(&look, track.first().style.stroke.units, placed, self.pixel_scale);
+        if brush.is_invisible() {
             return;
         }
-
-        let (most, least) = placed.zoom;
-        let in_shape_units = first.stroke.units == Units::Shape;
-        let half_width_px = 0.5 * look.width * if in_shape_units { 0.5 * (most + least) } else { self.pixel_scale };
-        let is_opaque = look.least_border_alpha * tint.alpha() > 0.99 && placed.blend == Blend::Normal;
-        let is_distorted = in_shape_units && (most - least) * look.width > 0.25;
-        let mut request = Request {
-            zoom: most,
-            fringed: !(is_opaque && half_width_px >= 0.5 && track.border_hides_edge && !is_distorted),
-            // As in SVG, a translucent border that scales with its shape never covers itself twice.
-            outlined: first.border.is_some()
-                && (is_distorted || in_shape_units && look.least_border_alpha * look.opacity < 0.99),
+        let request = brush.request(track, &look, placed);
+        let (mut mesh, mut matrix) = match self.cache.find(pose, index, request) {
+            Some(mesh) => (*mesh, placed.to_pixels.matrix2 * mesh.unit),
+            None => self.mesh(pose, index, request, placed),
         };
-        let (mut mesh, mut matrix) = self.mesh(pose, index, request, placed);
-        if !is_opaque
-            && half_width_px > 1.25
-            && half_width_px + 0.5 > mesh.room * mesh.unit * most
-            && first.border != Some(Paint::PerVertex)
-        {
-            request.outlined = true;
-            (mesh, matrix) = self.mesh(pose, index, request, placed);
+        if brush.shows_overlap(track, &look, placed) && brush.overlaps(&mesh, placed) {
+            (mesh, matrix) = self.mesh(pose, index, Request { outlined: true, ..request }, placed);
         }
 
-        let mut style = (look.miter_limit.to_bits() & style::MITER_LIMIT)
-            | (first.stroke.join as u32) << style::JOIN_SHIFT
-            | (first.stroke.cap as u32) << style::CAP_SHIFT
-            | if placed.blend == Blend::Additive { style::ADDITIVE } else { 0 };
-        let mut paints = [fill, border].map(|color| u32::from_le_bytes(color.to_bytes()));
+        let mut style = style_word(track, &look, placed.blend);
         if track.has_gradient {
-            let layers: [(fn(&Style) -> &Option<Paint>, u32); 2] =
+            let layers: [(Layer, u32); 2] =
                 [(|style| &style.fill, style::FILL_GRADIENT), (|style| &style.border, style::BORDER_GRADIENT)];
-            for (word, (layer, flag)) in paints.iter_mut().zip(layers) {
-                if let Some(address) = self.add_gradient(track, layer, weights, placed.to_pixels, tint) {
+            for (word, (layer, flag)) in brush.paints.iter_mut().zip(layers) {
+                if let Some(address) = self.add_gradient(track, layer, &pose.weights, placed.to_pixels, brush.tint) {
                     (*word, style) = (address, style | flag);
                 }
             }
         }
-        let nested = &weights.shares()[2.min(weights.shares().len())..];
-        let nested = if mesh.blends { nested } else { &[] };
+        if mesh.address & TRANSIENT != 0 {
+            self.transient_draws.push(self.draws.len());
+        }
+        let nested = pose.weights.shares().get(2..).filter(|_| mesh.blends).unwrap_or_default();
+        self.add_draw(&mesh, matrix, placed, pose.weights.second(), &brush, style | nested.len().div_ceil(2) as u32);
+        if !nested.is_empty() {
+            self.needs |= need::NESTS;
+            self.draws.push(std::array::from_fn(|key| nested.get(key).map_or(0, |share| share.to_bits())));
+        }
+    }
+
+    #[inline(always)]
+    fn add_draw(&mut self, mesh: &Mesh, matrix: Mat2, placed: &Placed, weight: f32, brush: &Brush, style: u32) {
         let draw = Draw {
             matrix: matrix.to_cols_array(),
             translation: placed.to_pixels.translation.into(),
-            weight: if mesh.blends { mesh.local_weight(weights.second()) } else { 0.0 },
-            half_width_px,
-            fill: paints[0],
-            border: paints[1],
+            weight: mesh.local_weight(weight),
+            half_width_px: brush.half_width_px,
+            fill: brush.paints[0],
+            border: brush.paints[1],
             mesh: mesh.address,
-            style: style | nested.len().div_ceil(2) as u32,
+            style,
         };
-        let address = self.draws.len();
-        self.draws.extend(bytemuck::cast::<Draw, [Texel; 3]>(draw));
-        if !nested.is_empty() {
-            self.needs.nests = true;
-            self.draws.push(std::array::from_fn(|key| nested.get(key).map_or(0, |share| share.to_bits())));
+        let address = self.draws.len() as u32;
+        self.draws.extend_from_slice(&bytemuck::cast::<Draw, [Texel; 3]>(draw));
+        self.needs |= mesh.needs;
+        // Counts vary from mesh to mesh, so writing too many beats mispredicting a loop's end.
+        let end = self.chunks.len() + mesh.chunks as usize;
+        let mut first_vertex = mesh.strip_start;
+        while self.chunks.len() < end {
+            let chunk = |index| Chunk { draw: address, first_vertex: first_vertex + index * (CHUNK_VERTICES - 2) };
+            self.chunks.extend_from_slice(&[
+                chunk(0),
+                chunk(1),
+                chunk(2),
+                chunk(3),
+                chunk(4),
+                chunk(5),
+                chunk(6),
+                chunk(7),
+            ]);
+            first_vertex += 8 * (CHUNK_VERTICES - 2);
         }
-        if mesh.address & TRANSIENT != 0 {
-            self.transient_draws.push(address);
-        }
-        let chunk =
-            |index| Chunk { draw: address as u32, first_vertex: mesh.strip_start + index * (CHUNK_VERTICES - 2) };
-        self.chunks.extend((0..mesh.chunks).map(chunk));
+        self.chunks.truncate(end);
     }
 
-    /// A mesh, and the transform from its units to pixels.
-    #[inline(always)]
+    /// A mesh, baked if possible, and the transform from its units to pixels.
+    #[inline(never)]
     fn mesh(&mut self, pose: &Pose, index: usize, request: Request, placed: &Placed) -> (Mesh, Mat2) {
-        match self.cache.baked(pose, index, request) {
-            Some(mesh) => (mesh, placed.to_pixels.matrix2 * mesh.unit),
-            None => self.moment(pose, index, request, placed),
+        if self.cache.find(pose, index, request).is_none() {
+            self.cache.bake(pose, index, request);
         }
-    }
-
-    fn moment(&mut self, pose: &Pose, index: usize, request: Request, placed: &Placed) -> (Mesh, Mat2) {
+        if let Some(mesh) = self.cache.find(pose, index, request) {
+            return (*mesh, placed.to_pixels.matrix2 * mesh.unit);
+        }
         let (stroke, matrix) = (&pose.plan.tracks[index].first().style.stroke, placed.to_pixels.matrix2);
         // Dashes and outlines that are measured in pixels are right at one scale only.
         let is_exact = stroke.units == Units::Px && (request.outlined || !stroke.dash.is_empty());
@@ -222,7 +305,7 @@ impl Encoder {
     fn add_gradient(
         &mut self,
         track: &Track,
-        layer: fn(&Style) -> &Option<Paint>,
+        layer: Layer,
         weights: &Weights,
         to_pixels: Affine2,
         tint: Color,
@@ -254,7 +337,7 @@ impl Encoder {
             self.draws.push([f32::to_bits(previous), f32::to_bits(rate), red_green, blue_alpha]);
             previous = stop.offset;
         }
-        self.needs.gradients = true;
+        self.needs |= need::GRADIENTS;
         Some(address)
     }
 }

@@ -75,11 +75,12 @@ pub mod gradient {
 
 /// The shader, with the constants that it shares with Rust.
 pub fn shader_source() -> String {
-    let groups: [(&str, &[(&str, u32)]); 8] = [
+    let groups: [(&str, &[(&str, u32)]); 9] = [
         ("", &[("ATLAS_WIDTH", ATLAS_WIDTH), ("CORNER_BITS", sheet::CORNER_BITS)]),
         ("SLOT_", sheet::slot::ALL),
         ("ROLE_", sheet::role::ALL),
         ("FLAG_", sheet::flag::ALL),
+        ("NEED_", sheet::need::ALL),
         ("STYLE_", style::ALL),
         ("GRADIENT_", gradient::ALL),
         ("JOIN_", &[("MITER", Join::Miter as u32), ("ROUND", Join::Round as u32)]),
@@ -110,7 +111,7 @@ mod tests {
     #[test]
     fn rust_and_wgsl_structs_have_one_layout() {
         let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty())
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32)
             .validate(&module)
             .unwrap();
         let wgsl = |name: &str| match module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)) {

@@ -4,6 +4,7 @@
 //! [`Offscreen`] does all that for you and hands back pixels.
 
 mod atlas;
+mod brush;
 mod cache;
 mod encode;
 mod gpu;
@@ -115,6 +116,10 @@ impl Renderer {
             ));
         }
 
+        // Whole rows go up in one copy.
+        if draws.len() > layout::ATLAS_WIDTH as usize {
+            draws.resize(draws.len().next_multiple_of(layout::ATLAS_WIDTH as usize), [0; 4]);
+        }
         let new_meshes = self.meshes.reserve(&self.device, mesh_texels);
         if new_meshes | self.draws.reserve(&self.device, draws.len()) {
             self.bind_group = self.pipelines.bind(&self.device, &self.globals, &self.meshes, &self.draws);

@@ -1,7 +1,6 @@
 //! The shape shader, compiled for one kind of target and for what each frame uses of it.
 
 use super::atlas::Atlas;
-use super::encode::Needs;
 use super::layout::{self, Chunk};
 
 /// The attachments of the passes that a [`Renderer`](super::Renderer) will draw in.
@@ -26,7 +25,8 @@ pub struct Pipelines {
     target: Target,
     shader: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
-    compiled: Vec<(Needs, wgpu::RenderPipeline)>,
+    needs: u32,
+    compiled: Option<wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -51,7 +51,8 @@ impl Pipelines {
         };
         let entries = &[entry(0, uniform), entry(1, data), entry(2, data)];
         let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        Self { target, shader, bindings, compiled: Vec::new() }
+        let needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
+        Self { target, shader, bindings, needs, compiled: None }
     }
 
     pub fn bind(
@@ -70,19 +71,19 @@ impl Pipelines {
         device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.bindings, entries })
     }
 
-    pub fn get(&mut self, device: &wgpu::Device, needs: Needs) -> wgpu::RenderPipeline {
-        if let Some((_, pipeline)) = self.compiled.iter().find(|(compiled, _)| *compiled == needs) {
-            return pipeline.clone();
+    /// A pipeline that can do at least what `needs` says.
+    pub fn get(&mut self, device: &wgpu::Device, needs: u32) -> wgpu::RenderPipeline {
+        // Needs only grow, so there are few recompilations; and hardware, which skips branches, has none.
+        if needs & !self.needs != 0 {
+            (self.needs, self.compiled) = (self.needs | needs, None);
         }
-        let pipeline = self.compile(device, needs);
-        self.compiled.push((needs, pipeline.clone()));
-        pipeline
+        let pipeline = self.compiled.take().unwrap_or_else(|| self.compile(device));
+        self.compiled.insert(pipeline).clone()
     }
 
-    fn compile(&self, device: &wgpu::Device, needs: Needs) -> wgpu::RenderPipeline {
+    fn compile(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         let Target { format, samples, depth } = self.target;
-        let switches = [("NESTS", needs.nests), ("GRADIENTS", needs.gradients), ("ENCODES_SRGB", format.is_srgb())];
-        let constants = &switches.map(|(name, on)| (name, f64::from(u8::from(on))));
+        let constants = &[("NEEDS", self.needs.into()), ("ENCODES_SRGB", u8::from(format.is_srgb()).into())];
         let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&self.bindings)],

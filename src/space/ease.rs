@@ -56,6 +56,7 @@ impl Ease {
         }
     }
 
+    #[inline(never)]
     fn curve(&self, progress: f32) -> f32 {
         match self {
             Self::Linear => progress,

@@ -78,7 +78,7 @@ impl<T> Space<T> {
     }
 
     /// Finds `parameter`. One outside the anchors is clamped, and NaN counts as the lowest.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, parameter: f32) -> Place {
         let passed = self.0.partition_point(|point| point.at <= parameter);
         let index = passed.saturating_sub(1);
@@ -200,13 +200,17 @@ impl Weights {
     }
 
     /// Blends what `value` gives for each control point's index, as [`mix`] does for two.
-    #[inline]
+    #[inline(always)]
     pub fn blend<T>(&self, value: impl Fn(usize) -> T) -> T
     where
         T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
     {
         let first = value(0);
-        (1..self.count).fold(first, |sum, key| sum + (value(key) - first) * self.shares[key])
+        let mut sum = first;
+        for key in 1..self.count {
+            sum = sum + (value(key) - first) * self.shares[key];
+        }
+        sum
     }
 }
 

@@ -163,11 +163,7 @@ fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
                 differences(&got, &wanted).filter(|gap| *gap > 3.0).sum::<f32>() / edge,
                 unlike(&got, &wanted) as f32 / edge,
             );
-            println!("STAT {name} {error} {wrong} {seed}");
-            if error > 140.0
-                || wrong > 0.3
-                || std::env::var("P").is_ok_and(|p| p.contains(&format!("{name}{seed},")) && wrong > 0.03)
-            {
+            if error > 24.0 || wrong > 0.1 {
                 let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
                 got.save_png(format!("{stem}-got.png")).and(wanted.save_png(format!("{stem}-wanted.png"))).unwrap();
                 panic!("seed {seed} at {at}: error {error}, wrong {wrong}; see {stem}-*.png\n{points:#?}");

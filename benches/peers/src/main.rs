@@ -59,14 +59,22 @@ fn milliseconds(since: std::time::Instant) -> f64 {
 }
 
 fn print_table(rows: &[Row]) {
-    println!("{:<22}{:<11}{:>10}{:>8}{:>10}{:>8}{:>12}", "case", "contestant", "ms", "ratio", "host ms", "ratio", "difference");
+    println!(
+        "{:<22}{:<11}{:>10}{:>8}{:>10}{:>8}{:>12}",
+        "case", "contestant", "ms", "ratio", "host ms", "ratio", "difference"
+    );
     for row in rows {
         let ours = rows.iter().find(|other| other.case == row.case && other.contestant == "vecmorph").unwrap_or(row);
         let cell = |value: Option<f64>, digits: usize| value.map_or(String::new(), |value| format!("{value:.digits$}"));
-        let (host, host_ratio) = (cell(row.host_ms, 3), cell(row.host_ms.zip(ours.host_ms).map(|(theirs, ours)| theirs / ours), 1));
+        let (host, host_ratio) =
+            (cell(row.host_ms, 3), cell(row.host_ms.zip(ours.host_ms).map(|(theirs, ours)| theirs / ours), 1));
         let verdict = if row.wrong { "WRONG OUTPUT " } else { "" };
         let Row { case, contestant, ms, note, .. } = row;
-        println!("{case:<22}{contestant:<11}{ms:>10.3}{:>8.2}{host:>10}{host_ratio:>8}{:>12}  {verdict}{note}", ms / ours.ms, cell(row.difference, 2));
+        println!(
+            "{case:<22}{contestant:<11}{ms:>10.3}{:>8.2}{host:>10}{host_ratio:>8}{:>12}  {verdict}{note}",
+            ms / ours.ms,
+            cell(row.difference, 2)
+        );
     }
 }
 

@@ -36,15 +36,35 @@ pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
          @fragment fn shade(in: Out) -> @location(0) vec4f {{ return in.color; }}",
         SIZE[0], SIZE[1]
     );
-    let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) });
+    let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    });
     let attributes = &wgpu::vertex_attr_array![0 => Float32x2, 1 => Unorm8x4];
-    let layout = wgpu::VertexBufferLayout { array_stride: size_of::<Vertex>() as u64, step_mode: wgpu::VertexStepMode::Vertex, attributes };
-    let color = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..wgpu::TextureFormat::Rgba8Unorm.into() };
+    let layout = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
+    };
+    let color = wgpu::ColorTargetState {
+        blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+        ..wgpu::TextureFormat::Rgba8Unorm.into()
+    };
     let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[Some(layout)] },
-        fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets: &[Some(color)] }),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[Some(layout)],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(color)],
+        }),
         primitive: Default::default(),
         depth_stencil: None,
         multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
@@ -79,18 +99,31 @@ impl Contestant for Lyon {
             let contours = [outer, hole].map(|points| Polygon { points, closed: true });
             let path = || contours[..kind.contours.len()].iter().flat_map(Polygon::path_events);
             let filled = |vertex: FillVertex| Vertex(vertex.position().into(), kind.fill);
-            self.fill.tessellate(path(), &FillOptions::non_zero(), &mut BuffersBuilder::new(&mut self.mesh, filled)).expect("lyon fills it");
+            self.fill
+                .tessellate(path(), &FillOptions::non_zero(), &mut BuffersBuilder::new(&mut self.mesh, filled))
+                .expect("lyon fills it");
             let stroked = |vertex: StrokeVertex| Vertex(vertex.position().into(), kind.border);
-            self.stroke.tessellate(path(), &pen, &mut BuffersBuilder::new(&mut self.mesh, stroked)).expect("lyon strokes it");
+            self.stroke
+                .tessellate(path(), &pen, &mut BuffersBuilder::new(&mut self.mesh, stroked))
+                .expect("lyon strokes it");
         }
         let Gpu { device, queue, .. } = &self.target.gpu;
         queue.write_buffer(&self.buffers[0], 0, bytemuck::cast_slice(&self.mesh.vertices));
         queue.write_buffer(&self.buffers[1], 0, bytemuck::cast_slice(&self.mesh.indices));
         let [r, g, b, a] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Discard };
-        let attachment = wgpu::RenderPassColorAttachment { view: &self.samples, depth_slice: None, resolve_target: Some(&self.target.view), ops };
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Discard };
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &self.samples,
+            depth_slice: None,
+            resolve_target: Some(&self.target.view),
+            ops,
+        };
         let mut commands = device.create_command_encoder(&Default::default());
-        let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() });
+        let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.buffers[0].slice(..));
         pass.set_index_buffer(self.buffers[1].slice(..), wgpu::IndexFormat::Uint32);

@@ -78,9 +78,17 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     let mut rows = Vec::new();
     for count in if args.quick { &[10_000][..] } else { &[1_000, 10_000, 100_000] } {
         // The largest case is there to show how our own cost grows.
-        let runs = |name: &str| args.wants(name) && (*count <= 10_000 || name == "vecmorph") && !(args.quick && ["vello", "femtovg"].contains(&name));
+        let runs = |name: &str| {
+            args.wants(name)
+                && (*count <= 10_000 || name == "vecmorph")
+                && !(args.quick && ["vello", "femtovg"].contains(&name))
+        };
         let swarm = Swarm::new(*count);
-        let mut field: Vec<_> = CONTESTANTS.iter().filter(|(name, _)| runs(name)).map(|(name, enter)| (*name, enter(&gpu, &swarm), Vec::new())).collect();
+        let mut field: Vec<_> = CONTESTANTS
+            .iter()
+            .filter(|(name, _)| runs(name))
+            .map(|(name, enter)| (*name, enter(&gpu, &swarm), Vec::new()))
+            .collect();
         // Frame 0 compiles shaders and grows buffers.
         for frame in 0..=frames {
             for (_, contestant, times) in &mut field {
@@ -96,7 +104,10 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
         let reference = reference.pixels();
         for (name, mut contestant, times) in field {
             let pixels = contestant.pixels();
-            let gaps = pixels.iter().zip(&reference).flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
+            let gaps = pixels
+                .iter()
+                .zip(&reference)
+                .flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
             let difference = gaps.sum::<f64>() / (3 * pixels.len()) as f64;
             rows.push(Row {
                 case: format!("swarm-{count}"),

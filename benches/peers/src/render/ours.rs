@@ -19,10 +19,14 @@ struct Ours {
 
 fn morph(kind: &Kind) -> Morph {
     let point = |anchor: usize| {
-        let contour = |contour: &Vec<[Vec2; 2]>| format!("M{}Z", contour.iter().map(|at| format!("{} {} ", at[anchor].x, at[anchor].y)).collect::<String>());
+        let contour = |contour: &Vec<[Vec2; 2]>| {
+            format!("M{}Z", contour.iter().map(|at| format!("{} {} ", at[anchor].x, at[anchor].y)).collect::<String>())
+        };
         let path: String = kind.contours.iter().map(contour).collect();
         let [fill, border] = [kind.fill, kind.border].map(Color::from);
-        format!("[[point]]\nat = {anchor}\npath = '{path}'\nfill = '{fill}'\nborder = '{border}'\nborder_width = {BORDER_PX}\nmiter_limit = {MITER_LIMIT}\n")
+        format!(
+            "[[point]]\nat = {anchor}\npath = '{path}'\nfill = '{fill}'\nborder = '{border}'\nborder_width = {BORDER_PX}\nmiter_limit = {MITER_LIMIT}\n"
+        )
     };
     Morph::new(Shape::from_toml(&format!("pairing = 'index'\n{}{}", point(0), point(1))).expect("the shape is valid"))
 }
@@ -31,11 +35,20 @@ pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
     let mut scene = Scene::new();
     scene.background = BACKGROUND.into();
     let target = Offscreen::new(gpu, SIZE).expect("the size is within limits");
-    let mut ours = Ours { gpu: gpu.clone(), target, scene, morphs: swarm.kinds.iter().map(morph).collect(), stats: Stats::default(), baking_ms: 0.0 };
+    let mut ours = Ours {
+        gpu: gpu.clone(),
+        target,
+        scene,
+        morphs: swarm.kinds.iter().map(morph).collect(),
+        stats: Stats::default(),
+        baking_ms: 0.0,
+    };
     // Baking is load time. It is kept out of the frames, and reported.
     ours.build(swarm, 0);
     let start = Instant::now();
-    while ours.target.renderer.prepare(&ours.scene, SIZE).expect("the scene fits").tessellated > 0 && start.elapsed().as_secs() < 2 {}
+    while ours.target.renderer.prepare(&ours.scene, SIZE).expect("the scene fits").tessellated > 0
+        && start.elapsed().as_secs() < 2
+    {}
     ours.baking_ms = crate::milliseconds(start);
     Box::new(ours)
 }
@@ -61,6 +74,11 @@ impl Contestant for Ours {
 
     fn note(&self) -> String {
         let each = |total: usize| total / self.scene.len();
-        format!("{} bytes and {} vertices an instance; first prepared in {:.0} ms", each(self.stats.uploaded_bytes), each(self.stats.vertices), self.baking_ms)
+        format!(
+            "{} bytes and {} vertices an instance; first prepared in {:.0} ms",
+            each(self.stats.uploaded_bytes),
+            each(self.stats.vertices),
+            self.baking_ms
+        )
     }
 }

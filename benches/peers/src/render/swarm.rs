@@ -37,7 +37,11 @@ impl Swarm {
                 let lobes = [0; 2].map(|_| (random.usize(3..=(vertices / 3).clamp(3, 9)) as f32, random.f32() * TAU));
                 let vertex = |index: usize| {
                     let angle = TAU * index as f32 / vertices as f32;
-                    lobes.map(|(count, phase)| Vec2::from_angle(angle) * radius * (0.7 + 0.25 * (count * angle + phase).sin() + 0.05 * random.f32()))
+                    lobes.map(|(count, phase)| {
+                        Vec2::from_angle(angle)
+                            * radius
+                            * (0.7 + 0.25 * (count * angle + phase).sin() + 0.05 * random.f32())
+                    })
                 };
                 (0..vertices).map(vertex).collect::<Vec<_>>()
             };
@@ -46,12 +50,20 @@ impl Swarm {
                 _ => vec![lobed(vertices, 1.0)],
             };
             let [red, green, blue] = [0; 3].map(|_| random.u8(40..));
-            Kind { contours, fill: [red, green, blue, 160], border: [red / 2 + 128, green / 2 + 128, blue / 2 + 128, 255] }
+            Kind {
+                contours,
+                fill: [red, green, blue, 160],
+                border: [red / 2 + 128, green / 2 + 128, blue / 2 + 128, 255],
+            }
         });
         let kinds: Vec<_> = kinds.collect();
         let member = |index| {
             let position = vec2(random.f32() * SIZE[0] as f32, random.f32() * SIZE[1] as f32);
-            let transform = Affine2::from_scale_angle_translation(Vec2::splat(10.0 + 10.0 * random.f32()), random.f32() * TAU, position);
+            let transform = Affine2::from_scale_angle_translation(
+                Vec2::splat(10.0 + 10.0 * random.f32()),
+                random.f32() * TAU,
+                position,
+            );
             Member { kind: index % kinds.len(), transform, phase: 2.0 * random.f32() }
         };
         Self { members: (0..count).map(member).collect(), kinds }
@@ -66,8 +78,14 @@ impl Member {
     }
 
     /// Its blended contours in pixels, for the peers that need a new path every frame.
-    pub fn contours<'a>(&'a self, swarm: &'a Swarm, frame: u32) -> impl Iterator<Item = impl Iterator<Item = Vec2> + 'a> {
+    pub fn contours<'a>(
+        &'a self,
+        swarm: &'a Swarm,
+        frame: u32,
+    ) -> impl Iterator<Item = impl Iterator<Item = Vec2> + 'a> {
         let t = self.parameter(frame);
-        swarm.kinds[self.kind].contours.iter().map(move |contour| contour.iter().map(move |[from, to]| self.transform.transform_point2(from.lerp(*to, t))))
+        swarm.kinds[self.kind].contours.iter().map(move |contour| {
+            contour.iter().map(move |[from, to]| self.transform.transform_point2(from.lerp(*to, t)))
+        })
     }
 }

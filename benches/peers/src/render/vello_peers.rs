@@ -67,8 +67,15 @@ impl Contestant for Compute {
             scene.fill(Fill::NonZero, Affine::IDENTITY, fill, None, path);
             scene.stroke(&pen, Affine::IDENTITY, border, None, path);
         });
-        let params = vello::RenderParams { base_color: color(BACKGROUND), width: SIZE[0], height: SIZE[1], antialiasing_method: vello::AaConfig::Area };
-        renderer.render_to_texture(&target.gpu.device, &target.gpu.queue, scene, &target.view, &params).expect("vello renders");
+        let params = vello::RenderParams {
+            base_color: color(BACKGROUND),
+            width: SIZE[0],
+            height: SIZE[1],
+            antialiasing_method: vello::AaConfig::Area,
+        };
+        renderer
+            .render_to_texture(&target.gpu.device, &target.gpu.queue, scene, &target.view, &params)
+            .expect("vello renders");
     }
 
     fn pixels(&mut self) -> Vec<[u8; 4]> {
@@ -86,7 +93,8 @@ struct GpuStrips {
 const RENDER_SIZE: vello_gpu::RenderSize = vello_gpu::RenderSize { width: WIDTH, height: HEIGHT };
 
 pub fn enter_gpu(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
-    let config = vello_gpu::RenderTargetConfig { format: wgpu::TextureFormat::Rgba8Unorm, width: WIDTH, height: HEIGHT };
+    let config =
+        vello_gpu::RenderTargetConfig { format: wgpu::TextureFormat::Rgba8Unorm, width: WIDTH, height: HEIGHT };
     Box::new(GpuStrips {
         target: Target::new(gpu, wgpu::TextureUsages::RENDER_ATTACHMENT),
         depth: vello_gpu::Renderer::create_depth_texture_view(&gpu.device, &RENDER_SIZE),
@@ -102,7 +110,18 @@ impl Contestant for GpuStrips {
         let mut commands = device.create_command_encoder(&Default::default());
         let (bindings, clear) = (vello_gpu::TextureBindings::new(), vello_gpu::TargetInit::Clear(Default::default()));
         renderer
-            .render(&self.scene, resources, device, queue, &mut commands, &RENDER_SIZE, &self.target.view, Some(&self.depth), &bindings, clear)
+            .render(
+                &self.scene,
+                resources,
+                device,
+                queue,
+                &mut commands,
+                &RENDER_SIZE,
+                &self.target.view,
+                Some(&self.depth),
+                &bindings,
+                clear,
+            )
             .expect("vello_gpu renders");
         queue.submit([commands.finish()]);
     }
@@ -117,7 +136,11 @@ struct CpuStrips(vello_cpu::RenderContext, vello_cpu::Resources, vello_cpu::Pixm
 pub fn enter_cpu(_: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
     // Its default leaves a core free, and stops at 8 as more do not help it.
     let num_threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8) as u16);
-    let context = vello_cpu::RenderContext::new_with(WIDTH, HEIGHT, vello_cpu::RenderSettings { num_threads, ..Default::default() });
+    let context = vello_cpu::RenderContext::new_with(
+        WIDTH,
+        HEIGHT,
+        vello_cpu::RenderSettings { num_threads, ..Default::default() },
+    );
     Box::new(CpuStrips(context, vello_cpu::Resources::new(), vello_cpu::Pixmap::new(WIDTH, HEIGHT)))
 }
 

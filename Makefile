@@ -1,0 +1,31 @@
+# `make run` and `make test` install what they need first. Give the program arguments with
+# `make run ARGS="view star"`.
+
+.PHONY: run test lint
+
+# Where rustup puts cargo, for a shell that was opened before it did.
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+GALLERY := target/gallery.png
+VECMORPH := cargo run --release --
+
+run:
+	@scripts/setup run
+ifeq ($(ARGS)$(DISPLAY)$(WAYLAND_DISPLAY)$(shell uname),Linux)
+	$(VECMORPH) render --at 0.5 --size 1280x768 --background '#0d0f1c' -o $(GALLERY)
+	@echo "There is no display, so the gallery is in $(abspath $(GALLERY))"
+else
+	$(VECMORPH) $(ARGS)
+endif
+
+test:
+	@scripts/setup test
+	cargo test
+
+lint:
+	@scripts/setup run
+	cargo fmt --check
+	cargo fmt --check --manifest-path benches/peers/Cargo.toml
+	cargo clippy --all-targets -- -D warnings
+	cargo check --no-default-features
+	cargo check --all-features
