@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=shapes");
+    println!("cargo::rerun-if-changed=sounds");
 }

@@ -11,6 +11,7 @@ use notify::Watcher as _;
 use crate::error::Result;
 use crate::morph::{Morph, unique_id};
 use crate::scene::Drawable;
+use crate::sound::{Cue, Sound};
 
 /// Editors save in several steps, so a file is read once it has been quiet for this long.
 const QUIET: Duration = Duration::from_millis(40);
@@ -61,6 +62,12 @@ impl Drawable for Live<Morph> {
 
     fn current(&self) -> Morph {
         self.get()
+    }
+}
+
+impl From<&Live<Sound>> for Cue {
+    fn from(sound: &Live<Sound>) -> Self {
+        sound.get().cue()
     }
 }
 

@@ -4,31 +4,50 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
+use crate::error::{Fault, Result, nearest_word};
 use crate::shape::Shape;
+use crate::sound::Sound;
 use crate::source::Source;
 
-static SHAPES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shapes");
+/// Built-in files of one kind.
+#[derive(Clone, Copy)]
+pub struct Shelf(&'static Dir<'static>);
 
-fn names(folder: &'static Dir) -> impl Iterator<Item = &'static str> {
-    folder.files().filter_map(|file| file.path().to_str()?.strip_suffix(".toml"))
+/// The built-in shapes.
+pub static SHAPES: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/shapes"));
+/// The built-in sounds. None has the name of a shape.
+pub static SOUNDS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/sounds"));
+
+impl Shelf {
+    /// The names of its files, in alphabetical order.
+    pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
+        self.0.entries().iter().filter_map(|entry| entry.path().to_str()?.strip_suffix(".toml"))
+    }
+
+    fn source(self, name: &str) -> Option<Source> {
+        let file = self.0.get_file(format!("{}.toml", name.to_ascii_lowercase()))?;
+        Some(Source::new(Path::new("<built-in>").join(file.path()), file.contents_utf8()?))
+    }
 }
 
-fn source(folder: &Dir, folder_name: &str, name: &str) -> Option<Source> {
-    let file = folder.get_file(format!("{}.toml", name.to_ascii_lowercase()))?;
-    Some(Source::new(Path::new("<built-in>").join(folder_name).join(file.path()), file.contents_utf8()?))
-}
-
-/// The names of the built-in shapes, in alphabetical order.
-pub fn shape_names() -> impl Iterator<Item = &'static str> {
-    names(&SHAPES)
-}
-
-/// The text of a built-in shape, comments and all.
-pub fn shape_source(name: &str) -> Option<Source> {
-    source(&SHAPES, "shapes", name)
+/// The text, comments and all, of the file called `name` on one of `shelves`.
+pub fn find(name: &str, shelves: &[Shelf]) -> Result<Source> {
+    shelves.iter().find_map(|shelf| shelf.source(name)).ok_or_else(|| {
+        let known = shelves.iter().flat_map(|shelf| shelf.names());
+        let advice = match nearest_word(name, known.clone()) {
+            Some(nearest) => format!("did you mean the built-in {nearest}?"),
+            None => format!("the built-in ones are {}", known.collect::<Vec<_>>().join(", ")),
+        };
+        Fault::new(name, format!("no such file; {advice}")).into()
+    })
 }
 
 /// The built-in shape called `name`.
-pub fn shape(name: &str) -> Option<Shape> {
-    Shape::parse(&shape_source(name)?).ok()
+pub fn shape(name: &str) -> Result<Shape> {
+    Shape::parse(&find(name, &[SHAPES])?)
+}
+
+/// The built-in sound called `name`.
+pub fn sound(name: &str) -> Result<Sound> {
+    Sound::parse(&find(name, &[SOUNDS])?)
 }

@@ -9,6 +9,7 @@ pub mod assets;
 mod bake;
 pub mod builtin;
 pub mod color;
+pub mod document;
 pub mod error;
 pub mod export;
 pub mod geom;
@@ -18,6 +19,7 @@ pub mod morph;
 pub mod render;
 pub mod scene;
 pub mod shape;
+pub mod sound;
 pub mod source;
 pub mod space;
 pub mod text;
@@ -36,5 +38,6 @@ pub mod prelude {
     pub use crate::morph::{Morph, Parameter, Spin};
     pub use crate::scene::{Blend, Scene};
     pub use crate::shape::Shape;
+    pub use crate::sound::{Audio, Sound, Voice};
     pub use crate::text::{Align, Font, Text};
 }

@@ -20,6 +20,16 @@ pub const MAGNITUDE: f64 = 1e9;
 pub const COMPONENTS: usize = 1024;
 /// Seconds in a sound.
 pub const SOUND_SECONDS: f64 = 600.0;
+/// Frames a second in a sound file.
+pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
+/// Components times frames, in one channel of a sound file.
+pub const SINE_SAMPLES: f64 = 3e10;
+/// Voices that a mixer can be set to play at once.
+pub const VOICES: usize = 1024;
+/// Echoes in a chain.
+pub const ECHOES: usize = 16;
+/// The delay of an echo.
+pub const ECHO_SECONDS: f64 = 10.0;
 /// Pixels on a side of a picture.
 pub const SIDE_PX: u32 = 16_384;
 /// Frames in an animation.

@@ -4,6 +4,7 @@
 //! under `--headless`.
 
 mod options;
+mod output;
 mod runner;
 mod surface;
 mod window;
@@ -11,6 +12,7 @@ mod window;
 use std::path::Path;
 
 pub use options::Options;
+use output::Output;
 use runner::Runner;
 
 use crate::assets::{Live, Watcher};
@@ -20,6 +22,7 @@ use crate::geom::{UVec2, Vec2};
 use crate::input::Input;
 use crate::morph::Morph;
 use crate::scene::Scene;
+use crate::sound::{Audio, Sound};
 
 /// The background that programs start with.
 pub const NIGHT: Color = Color::hex(0x0d0f1c);
@@ -31,6 +34,8 @@ pub struct Tick<'a> {
     pub input: &'a Input,
     /// Empty at the start of each tick. What is drawn here is shown until the next.
     pub scene: &'a mut Scene,
+    /// Plays sounds.
+    pub audio: &'a Audio,
     /// Random numbers that follow `--seed`.
     pub random: &'a mut fastrand::Rng,
     /// The length of a tick in seconds.
@@ -57,6 +62,8 @@ impl Tick<'_> {
 pub struct Frame<'a> {
     /// Holds what the last tick drew; add to it.
     pub scene: &'a mut Scene,
+    /// Tells what is being heard.
+    pub audio: &'a Audio,
     /// The window's size in pixels.
     pub size: Vec2,
     /// How far time has moved past the last tick, in ticks from 0 to 1. Mix the state before that
@@ -105,6 +112,7 @@ pub struct App {
     options: Options,
     size: UVec2,
     ticks_per_second: u32,
+    output: Output,
     /// Reloads files as they are saved, for as long as the app runs.
     pub watcher: Watcher,
 }
@@ -122,6 +130,7 @@ impl App {
             options,
             size: UVec2::new(1280, 720),
             ticks_per_second: 60,
+            output: Output::new(),
             watcher: Watcher::default(),
         }
     }
@@ -145,6 +154,16 @@ impl App {
             files.extend_from_slice(&morph.shape().includes);
             Ok(morph)
         })
+    }
+
+    /// Loads a sound file, and reloads it whenever it is saved.
+    pub fn load_sound(&mut self, path: impl AsRef<Path>) -> Result<Live<Sound>> {
+        self.watcher.load(path.as_ref(), |path, _| Sound::load(path))
+    }
+
+    /// Plays sounds once the app runs. No sound card is opened until something is played.
+    pub fn audio(&self) -> &Audio {
+        self.output.audio()
     }
 
     /// Calls `tick` at the fixed rate until the window closes.

@@ -12,6 +12,9 @@ pub struct Options {
     /// Seed the random numbers, so that a run can be repeated
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Play no sound
+    #[arg(long)]
+    pub mute: bool,
     /// Run with no window, in simulated time, as fast as possible
     #[arg(long, requires = "seconds")]
     pub headless: bool,

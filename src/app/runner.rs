@@ -16,7 +16,7 @@ pub struct Runner<'a> {
     game: &'a mut dyn Game,
     scene: Scene,
     /// Where the last tick's drawing ends.
-    mark: (usize, usize),
+    mark: [usize; 4],
     random: fastrand::Rng,
     ticks: u64,
     /// Time that has passed and has not been simulated yet, in ticks.
@@ -36,12 +36,14 @@ impl<'a> Runner<'a> {
     fn tick(&mut self) {
         let rate = f64::from(self.app.ticks_per_second);
         self.scene.clear();
-        let Self { input, scene, random, .. } = self;
-        let mut tick = Tick { input, scene, random, dt: rate.recip() as f32, index: self.ticks, quit: false };
+        let Self { input, scene, random, app, .. } = self;
+        let mut tick =
+            Tick { input, scene, random, audio: app.audio(), dt: rate.recip() as f32, index: self.ticks, quit: false };
         self.game.update(&mut tick);
         self.ticks += 1;
         self.finished =
             tick.quit || self.app.options.seconds.is_some_and(|seconds| self.ticks as f64 >= (seconds * rate).round());
+        self.app.output.advance(rate.recip(), self.app.options.mute || self.app.options.headless);
         self.mark = self.scene.mark();
         self.input.end_tick();
     }
@@ -59,6 +61,7 @@ impl<'a> Runner<'a> {
         self.scene.rewind(self.mark);
         self.game.draw(&mut Frame {
             scene: &mut self.scene,
+            audio: self.app.audio(),
             size: self.input.size,
             between: self.owed.min(1.0) as f32,
             frame_ms,

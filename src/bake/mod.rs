@@ -20,7 +20,8 @@ pub use life::Touches;
 use rings::{Leeway, Rings};
 use sheet::{Sheet, flag};
 
-use crate::geom::Mat2;
+use crate::color::Color;
+use crate::geom::{Mat2, Vec2};
 use crate::morph::{Track, blend_dashes, blend_stroke};
 use crate::shape::{FillRule, Paint, Stroke, Units};
 use crate::space::Weights;
@@ -111,6 +112,19 @@ impl Baker {
             self.rings.flatten(track, Blends::All, recipe, Leeway { distance: 0.1, weights: self.sheet.life.clone() });
         }
         self.add_border(track, Blends::All, recipe)
+    }
+
+    /// A mesh of a round-ended line, through points and of a width in the target's pixels.
+    pub fn bake_line(&mut self, points: impl Iterator<Item = Vec2>, closed: bool, width: f32) -> &Sheet {
+        self.rings.reset(2, false);
+        let mut last = Vec2::NAN;
+        for point in points.filter(|point| std::mem::replace(&mut last, *point) != *point) {
+            self.rings.push(|_| (point, Color::WHITE));
+        }
+        self.rings.end_ring(closed, [1.0; Weights::MOST]);
+        self.sheet.start(2, 0.0..1.0);
+        border::emit(&self.rings, &Stroke::round(), width, 1.0, &mut self.sheet);
+        self.sheet.finish()
     }
 
     fn add_border(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {

@@ -6,7 +6,7 @@ use crate::color::Color;
 use crate::geom::{Affine2, stretches};
 use crate::morph::{Look, Track};
 use crate::scene::Blend;
-use crate::shape::{Paint, Units};
+use crate::shape::{Paint, Stroke, Units};
 
 /// Up to this half width in pixels, a border that overlaps itself at a join does not show it.
 const UNSEEN_OVERLAP: f32 = 1.25;
@@ -92,9 +92,8 @@ impl Brush {
 
 /// The bits of a draw's style that depend on neither gradients nor nesting.
 #[inline]
-pub fn style_word(track: &Track, look: &Look, blend: Blend) -> u32 {
-    let stroke = &track.first().style.stroke;
-    (look.miter_limit.to_bits() & style::MITER_LIMIT)
+pub fn style_word(stroke: &Stroke, miter_limit: f32, blend: Blend) -> u32 {
+    (miter_limit.to_bits() & style::MITER_LIMIT)
         | (stroke.join as u32) << style::JOIN_SHIFT
         | (stroke.cap as u32) << style::CAP_SHIFT
         | if blend == Blend::Additive { style::ADDITIVE } else { 0 }

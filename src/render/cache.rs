@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bake::sheet::{Sheet, Texel};
 use crate::bake::{Baker, Blends, Recipe, Touches};
-use crate::geom::Mat2;
+use crate::geom::{Mat2, Vec2};
 use crate::morph::{Plan, Pose};
 use crate::shape::Units;
 
@@ -258,6 +258,12 @@ impl Cache {
         let sheet = self.baker.bake(&pose.plan.tracks[index], Blends::Moment(pose.weights), recipe);
         let mesh = keep(sheet, request.zoom, &mut self.transient, &mut self.overflowed);
         self.transient_count += 1;
+        Mesh { address: mesh.address | TRANSIENT, ..mesh }
+    }
+
+    /// Meshes a line in the target's pixels, for this frame alone.
+    pub fn line(&mut self, points: impl Iterator<Item = Vec2>, closed: bool, width: f32) -> Mesh {
+        let mesh = keep(self.baker.bake_line(points, closed, width), 1.0, &mut self.transient, &mut self.overflowed);
         Mesh { address: mesh.address | TRANSIENT, ..mesh }
     }
 }

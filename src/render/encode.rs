@@ -7,10 +7,10 @@ use super::cache::{Cache, CoverId, Mesh, Request, TRANSIENT, level};
 use super::layout::{Chunk, Draw, gradient, style};
 use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
 use crate::color::Color;
-use crate::geom::{Affine2, Mat2, Vec2};
+use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::morph::{Extent, Look, Morph, Pose, Track, blend_gradient, blend_stops};
-use crate::scene::{Blend, Scene};
-use crate::shape::{GradientKind, Paint, Spread, Style, Units};
+use crate::scene::{Blend, Polyline, Scene, Subject};
+use crate::shape::{GradientKind, Paint, Spread, Stroke, Style, Units};
 use crate::space::{Weights, mix};
 
 /// A frame is refused past this, at which its strips have a billion vertices.
@@ -81,21 +81,28 @@ impl Encoder {
         shortcuts.clear();
         shortcuts.resize(LEVELS * scene.morphs.len(), None);
         let (mut view, mut view_to_pixels) = (u32::MAX, Affine2::IDENTITY);
-        let mut batch = [(Placed::new(Affine2::ZERO, Color::WHITE, Blend::Normal), 0); BATCH];
+        let mut batch = [Placed::new(Affine2::ZERO, Color::WHITE, Blend::Normal); BATCH];
         for instances in scene.instances.chunks(BATCH) {
-            for (instance, (placed, slot)) in instances.iter().zip(&mut batch) {
+            for (instance, placed) in instances.iter().zip(&mut batch) {
                 if view != instance.view {
                     view = instance.view;
                     view_to_pixels = Affine2::from_scale(Vec2::splat(pixel_scale)) * scene.view_at(view);
                 }
                 let to_pixels = view_to_pixels * Affine2::from_mat2_translation(instance.matrix, instance.position);
                 *placed = Placed::new(to_pixels, instance.tint, instance.blend);
-                *slot = LEVELS * instance.morph as usize + level(placed.zoom.0) as usize % LEVELS;
             }
-            for (instance, (placed, slot)) in instances.iter().zip(&batch) {
-                let (shortcut, parameter) = (&mut shortcuts[*slot], instance.parameter.first());
+            for (instance, placed) in instances.iter().zip(&batch) {
+                let morph = match instance.subject {
+                    Subject::Morph(morph) => morph as usize,
+                    Subject::Line(line) => {
+                        self.add_line(scene, &scene.lines[line as usize], placed);
+                        continue;
+                    }
+                };
+                let shortcut = &mut shortcuts[LEVELS * morph + level(placed.zoom.0) as usize % LEVELS];
+                let parameter = instance.parameter.first();
                 if !shortcut.as_ref().is_some_and(|shortcut| self.repeat(shortcut, parameter, placed)) {
-                    let morph = &scene.morphs[instance.morph as usize];
+                    let morph = &scene.morphs[morph];
                     self.add_instance(&morph.pose(&instance.parameter), *placed);
                     *shortcut = shortcut.take().or_else(|| self.shortcut(morph, parameter, *placed));
                 }
@@ -137,7 +144,7 @@ impl Encoder {
             extent: plan.extent,
             looks,
             units,
-            style: style_word(track, &looks[0], placed.blend),
+            style: style_word(&track.first().style.stroke, looks[0].miter_limit, placed.blend),
             cover: self.cache.cover(plan, 0, request)?,
         })
     }
@@ -192,6 +199,30 @@ impl Encoder {
         self.culled += usize::from(self.chunks.len() == before);
     }
 
+    #[inline(never)]
+    fn add_line(&mut self, scene: &Scene, line: &Polyline, placed: &Placed) {
+        let points = scene.points[line.points.clone()].iter().map(|point| placed.to_pixels.transform_point2(*point));
+        let (points, width) = (points.filter(|point| point.is_finite()), line.width_px * self.pixel_scale);
+        let screen = Rect { min: Vec2::ZERO, max: 2.0 * self.half_size };
+        if !(width > 0.0 && Rect::around(points.clone()).grown(width + 1.0).touches(screen)) {
+            self.culled += 1;
+            return;
+        }
+        let mesh = self.cache.line(points, line.closed, width);
+        let paints = [u32::from_le_bytes(placed.tint.to_bytes()); 2];
+        let brush = Brush { tint: placed.tint, paints, half_width_px: 0.5 * width };
+        let (stroke, in_pixels) = (Stroke::round(), Placed { to_pixels: Affine2::IDENTITY, ..*placed });
+        self.transient_draws.push(self.draws.len());
+        self.add_draw(
+            &mesh,
+            Mat2::IDENTITY,
+            &in_pixels,
+            0.0,
+            &brush,
+            style_word(&stroke, stroke.miter_limit, placed.blend),
+        );
+    }
+
     fn add_copy(&mut self, pose: &Pose, placed: &Placed) {
         if self.is_visible(&pose.plan.extent, placed) {
             for (index, track) in pose.plan.tracks.iter().enumerate() {
@@ -218,7 +249,7 @@ impl Encoder {
             (mesh, matrix) = self.mesh(pose, index, Request { outlined: true, ..request }, placed);
         }
 
-        let mut style = style_word(track, &look, placed.blend);
+        let mut style = style_word(&track.first().style.stroke, look.miter_limit, placed.blend);
         if track.has_gradient {
             let layers: [(Layer, u32); 2] =
                 [(|style| &style.fill, style::FILL_GRADIENT), (|style| &style.border, style::BORDER_GRADIENT)];
@@ -259,16 +290,7 @@ impl Encoder {
         let mut first_vertex = mesh.strip_start;
         while self.chunks.len() < end {
             let chunk = |index| Chunk { draw: address, first_vertex: first_vertex + index * (CHUNK_VERTICES - 2) };
-            self.chunks.extend_from_slice(&[
-                chunk(0),
-                chunk(1),
-                chunk(2),
-                chunk(3),
-                chunk(4),
-                chunk(5),
-                chunk(6),
-                chunk(7),
-            ]);
+            self.chunks.extend_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7].map(chunk));
             first_vertex += 8 * (CHUNK_VERTICES - 2);
         }
         self.chunks.truncate(end);

@@ -111,9 +111,12 @@ mod tests {
     #[test]
     fn rust_and_wgsl_structs_have_one_layout() {
         let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-            .validate(&module)
-            .unwrap();
+        naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        )
+        .validate(&module)
+        .unwrap();
         let wgsl = |name: &str| match module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)) {
             Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) => (members, *span as usize),
             _ => panic!("no struct {name}"),

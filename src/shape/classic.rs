@@ -74,12 +74,9 @@ impl<'a> Reader<'a> {
         if tokens.peek().is_none_or(is_number) {
             return channels(tokens);
         }
-        let name = tokens.word("a colour")?;
+        let name = tokens.file_name("a colour")?;
         if let Some(color) = self.named_colors.get(name) {
             return Ok(*color);
-        }
-        if name.contains(['/', '\\', ':']) || name == ".." {
-            return Err(tokens.mismatch(format!("the colour {name:?} must be the name of a file in colors/")));
         }
         let read = Source::read(self.source.sibling("colors").join(name)).and_then(|file| {
             let mut tokens = Tokens::new(&file);

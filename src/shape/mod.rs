@@ -19,7 +19,7 @@ pub use style::{Cap, FillRule, Join, Stroke, Style, Units};
 use crate::error::{Error, Fault, Result};
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex};
 use crate::limits;
-use crate::source::{self, Format, Source, toml::Keyword};
+use crate::source::{self, Format, Reference, Source, toml::Keyword};
 use crate::space::{ControlPoint, Space};
 
 /// Figures anchored along a parameter from 0 to 1.
@@ -29,8 +29,8 @@ pub struct Shape {
     pub points: Space<Figure>,
     /// The region to frame, where the file names one.
     pub view: Option<Rect>,
-    /// A sound file that follows the same parameter.
-    pub sound: Option<PathBuf>,
+    /// A sound that follows the same parameter. [`Sound::find`](crate::sound::Sound::find) reads it.
+    pub sound: Option<Reference>,
     /// Other files that were read to make it.
     pub includes: Vec<PathBuf>,
     /// Whatever the file asks for that is not drawn as it says.
@@ -182,7 +182,12 @@ impl Shape {
         let shape = match Format::of(&source.path) {
             Format::Toml => source::toml::read(source, read_toml::shape)?,
             Format::Svg => return Err(Fault::new(&source.path, "SVG files are not supported").into()),
-            Format::Classic => classic::shape(source).map_err(|mismatch| mismatch.locate(source))?,
+            Format::Classic => {
+                classic::shape(source).map_err(|mismatch| match crate::sound::classic::sound(source) {
+                    Ok(_) => Fault::new(&source.path, "is a sound, but a shape is needed here"),
+                    Err(_) => mismatch.locate(source),
+                })?
+            }
         };
         shape.within_limits(&source.path)
     }

@@ -7,8 +7,9 @@ use crate::color::Color;
 use crate::error::nearest_word;
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
 use crate::limits;
+use crate::sound::read_toml::CHANNEL_KEYS;
 use crate::source::toml::{Keyword, Table, Value};
-use crate::source::{Format, range};
+use crate::source::{Format, Reference, range};
 use crate::space::Space;
 
 const FILE_KEYS: &[&str] = &["format", "colors", "view", "pairing", "sound", "point"];
@@ -38,6 +39,7 @@ const PART_KEYS: &[&str] = &[
 const AT_THE_TOP: (&[&str], &str) = (FILE_KEYS, "at the top of the file, before any table");
 const IN_A_POINT: (&[&str], &str) = (POINT_KEYS, "right under a [[point]], before its parts");
 const IN_A_PART: (&[&str], &str) = (PART_KEYS, "under a [[point.part]], or in a [[point]] that has no other parts");
+const IN_A_SOUND: (&[&str], &str) = (CHANNEL_KEYS, "in a sound, which needs a `duration` at the top of its file");
 
 pub fn shape(file: Table) -> Option<Shape> {
     if let Some(duration) = file.get("duration") {
@@ -55,7 +57,10 @@ pub fn shape(file: Table) -> Option<Shape> {
     };
     reader.read_colors(file);
     let view = file.get("view").and_then(view);
-    let sound = file.get("sound").and_then(|sound| sound.text()).map(|name| file.source().sibling(name));
+    let sound = file
+        .get("sound")
+        .and_then(|sound| sound.text())
+        .map(|name| Reference::new(&file.source().sibling(""), name.as_ref()));
     let points = file.space(|point| reader.figure(point))?;
     Some(Shape { points, view: view.or(reader.shape.view), sound, ..reader.shape })
 }
@@ -122,7 +127,7 @@ impl Reader {
                 .collect();
             included?.into_iter().map(Some).chain(parts).collect()
         } else {
-            point.allow(&[POINT_KEYS, PART_KEYS], &[AT_THE_TOP]);
+            point.allow(&[POINT_KEYS, PART_KEYS], &[AT_THE_TOP, IN_A_SOUND]);
             let has_part = PART_KEYS.iter().any(|key| point.get(key).is_some());
             if has_part { self.part(point).map(|part| vec![part]) } else { Some(Vec::new()) }
         };

@@ -74,6 +74,11 @@ impl Default for Stroke {
 }
 
 impl Stroke {
+    /// The default, but with round joins and caps.
+    pub fn round() -> Self {
+        Self { join: Join::Round, cap: Cap::Round, ..Self::default() }
+    }
+
     /// The farthest that the border can lie from the outline, in widths.
     pub(crate) fn reach(&self) -> f32 {
         let miter = if self.join == Join::Miter { self.miter_limit } else { 1.0 };

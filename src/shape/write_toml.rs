@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Gradient, GradientKind, Paint, Part, PartKind, Shape, Spread, Stroke, path};
 use crate::color::Color;
 use crate::geom::{Affine2, Vec2, Vertex};
+use crate::source::Reference;
 use crate::source::toml::{FORMAT, Keyword, Writer, numbers, quoted};
 
 pub fn shape(shape: &Shape, folder: &Path) -> String {
@@ -13,7 +14,9 @@ pub fn shape(shape: &Shape, folder: &Path) -> String {
     if let Some(view) = shape.view {
         out.key("view", numbers([view.min.x, view.min.y, view.size().x, view.size().y]));
     }
-    if let Some(sound) = &shape.sound {
+    if let Some(Reference::BuiltIn(name)) = &shape.sound {
+        out.key("sound", quoted(name));
+    } else if let Some(Reference::File(sound)) = &shape.sound {
         let absolute = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let relative = absolute(sound)
             .zip(absolute(&folder.join(".")))

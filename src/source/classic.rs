@@ -4,7 +4,7 @@ use super::range::{self, Range};
 use super::{Source, check_number};
 use crate::error::Fault;
 use crate::limits;
-use crate::space::{ControlPoint, Space};
+use crate::space::{ControlPoint, Real, Space};
 
 /// Why a grammar did not fit, and how far into the text it got.
 #[derive(Debug)]
@@ -60,6 +60,16 @@ impl<'a> Tokens<'a> {
         Ok(word)
     }
 
+    /// A name that cannot lead out of its folder.
+    pub fn file_name(&mut self, what: &str) -> Parsed<&'a str> {
+        match self.word(what)? {
+            name if name.contains(['/', '\\', ':']) || name == ".." => {
+                Err(self.mismatch(format!("{what} must be named by its file alone, not {name:?}")))
+            }
+            name => Ok(name),
+        }
+    }
+
     pub fn number(&mut self, what: &str, range: Range) -> Parsed<f64> {
         let word = self.word(what)?;
         let number = word.parse().map_err(|_| {
@@ -85,14 +95,14 @@ impl<'a> Tokens<'a> {
     }
 
     /// Anchors, each followed by a value, up to the end of the text.
-    pub fn space<T>(&mut self, mut value: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Space<T>> {
+    pub fn space<T, N: Real>(&mut self, mut value: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Space<T, N>> {
         let mut points = Vec::new();
         while self.peek().is_some() {
             let at = self.number("an anchor", range::UNIT)?;
             if points.len() == limits::CONTROL_POINTS {
                 return Err(self.mismatch(format!("past the limit of {} control points", limits::CONTROL_POINTS)));
             }
-            points.push(ControlPoint::new(at as f32, value(self)?));
+            points.push(ControlPoint::new(N::nearest(at), value(self)?));
         }
         Space::new(points).ok_or_else(|| self.mismatch("the file holds no control points".into()))
     }

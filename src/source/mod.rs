@@ -19,6 +19,26 @@ pub struct Source {
     pub text: String,
 }
 
+/// How one file names another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reference {
+    /// By its path, which is from the working folder.
+    File(PathBuf),
+    /// By a word, with no folder or extension, that is the name of no file there.
+    BuiltIn(String),
+}
+
+impl Reference {
+    /// What `name` stands for in `folder`.
+    pub fn new(folder: &Path, name: &Path) -> Self {
+        let (path, is_bare) = (folder.join(name), name.components().count() == 1 && name.extension().is_none());
+        match name.to_str() {
+            Some(word) if is_bare && !path.exists() => Self::BuiltIn(word.to_ascii_lowercase()),
+            _ => Self::File(path),
+        }
+    }
+}
+
 /// The syntax of a file, which its extension decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -156,11 +176,14 @@ pub(crate) fn check_number(number: f64, range: &std::ops::RangeInclusive<f64>) -
 
 /// The ranges that numbers in files most often have to lie in.
 pub(crate) mod range {
-    use crate::limits::{COPIES as MOST_COPIES, MAGNITUDE};
+    use crate::limits::{COPIES as MOST_COPIES, MAGNITUDE, SOUND_SECONDS};
     pub type Range = std::ops::RangeInclusive<f64>;
 
     pub const ANY: Range = -MAGNITUDE..=MAGNITUDE;
     pub const NOT_NEGATIVE: Range = 0.0..=MAGNITUDE;
     pub const UNIT: Range = 0.0..=1.0;
+    pub const FREQUENCY: Range = 0.0..=1e6;
+    pub const LEVEL: Range = -1e3..=1e3;
+    pub const SECONDS: Range = 0.0..=SOUND_SECONDS;
     pub const COPIES: Range = 0.0..=MOST_COPIES as f64;
 }

@@ -14,7 +14,7 @@ use super::range::{self, Range};
 use super::{Source, check_number};
 use crate::error::{Error, Fault, Result, nearest_word};
 use crate::limits;
-use crate::space::{ControlPoint, Ease, Space};
+use crate::space::{ControlPoint, Ease, Real, Space};
 
 /// The newest version of the TOML formats that this build reads.
 pub const FORMAT: u32 = 1;
@@ -124,7 +124,7 @@ impl<'a> Table<'a> {
     }
 
     /// Reads the `[[point]]` tables: their `at` and `ease` here, and the rest through `read`.
-    pub fn space<T>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T>> {
+    pub fn space<T, N: Real>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T, N>> {
         let missing = || self.refuse("there is no [[point]]; a file needs at least one control point");
         let listed = self.get("point").or_else(missing)?;
         let tables = listed.tables()?;
@@ -134,15 +134,15 @@ impl<'a> Table<'a> {
         let (mut anchors, mut points) = (Vec::new(), Vec::new());
         for table in &tables {
             let anchor = if tables.len() == 1 { table.get("at") } else { table.require("at") };
-            let at = anchor.and_then(|anchor| anchor.number(range::UNIT)).map(|at| at as f32);
+            let at = anchor.and_then(|anchor| anchor.number(range::UNIT)).map(N::nearest);
             if let (Some(anchor), Some(at)) = (anchor, at) {
                 if anchors.contains(&at) {
-                    anchor.refuse::<()>(format_args!("repeats the anchor {at}; each control point needs its own"));
+                    anchor.refuse::<()>(format_args!("repeats the anchor {at:?}; each control point needs its own"));
                 }
                 anchors.push(at);
             }
             let ease: Ease = table.get("ease").and_then(|ease| ease.parse()).unwrap_or_default();
-            points.push(read(*table).map(|value| ControlPoint { at: at.unwrap_or(0.0), ease, value }));
+            points.push(read(*table).map(|value| ControlPoint { at: at.unwrap_or(N::from(0)), ease, value }));
         }
         Space::new(points.into_iter().collect::<Option<_>>()?).or_else(|| listed.refuse("is empty"))
     }
@@ -308,7 +308,7 @@ impl Writer {
         self.line("]");
     }
 
-    pub fn control_point<T>(&mut self, point: &ControlPoint<T>) {
+    pub fn control_point<T, N: Real>(&mut self, point: &ControlPoint<T, N>) {
         self.line("\n[[point]]");
         self.key("at", format_args!("{:?}", point.at));
         if point.ease != Ease::Linear {

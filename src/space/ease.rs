@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::mix;
+use super::{Real, mix};
 
 /// How the blend proceeds from one anchor to the next. Parses from, and prints as, CSS.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,7 +11,7 @@ pub enum Ease {
     #[default]
     Linear,
     /// `cubic-bezier(x1, y1, x2, y2)`, and the keywords that stand for one.
-    Bezier([f32; 4]),
+    Bezier([f64; 4]),
     /// `steps(count, …)`.
     Steps {
         /// The number of equal intervals.
@@ -22,7 +22,7 @@ pub enum Ease {
         jump_end: bool,
     },
     /// `linear(…)`: straight lines through `[input, output]` stops, by rising input.
-    Stops(Box<[[f32; 2]]>),
+    Stops(Box<[[f64; 2]]>),
 }
 
 const KEYWORDS: [(&str, Ease); 7] = [
@@ -48,26 +48,26 @@ impl Ease {
     /// The weight at `progress`, both from 0 to 1. Overshoot is clamped, and 0 always gives 0, so
     /// that an anchor shows its own control point.
     #[inline]
-    pub fn apply(&self, progress: f32) -> f32 {
+    pub fn apply<N: Real>(&self, progress: N) -> N {
         match self {
             Self::Linear => progress,
-            _ if progress <= 0.0 => 0.0,
-            _ => self.curve(progress).clamp(0.0, 1.0),
+            _ if progress <= N::from(0) => N::from(0),
+            _ => N::nearest(self.curve(progress.into()).clamp(0.0, 1.0)),
         }
     }
 
     #[inline(never)]
-    fn curve(&self, progress: f32) -> f32 {
+    fn curve(&self, progress: f64) -> f64 {
         match self {
             Self::Linear => progress,
             Self::Bezier([x1, y1, x2, y2]) => {
-                let cubic = |a: f32, b: f32, s: f32| s * (3.0 * (1.0 - s) * mix(a, b, s) + s * s);
-                let slope = |s: f32| 3.0 * mix(mix(*x1, x2 - x1, s), mix(x2 - x1, 1.0 - x2, s), s);
+                let cubic = |a: f64, b: f64, s: f64| s * (3.0 * (1.0 - s) * mix(a, b, s) + s * s);
+                let slope = |s: f64| 3.0 * mix(mix(*x1, x2 - x1, s), mix(x2 - x1, 1.0 - x2, s), s);
                 // Newton's method, kept inside a shrinking bracket where the curve is flat.
                 let (mut low, mut high, mut s) = (0.0, 1.0, progress);
-                for _ in 0..24 {
+                for _ in 0..48 {
                     let miss = cubic(*x1, *x2, s) - progress;
-                    if miss.abs() < 2e-7 {
+                    if miss.abs() < 1e-11 {
                         break;
                     }
                     *(if miss > 0.0 { &mut high } else { &mut low }) = s;
@@ -77,8 +77,8 @@ impl Ease {
                 cubic(*y1, *y2, s)
             }
             Self::Steps { count, jump_start, jump_end } => {
-                let (count, start) = (f32::from(*count), f32::from(*jump_start));
-                ((progress * count).floor() + start) / (count - 1.0 + start + f32::from(*jump_end))
+                let (count, start) = (f64::from(*count), f64::from(*jump_start));
+                ((progress * count).floor() + start) / (count - 1.0 + start + f64::from(*jump_end))
             }
             Self::Stops(stops) => {
                 let next = stops.partition_point(|stop| stop[0] <= progress).clamp(1, stops.len() - 1);
@@ -108,13 +108,13 @@ impl Ease {
     }
 }
 
-fn number(text: &str) -> Option<f32> {
-    text.parse().ok().filter(|number: &f32| number.abs() < 1e6)
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.abs() < 1e6)
 }
 
 /// Reads stops such as `0.3 25%`, spreading those with no input evenly between their neighbours.
-fn parse_stops(arguments: &[&str]) -> Option<Box<[[f32; 2]]>> {
-    let mut stops: Vec<[f32; 2]> = Vec::new();
+fn parse_stops(arguments: &[&str]) -> Option<Box<[[f64; 2]]>> {
+    let mut stops: Vec<[f64; 2]> = Vec::new();
     let mut unplaced = Vec::new();
     for (index, argument) in arguments.iter().enumerate() {
         let (inputs, output): (Vec<_>, Vec<_>) = argument.split_whitespace().partition(|word| word.ends_with('%'));
@@ -130,8 +130,8 @@ fn parse_stops(arguments: &[&str]) -> Option<Box<[[f32; 2]]>> {
         }
         for input in inputs {
             let before = stops.last().map_or(input, |stop| stop[0]);
-            let (input, gaps) = (input.max(before), unplaced.len() as f32 + 1.0);
-            let spread = |(step, output)| [mix(before, input, (step + 1) as f32 / gaps), output];
+            let (input, gaps) = (input.max(before), unplaced.len() as f64 + 1.0);
+            let spread = |(step, output)| [mix(before, input, (step + 1) as f64 / gaps), output];
             stops.extend((0usize..).zip(unplaced.drain(..)).map(spread));
             stops.push([input, output]);
         }
@@ -194,7 +194,7 @@ mod tests {
             ("linear(0, 0.5 25% 75%, 1)", 0.6, 0.5),
         ] {
             let ease: Ease = css.parse().unwrap();
-            assert!((ease.apply(progress) - weight).abs() < 1e-3, "{css}: {}", ease.apply(progress));
+            assert!(f64::abs(ease.apply(progress) - weight) < 1e-3, "{css}: {}", ease.apply(progress));
             assert_eq!(ease.to_string().parse(), Ok(ease));
         }
     }

@@ -2,68 +2,91 @@
 
 mod ease;
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 pub use ease::Ease;
 
+/// The type of a parameter: `f32` for shapes, and `f64` for sounds.
+pub trait Real:
+    Copy + PartialOrd + Into<f64> + From<u8> + Sub<Output = Self> + Div<Output = Self> + std::fmt::Debug
+{
+    /// The nearest one to `number`.
+    fn nearest(number: f64) -> Self;
+}
+
+impl Real for f32 {
+    #[inline]
+    fn nearest(number: f64) -> Self {
+        number as Self
+    }
+}
+
+impl Real for f64 {
+    #[inline]
+    fn nearest(number: f64) -> Self {
+        number
+    }
+}
+
 /// A value pinned to one value of the parameter.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ControlPoint<T> {
+pub struct ControlPoint<T, N = f32> {
     /// The anchor, from 0 to 1.
-    pub at: f32,
+    pub at: N,
     /// The easing of the stretch up to the next anchor.
     pub ease: Ease,
     /// What is there.
     pub value: T,
 }
 
-impl<T> ControlPoint<T> {
+impl<T, N> ControlPoint<T, N> {
     /// A control point with no easing.
-    pub fn new(at: f32, value: T) -> Self {
+    pub fn new(at: N, value: T) -> Self {
         Self { at, ease: Ease::Linear, value }
     }
 }
 
 /// At least one control point, in order of strictly rising anchors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Space<T>(Vec<ControlPoint<T>>);
+pub struct Space<T, N = f32>(Vec<ControlPoint<T, N>>);
 
 /// Where a parameter falls in a [`Space`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct Place<N = f32> {
     /// The control point at or before the parameter.
     pub index: usize,
     /// The eased share of the next control point: at least 0 and less than 1.
-    pub weight: f32,
+    pub weight: N,
 }
 
-impl<T> Space<T> {
+impl<T, N: Real> Space<T, N> {
     /// Sorts `points` by anchor; among equal anchors the first wins. `None` if there are none.
-    pub fn new(mut points: Vec<ControlPoint<T>>) -> Option<Self> {
-        points.sort_by(|a, b| (a.at + 0.0).total_cmp(&(b.at + 0.0)));
+    pub fn new(mut points: Vec<ControlPoint<T, N>>) -> Option<Self> {
+        points.sort_by(|a, b| (a.at.into() + 0.0).total_cmp(&(b.at.into() + 0.0)));
         points.dedup_by_key(|point| point.at);
         (!points.is_empty()).then_some(Self(points))
     }
 
     /// One value for every parameter.
     pub fn still(value: T) -> Self {
-        Self(vec![ControlPoint::new(0.0, value)])
+        Self(vec![ControlPoint::new(N::from(0), value)])
     }
 
     /// Anchors `values` evenly from 0 to 1. `None` if there are none.
     pub fn even(values: Vec<T>) -> Option<Self> {
-        let anchors = even_steps(values.len());
+        let last = values.len().max(2) - 1;
+        let anchors = (0..).map(|step| N::nearest(f64::from(step) / last as f64));
         Self::new(anchors.zip(values).map(|(at, value)| ControlPoint::new(at, value)).collect())
     }
 
     /// The control points, by rising anchor.
     #[inline]
-    pub fn points(&self) -> &[ControlPoint<T>] {
+    pub fn points(&self) -> &[ControlPoint<T, N>] {
         &self.0
     }
 
     /// The control points, by rising anchor.
-    pub fn into_points(self) -> Vec<ControlPoint<T>> {
+    pub fn into_points(self) -> Vec<ControlPoint<T, N>> {
         self.0
     }
 
@@ -79,14 +102,14 @@ impl<T> Space<T> {
 
     /// Finds `parameter`. One outside the anchors is clamped, and NaN counts as the lowest.
     #[inline(always)]
-    pub fn locate(&self, parameter: f32) -> Place {
+    pub fn locate(&self, parameter: N) -> Place<N> {
         let passed = self.0.partition_point(|point| point.at <= parameter);
         let index = passed.saturating_sub(1);
         let (from, Some(to), 1..) = (&self.0[index], self.0.get(passed), passed) else {
-            return Place { index, weight: 0.0 };
+            return Place { index, weight: N::from(0) };
         };
         match from.ease.apply((parameter - from.at) / (to.at - from.at)) {
-            1.0.. => Place { index: passed, weight: 0.0 },
+            weight if weight >= N::from(1) => Place { index: passed, weight: N::from(0) },
             weight => Place { index, weight },
         }
     }
@@ -94,9 +117,9 @@ impl<T> Space<T> {
     /// The values on either side of `parameter`, and the share of the second. On an anchor both
     /// are that anchor's value.
     #[inline]
-    pub fn neighbours(&self, parameter: f32) -> (&T, &T, f32) {
+    pub fn neighbours(&self, parameter: N) -> (&T, &T, N) {
         let Place { index, weight } = self.locate(parameter);
-        (&self.0[index].value, &self.0[index + usize::from(weight > 0.0)].value, weight)
+        (&self.0[index].value, &self.0[index + usize::from(weight > N::from(0))].value, weight)
     }
 }
 

@@ -64,7 +64,7 @@ fn classic_oddities_neither_crash_nor_misread() {
     for (bad, cause) in [
         ("0 0 1 0 0 leaf 1 -1 1 1 0", "copies"),
         ("0 0 1 0 0 moss 1 0 1 1 0", "no colour \"moss\""),
-        ("0 0 1 0 0 ../thing 1 0 1 1 0", "colors/"),
+        ("0 0 1 0 0 ../thing 1 0 1 1 0", "by its file alone"),
         ("0 99999999999", "limit"),
     ] {
         assert!(classic(bad).unwrap_err().to_string().contains(cause), "{bad}");
@@ -162,7 +162,7 @@ fn every_fault_is_reported_with_its_line_and_a_way_out() {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let (clean, folder) = (builtin::shape_source("star").unwrap().text, Folder::new());
+    let (clean, folder) = (builtin::find("star", &[builtin::SHAPES]).unwrap().text, Folder::new());
     let utf16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let variants =
         [format!("\u{feff}{clean}").into(), clean.replace('\n', "\r\n\r\n").into(), clean.to_uppercase().into(), utf16];
@@ -179,7 +179,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn written_toml_draws_the_same_and_keeps_awkward_text() {
     let odd = Shape::from_toml("[[point]]\nid = \"a\\\"b\\n'''\"\npins = { \"x = y\" = [0.1, 2] }\npolar = [[9, 0], [9, 100], [9, 200]]\nclosed = false").unwrap();
     let shapes =
-        builtin::shape_names().map(|name| builtin::shape(name).unwrap()).chain([classic(CLASSIC).unwrap(), odd]);
+        builtin::SHAPES.names().map(|name| builtin::shape(name).unwrap()).chain([classic(CLASSIC).unwrap(), odd]);
     for shape in shapes {
         let again = Shape::parse(&Source::new("again.toml", shape.to_toml(Path::new("")))).unwrap();
         let names = |shape: &Shape| {

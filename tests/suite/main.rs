@@ -3,7 +3,11 @@
 mod cases;
 mod cli;
 mod formats;
+mod music;
 mod oracle;
 mod pictures;
+mod sound;
+mod sound_files;
+mod speaker;
 mod support;
 mod window;

@@ -286,7 +286,7 @@ fn triangles_and_fractional_copies() {
 
 #[test]
 fn built_in_shapes() {
-    for name in vecmorph::builtin::shape_names() {
+    for name in vecmorph::builtin::SHAPES.names() {
         let morph = Morph::new(vecmorph::builtin::shape(name).unwrap());
         let transform = morph.view(false).fit(Rect::new(5.0, 5.0, 150.0, 150.0));
         for at in [0.0, 0.37, 1.0] {

@@ -115,7 +115,7 @@ fn what_cannot_be_seen_is_not_sent() {
 
 #[test]
 fn a_steady_frame_is_small_and_its_allocations_do_not_grow_with_the_scene() {
-    let shapes: Vec<_> = builtin::shape_names().map(|name| Morph::new(builtin::shape(name).unwrap())).collect();
+    let shapes: Vec<_> = builtin::SHAPES.names().map(|name| Morph::new(builtin::shape(name).unwrap())).collect();
     let (mut target, mut scene) = (Offscreen::new(&GPU, [64, 64]).unwrap(), Scene::new());
     let mut frame = |shapes: &[Morph], count: usize| {
         let building = allocation_counter::measure(|| {
@@ -152,4 +152,20 @@ fn text_is_aligned_wrapped_and_drawn_where_it_says() {
     let wanted =
         crate::oracle::reference(&text.align(Align::Center).to_shape().points.points()[0].value, Affine2::IDENTITY);
     assert_eq!(unlike(&image, &wanted), 0);
+}
+
+#[test]
+fn lines_keep_their_width_in_pixels_and_their_place_in_the_order() {
+    let image = picture(|scene| {
+        scene.set_view(Affine2::from_scale(Vec2::splat(10.0)));
+        scene
+            .polyline([[2.0, 2.0], [12.0, 2.0], [12.0, 2.0], [12.0, 12.0], [2.0, 12.0]].map(Vec2::from))
+            .closed()
+            .width(4.0);
+        scene.rect(Rect::new(5.0, 1.8, 1.0, 0.4), Color::BLACK);
+        scene.line([1e6, 0.0], [1e6, 5.0]);
+        scene.polyline([]);
+    });
+    assert_near(area(&image), 1600.0 - 4.0 * (4.0 - std::f32::consts::PI), 3.0);
+    assert_eq!([image.pixel(55, 20), image.pixel(65, 20)], [[0, 0, 0, 255], [255; 4]]);
 }

@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use vecmorph::render::Image;
 
+use crate::sound::amplitude;
+use crate::speaker::{Server, last_heard, wait_to_hear};
 use crate::support::*;
 
 struct Desktop {
@@ -75,4 +77,28 @@ fn the_viewer_scrubs_zooms_pans_reloads_and_quits() {
     desktop.wait_to_see("the mended shape", |image| !is_alarmed(image) && middle(image) == [0, 255, 0, 255]);
     desktop.tool("xdotool", "key q");
     assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+}
+
+#[test]
+fn a_shapes_sound_follows_the_parameter_in_the_viewer() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    folder.write("hum.toml", "duration = 0.1\npoint = [{ at = 0, frequency = 300 }, { at = 1, frequency = 900 }]");
+    folder.write("square.toml", "sound = 'hum.toml'\n[[point]]\npath = 'M0 0H1V1H0Z'\nfill = 'red'");
+    let _server = Server::start(folder, "rate=48000");
+    let _viewer =
+        Running::start(folder.command("view square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()));
+    desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
+    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
+    for (x, frequency_hz) in [(632, 600.0), (348, 450.0)] {
+        // Nudging the pointer keeps it sounding for however long the recording takes.
+        wait_for("the pitch of the parameter", || {
+            desktop.tool(
+                "xdotool",
+                &format!("mousemove {} 678 click 1 sleep 0.1 mousemove {x} 678 click 1 sleep 0.2", x + 1),
+            );
+            last_heard(folder).filter(|frames| amplitude(frames, 0, frequency_hz) > 0.1)
+        });
+    }
+    wait_to_hear(folder, "silence at rest", |frames| frames.iter().all(|frame| *frame == [0.0; 2]));
 }

@@ -2,6 +2,7 @@
 //! one run, and have their outputs compared.
 
 mod render;
+mod sound;
 
 use clap::{Parser, ValueEnum};
 use serde::Serialize;
@@ -29,6 +30,7 @@ impl Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Race {
     Render,
+    Sound,
 }
 
 /// The medians of one contestant in one case.
@@ -82,6 +84,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args = Args::parse();
     let rows = match args.race {
         Race::Render => render::race(&args)?,
+        Race::Sound => sound::race(&args)?,
     };
     if args.json {
         println!("{}", serde_json::to_string_pretty(&rows)?);

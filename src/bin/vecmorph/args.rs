@@ -6,7 +6,8 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
-use vecmorph::space::even_steps;
+use vecmorph::sound::Parameters;
+use vecmorph::space::{Real, even_steps};
 use vecmorph::{Error, Result, app, limits};
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU.
@@ -34,6 +35,8 @@ pub enum Command {
     Check(Check),
     /// Write an editable TOML file
     Convert(Convert),
+    /// Play a sound, or write it as WAV
+    Sound(Sound),
 }
 
 #[derive(Args)]
@@ -90,8 +93,8 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Convert {
-    /// Shapes to join into one
-    #[arg(value_name = "SHAPE", required = true)]
+    /// Shapes to join into one, or one sound
+    #[arg(value_name = "SHAPE|SOUND", required = true)]
     pub inputs: Vec<PathBuf>,
     /// The file to write
     #[arg(short, long, value_name = "OUT.toml")]
@@ -99,9 +102,28 @@ pub struct Convert {
 }
 
 #[derive(Args)]
+pub struct Sound {
+    /// A .toml or classic file, or the name of a built-in sound
+    #[arg(value_name = "SOUND")]
+    pub sound: PathBuf,
+    /// The parameter, from 0 to 1; for a pair of sounds, one or CLOSE:FAR
+    #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true, default_value = "0")]
+    pub at: Parameters,
+    /// Move the parameter to this value as it sounds
+    #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true)]
+    pub to: Option<Parameters>,
+    /// Frames a second in the file; a sound card plays at its own rate
+    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1..))]
+    pub rate: u32,
+    /// Write this file instead of playing
+    #[arg(short, long, value_name = "OUT.wav")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct When {
     /// The parameter, from 0 to 1 [default: 0]
-    #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true, conflicts_with = "frames")]
+    #[arg(long, value_name = "T", value_parser = number::<f32>, allow_negative_numbers = true, conflicts_with = "frames")]
     pub at: Option<f32>,
     /// Take this many values of the parameter, from 0 to 1 inclusive
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
@@ -130,12 +152,14 @@ fn swarm_size() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=1_000_000)
 }
 
-fn number(text: &str) -> Result<f32, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| f64::from(number.abs()) <= limits::MAGNITUDE)
-        .ok_or("expected a number, such as 0.5")
+fn number<N: Real>(text: &str) -> Result<N, &'static str> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.abs() <= limits::MAGNITUDE);
+    number.map(N::nearest).ok_or("expected a number, such as 0.5")
+}
+
+fn sound_parameters(text: &str) -> Result<Parameters, &'static str> {
+    let (close, far) = text.split_once(':').unwrap_or((text, text));
+    Ok(Parameters([number(close)?, number(far)?]))
 }
 
 fn size(text: &str) -> Result<UVec2, &'static str> {

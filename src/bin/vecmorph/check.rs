@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use vecmorph::shape::Shape;
+use vecmorph::builtin::{SHAPES, SOUNDS};
+use vecmorph::document::Document;
+use vecmorph::error::Fault;
+use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source};
 use vecmorph::{Error, Result};
 
@@ -19,7 +22,7 @@ pub fn run(args: &args::Check) -> Result<()> {
                 tally.count(Err(Error::Refused(format!("{}: holds nothing to check", path.display()))));
             }
         } else {
-            tally.count(names::shape_source(path).and_then(|source| check(&source)));
+            tally.count(names::source(path, &[SHAPES, SOUNDS]).and_then(|source| check(&source)));
         }
     }
     let files = if tally.checked == 1 { "1 file".into() } else { format!("{} files", tally.checked) };
@@ -32,7 +35,12 @@ pub fn run(args: &args::Check) -> Result<()> {
 }
 
 fn check(source: &Source) -> Result<()> {
-    Shape::parse(source).map(|shape| names::warn(&shape))
+    let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
+    names::warn(&shape);
+    match shape.sound.as_ref().map(Sound::find) {
+        Some(Err(error)) => Err(Fault::new(&source.path, format!("`sound` names a bad sound: {error}")).into()),
+        _ => Ok(()),
+    }
 }
 
 #[derive(Default)]
@@ -80,7 +88,8 @@ fn is_classic_asset(path: &Path) -> bool {
     });
     let starts_like_one = |source: Source| {
         let words: Vec<_> = source.text.split_whitespace().take(5).collect();
-        words.len() == 5 && words[..2].iter().all(|word| word.parse::<f64>().is_ok())
+        let is_pair = words.len() == 2 && path.as_os_str().as_encoded_bytes().ends_with(b"Sound");
+        is_pair || words.len() == 5 && words[..2].iter().all(|word| word.parse::<f64>().is_ok())
     };
     path.extension().is_none() && !is_setting && Source::read(path).map_or(true, starts_like_one)
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use vecmorph::Result;
-use vecmorph::shape::Shape;
+use vecmorph::builtin::{SHAPES, SOUNDS};
+use vecmorph::document::Document;
+use vecmorph::error::Fault;
 use vecmorph::source::{Format, Source, write_atomically};
 
 use crate::{args, names};
@@ -23,14 +25,24 @@ pub fn run(args: &args::Convert) -> Result<()> {
             format!("{} is an input, whose comments would be lost; write to another file", output.display()),
         );
     }
+    let folder = output.parent().unwrap_or(Path::new(""));
     let text = match &args.inputs[..] {
         // A built-in's comments are the reason to start from it.
-        [name] if !name.exists() => names::shape_source(name)?.text,
-        inputs => names::joined(inputs)?.to_toml(output.parent().unwrap_or(Path::new(""))),
+        [name] if !name.exists() => names::source(name, &[SHAPES, SOUNDS])?.text,
+        [path] => match Document::parse(&Source::read(path)?)? {
+            Document::Shape(shape) => {
+                names::warn(&shape);
+                shape.to_toml(folder)
+            }
+            Document::Sound(sound) => {
+                sound.to_toml().ok_or_else(|| Fault::new(path, "names a pair of sounds; convert each of the two"))?
+            }
+        },
+        inputs => names::joined(inputs)?.to_toml(folder),
     };
     if text.len() as u64 > vecmorph::limits::FILE_BYTES {
         return Err(vecmorph::Error::Refused(format!("{} would be past the limit of 16 MB a file", output.display())));
     }
-    Shape::parse(&Source::new(output, &text))?;
+    Document::parse(&Source::new(output, &text))?;
     write_atomically(output, text.as_bytes())
 }

@@ -6,6 +6,7 @@ mod convert;
 mod inspect;
 mod names;
 mod render;
+mod sound;
 mod view;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Sound(args) => sound::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

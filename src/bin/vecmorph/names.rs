@@ -2,31 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use vecmorph::error::{Fault, nearest_word};
+use vecmorph::Result;
+use vecmorph::builtin::{self, SHAPES, Shelf};
 use vecmorph::shape::Shape;
-use vecmorph::source::Source;
-use vecmorph::{Result, builtin};
+use vecmorph::source::{Reference, Source};
 
 /// The file at `name`, or if there is none, the built-in one of that name.
-pub fn source(
-    name: &Path,
-    builtin: impl Fn(&str) -> Option<Source>,
-    known: impl Iterator<Item = &'static str>,
-) -> Result<Source> {
-    let is_bare = name.components().count() == 1 && name.extension().is_none();
-    let Some(word) = name.to_str().filter(|_| is_bare && !name.exists()) else { return Source::read(name) };
-    builtin(word).ok_or_else(|| {
-        let known: Vec<_> = known.collect();
-        let advice = match nearest_word(word, known.iter().copied()) {
-            Some(nearest) => format!("did you mean the built-in {nearest}?"),
-            None => format!("the built-in ones are {}", known.join(", ")),
-        };
-        Fault::new(name, format!("no such file; {advice}")).into()
-    })
+pub fn source(name: &Path, shelves: &[Shelf]) -> Result<Source> {
+    match Reference::new(Path::new(""), name) {
+        Reference::File(path) => Source::read(path),
+        Reference::BuiltIn(name) => builtin::find(&name, shelves),
+    }
 }
 
-pub fn shape_source(name: &Path) -> Result<Source> {
-    source(name, builtin::shape_source, builtin::shape_names())
+pub fn shape(name: &Path) -> Result<Shape> {
+    Shape::parse(&source(name, &[SHAPES])?)
 }
 
 pub fn warn(shape: &Shape) {
@@ -35,6 +25,6 @@ pub fn warn(shape: &Shape) {
 
 /// The named shapes, joined into one.
 pub fn joined(names: &[PathBuf]) -> Result<Shape> {
-    let shapes = names.iter().map(|name| Shape::parse(&shape_source(name)?));
+    let shapes = names.iter().map(|name| shape(name));
     Shape::join(shapes.collect::<Result<_>>()?).inspect(warn)
 }

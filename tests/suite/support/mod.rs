@@ -98,11 +98,21 @@ impl Folder {
         path
     }
 
-    /// The program, with `arguments` split at spaces, and with no display or sound server.
+    /// Makes `command` run here, with no display, and with no sound server but this folder's own.
+    pub fn isolate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        let (folder, no_bus) = (self.0.path(), format!("unix:path={}", self.path("no-bus").display()));
+        command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env("HOME", folder).env("XDG_RUNTIME_DIR", folder).env("XDG_CONFIG_HOME", self.path(".config"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("DBUS_SESSION_BUS_ADDRESS", &no_bus).env("DBUS_SYSTEM_BUS_ADDRESS", &no_bus);
+        command.env("PULSE_SERVER", format!("unix:{}", self.path("pulse-socket").display()));
+        command.env("ALSA_CONFIG_PATH", self.write(".asound.conf", "pcm.!default { type pulse }"))
+    }
+
+    /// The program, with `arguments` split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vecmorph"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_RUNTIME_DIR", self.0.path());
+        self.isolate(&mut command).args(arguments.split_whitespace());
         command
     }
 

@@ -4,7 +4,7 @@ use vecmorph::assets::Live;
 use vecmorph::builtin;
 use vecmorph::prelude::*;
 
-use super::widgets::{self, DIM, INK};
+use super::widgets::{DIM, INK};
 
 pub struct Exhibit {
     pub name: String,
@@ -25,7 +25,7 @@ impl Exhibit {
 }
 
 pub fn builtin() -> Vec<Exhibit> {
-    builtin::shape_names().filter_map(|name| Some(Exhibit::fixed(name, builtin::shape(name)?))).collect()
+    builtin::SHAPES.names().filter_map(|name| Some(Exhibit::fixed(name, builtin::shape(name).ok()?))).collect()
 }
 
 /// The largest `count` equal cells that fill `frame` in rows.
@@ -45,7 +45,7 @@ pub fn draw(scene: &mut Scene, exhibits: &[Exhibit], frame: Rect, at: f32, hover
         let side = cell.size().min_element();
         let is_hovered = hovered == Some(index);
         if is_hovered {
-            widgets::panel(scene, cell.grown(-3.0), INK.faded(0.06));
+            scene.rect(cell.grown(-3.0), INK.faded(0.06));
         }
         let picture = Rect::centered(cell.center() - Vec2::Y * 0.06 * side, Vec2::splat(0.74 * side));
         exhibit.draw(scene, picture, at);

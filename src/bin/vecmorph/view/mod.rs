@@ -1,12 +1,14 @@
 //! `vecmorph view`: a gallery to scrub, play, pan and zoom.
 
 pub mod gallery;
+mod sound;
 pub mod swarm;
 mod widgets;
 
 use std::fmt::Write;
 
 use gallery::Exhibit;
+use sound::Follower;
 use swarm::{Swarm, back_and_forth};
 use vecmorph::app::NIGHT;
 use vecmorph::prelude::*;
@@ -27,11 +29,12 @@ pub fn run(args: args::View) -> Result<()> {
         exhibits.push(if path.exists() {
             Exhibit { name: name.into(), morph: app.load_shape(path)?, spin: Spin::default() }
         } else {
-            Exhibit::fixed(&name, Shape::parse(&names::shape_source(path)?)?)
+            Exhibit::fixed(&name, names::shape(path)?)
         });
     }
     let exhibits = if exhibits.is_empty() { gallery::builtin() } else { exhibits };
     app.play(&mut Viewer {
+        sound: Follower::default(),
         focus: (exhibits.len() == 1).then_some(0),
         exhibits,
         swarm_size: args.swarm,
@@ -58,6 +61,7 @@ struct Viewer {
     /// The exhibit shown alone, if any.
     focus: Option<usize>,
     hovered: Option<usize>,
+    sound: Follower,
     swarm_size: Option<usize>,
     swarm: Option<Swarm>,
     /// The parameter, before it is folded back and forth.
@@ -168,6 +172,12 @@ impl Game for Viewer {
         }
         self.use_mouse(tick.input);
         self.use_keys(tick);
+        let heard = self.focus.filter(|_| self.swarm.is_none()).map(|focus| self.exhibits[focus].morph.get());
+        self.sound.follow(
+            tick,
+            heard.as_ref().and_then(|morph| morph.shape().sound.as_ref()),
+            back_and_forth(self.phase),
+        );
         if self.playing {
             self.seconds += tick.dt;
             self.phase = (self.phase + tick.dt / SWEEP_SECONDS) % 2.0;
@@ -194,18 +204,21 @@ impl Game for Viewer {
             (None, Some(_)) => {
                 shown[0].draw(scene, stage.grown(-0.08 * stage.size().min_element()), at);
                 self.label.push_str(&shown[0].name);
+                self.label.push_str(self.sound.hint());
             }
             (None, None) => gallery::draw(scene, shown, stage.grown(-12.0), at, self.hovered),
         }
 
         scene.set_view(Affine2::IDENTITY);
         let label = Text::new(&self.label).at([24.0, 28.0]).color(INK);
-        widgets::panel(scene, label.bounds().grown(8.0), NIGHT.faded(0.85));
+        scene.rect(label.bounds().grown(8.0), NIGHT.faded(0.85));
         scene.text(label);
         let morph = self.focus.map(|focus| self.exhibits[focus].morph.get());
         let anchors = morph.iter().flat_map(|morph| morph.shape().points.points()).map(|point| point.at);
         Bar(frame.size).draw(scene, at, anchors, self.playing, self.hint());
-        if let Some(error) = self.exhibits.iter().find_map(|exhibit| exhibit.morph.error()) {
+        if let Some(error) =
+            self.exhibits.iter().find_map(|exhibit| exhibit.morph.error()).or_else(|| self.sound.error())
+        {
             widgets::alert(scene, frame.size.x, &error);
         }
     }

@@ -14,14 +14,8 @@ fn white(path: &str) -> Morph {
     Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
 }
 
-static SQUARE: LazyLock<Morph> = LazyLock::new(|| white("M0 0H1V1H0Z"));
-static DISC: LazyLock<Morph> = LazyLock::new(|| white("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z"));
 static PLAY: LazyLock<Morph> = LazyLock::new(|| white("M-5 -7L7 0L-5 7Z"));
 static PAUSE: LazyLock<Morph> = LazyLock::new(|| white("M-6 -7h4v14h-4ZM2 -7h4v14h-4Z"));
-
-pub fn panel(scene: &mut Scene, area: Rect, color: Color) {
-    scene.draw(&*SQUARE).at(area.min).stretch(area.size().x, area.size().y).tint(color);
-}
 
 /// The strip along the bottom of a window of the given size.
 pub struct Bar(pub Vec2);
@@ -46,14 +40,14 @@ impl Bar {
     pub fn draw(&self, scene: &mut Scene, at: f32, anchors: impl Iterator<Item = f32>, playing: bool, hint: &str) {
         let track = self.track();
         let place = |at: f32| vec2(track.min.x + at * track.size().x, track.center().y);
-        panel(scene, self.area(), Color::hex(0x161a2e).faded(0.94));
+        scene.rect(self.area(), Color::hex(0x161a2e).faded(0.94));
         scene.draw(if playing { &*PAUSE } else { &*PLAY }).at(self.button().center()).tint(INK);
-        panel(scene, track, DIM.faded(0.4));
-        panel(scene, Rect { max: vec2(place(at).x, track.max.y), ..track }, ACCENT);
+        scene.rect(track, DIM.faded(0.4));
+        scene.rect(Rect { max: vec2(place(at).x, track.max.y), ..track }, ACCENT);
         for anchor in anchors {
-            scene.draw(&*DISC).at(place(anchor)).scale(3.5).tint(DIM);
+            scene.disc(place(anchor), 3.5, DIM);
         }
-        scene.draw(&*DISC).at(place(at)).scale(7.0).tint(INK);
+        scene.disc(place(at), 7.0, INK);
         let hundredths = (at * 100.0).round() as u8;
         let digits = [b'0' + hundredths / 100, b'.', b'0' + hundredths / 10 % 10, b'0' + hundredths % 10];
         let value = Text::new(str::from_utf8(&digits).unwrap_or_default());
@@ -66,6 +60,6 @@ impl Bar {
 pub fn alert(scene: &mut Scene, width: f32, message: &str) {
     let end = message.match_indices('\n').nth(5).map_or(message.len(), |(index, _)| index);
     let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0).color(INK);
-    panel(scene, Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
+    scene.rect(Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
     scene.text(text);
 }

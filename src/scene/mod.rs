@@ -1,5 +1,9 @@
 //! A list of what to draw: plain data, with no GPU behind it.
 
+mod basics;
+
+pub use basics::Line;
+pub(crate) use basics::Polyline;
 use rustc_hash::FxHashMap;
 
 use crate::color::Color;
@@ -24,12 +28,31 @@ pub struct Instance {
     pub(crate) position: Vec2,
     pub(crate) parameter: Parameter,
     pub(crate) blend: Blend,
-    /// Indices into the scene's lists.
-    pub(crate) morph: u32,
+    pub(crate) subject: Subject,
     pub(crate) view: u32,
 }
 
+/// What an instance draws, by its index in one of the scene's lists.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Subject {
+    Morph(u32),
+    Line(u32),
+}
+
 impl Instance {
+    #[inline]
+    fn new(subject: Subject, view: usize) -> Self {
+        Self {
+            matrix: Mat2::IDENTITY,
+            tint: Color::WHITE,
+            position: Vec2::ZERO,
+            parameter: Parameter::default(),
+            blend: Blend::Normal,
+            subject,
+            view: view as u32,
+        }
+    }
+
     /// Puts the shape's origin at `position`.
     #[inline]
     pub fn at(&mut self, position: impl Into<Vec2>) -> &mut Self {
@@ -129,6 +152,8 @@ pub struct Scene {
     pub background: Color,
     pub(crate) instances: Vec<Instance>,
     pub(crate) morphs: Vec<Morph>,
+    pub(crate) lines: Vec<Polyline>,
+    pub(crate) points: Vec<Vec2>,
     /// View 0 is the identity, and is not listed.
     views: Vec<Affine2>,
     slots: FxHashMap<u64, u32>,
@@ -144,6 +169,8 @@ impl Scene {
     pub fn clear(&mut self) {
         self.instances.clear();
         self.morphs.clear();
+        self.lines.clear();
+        self.points.clear();
         self.views.clear();
         self.slots.clear();
     }
@@ -155,15 +182,7 @@ impl Scene {
             Some(slot) => *slot,
             None => self.admit(shape.identity(), shape.current()),
         };
-        self.instances.push_mut(Instance {
-            matrix: Mat2::IDENTITY,
-            tint: Color::WHITE,
-            position: Vec2::ZERO,
-            parameter: Parameter::default(),
-            blend: Blend::Normal,
-            morph,
-            view: self.views.len() as u32,
-        })
+        self.instances.push_mut(Instance::new(Subject::Morph(morph), self.views.len()))
     }
 
     #[cold]
@@ -189,14 +208,16 @@ impl Scene {
 
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
-    pub(crate) fn mark(&self) -> (usize, usize) {
-        (self.instances.len(), self.views.len())
+    pub(crate) fn mark(&self) -> [usize; 4] {
+        [self.instances.len(), self.views.len(), self.lines.len(), self.points.len()]
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, (instances, views): (usize, usize)) {
+    pub(crate) fn rewind(&mut self, [instances, views, lines, points]: [usize; 4]) {
         self.instances.truncate(instances);
         self.views.truncate(views);
+        self.lines.truncate(lines);
+        self.points.truncate(points);
     }
 
     /// How many instances it holds.

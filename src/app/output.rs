@@ -1,0 +1,48 @@
+//! Where an app's sound goes: to the sound card, or nowhere, in simulated time.
+
+use crate::sound::{Audio, Mixer};
+
+const RATE: u32 = 48_000;
+
+pub struct Output {
+    audio: Audio,
+    /// Until the speaker takes it.
+    mixer: Option<Mixer>,
+    #[cfg(feature = "audio-device")]
+    speaker: Option<crate::sound::Speaker>,
+    /// An app that never plays anything pays nothing for sound.
+    has_sounded: bool,
+    owed_frames: f64,
+}
+
+impl Output {
+    pub fn new() -> Self {
+        let mixer = Mixer::new(RATE);
+        Self {
+            audio: mixer.audio().clone(),
+            mixer: Some(mixer),
+            #[cfg(feature = "audio-device")]
+            speaker: None,
+            has_sounded: false,
+            owed_frames: 0.0,
+        }
+    }
+
+    pub fn audio(&self) -> &Audio {
+        &self.audio
+    }
+
+    /// Follows a tick. Muted sound is still mixed, so that whatever draws it looks the same.
+    #[cfg_attr(not(feature = "audio-device"), expect(unused_variables))]
+    pub fn advance(&mut self, seconds: f64, is_muted: bool) {
+        self.has_sounded |= self.mixer.as_ref().is_some_and(Mixer::is_busy);
+        #[cfg(feature = "audio-device")]
+        if let Some(mixer) = self.mixer.take_if(|_| self.has_sounded && !is_muted) {
+            self.speaker = Some(crate::sound::Speaker::new(mixer));
+        }
+        if let (Some(mixer), true) = (&mut self.mixer, self.has_sounded) {
+            self.owed_frames = self.owed_frames.fract() + seconds * f64::from(RATE);
+            mixer.skip(self.owed_frames as usize);
+        }
+    }
+}

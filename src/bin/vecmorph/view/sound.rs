@@ -1,0 +1,68 @@
+//! The sound of the shape on show. It follows the parameter, and dies away while that rests.
+
+use std::sync::Arc;
+
+use vecmorph::assets::{Live, Watcher};
+use vecmorph::prelude::*;
+use vecmorph::source::Reference;
+
+/// For the sound to die away once the parameter rests.
+const LINGER_SECONDS: f32 = 0.8;
+const FADE_SECONDS: f64 = 0.05;
+
+/// A sound, or why it would not load.
+type Loaded = Result<Live<Sound>, Arc<str>>;
+
+#[derive(Default)]
+pub struct Follower {
+    watcher: Watcher,
+    loaded: Option<(Reference, Loaded)>,
+    playing: Option<(Sound, Voice)>,
+    is_muted: bool,
+    last_parameter: f32,
+    /// 1 while the parameter moves.
+    energy: f32,
+}
+
+impl Follower {
+    pub fn follow(&mut self, tick: &Tick, wanted: Option<&Reference>, parameter: f32) {
+        if self.loaded.as_ref().map(|(reference, _)| reference) != wanted {
+            self.loaded = wanted.map(|reference| (reference.clone(), self.load(reference)));
+        }
+        self.is_muted ^= tick.input.pressed(Key::M);
+        let moved = std::mem::replace(&mut self.last_parameter, parameter) != parameter;
+        self.energy = if moved { 1.0 } else { self.energy - tick.dt / LINGER_SECONDS };
+
+        let is_audible = self.energy > 0.0 && !self.is_muted;
+        let sound = self.loaded.as_ref().and_then(|(_, live)| Some(live.as_ref().ok()?.get())).filter(|_| is_audible);
+        if let Some((_, voice)) = self.playing.take_if(|(old, _)| Some(&*old) != sound.as_ref()) {
+            voice.fade_out(FADE_SECONDS);
+        }
+        if let Some(sound) = sound {
+            let start = || (sound.clone(), tick.audio.play(sound.cue().morph(parameter).held()));
+            let (_, voice) = self.playing.get_or_insert_with(start);
+            voice.morph(parameter);
+            voice.set_volume(self.energy * self.energy);
+        }
+    }
+
+    fn load(&mut self, reference: &Reference) -> Loaded {
+        let loaded = match reference {
+            Reference::File(path) => self.watcher.load(path, |path, _| Sound::load(path)),
+            built_in => Sound::find(built_in).map(Live::fixed),
+        };
+        loaded.inspect_err(|error| eprintln!("{error}")).map_err(|error| error.to_string().into())
+    }
+
+    pub fn error(&self) -> Option<Arc<str>> {
+        self.loaded.as_ref()?.1.as_ref().map_or_else(|error| Some(error.clone()), Live::error)
+    }
+
+    pub fn hint(&self) -> &'static str {
+        match (&self.loaded, self.is_muted) {
+            (None, _) => "",
+            (_, false) => "     M mute",
+            (_, true) => "     M unmute",
+        }
+    }
+}

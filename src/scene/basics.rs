@@ -1,0 +1,83 @@
+//! Rectangles, discs and lines, for what is not worth a file or changes every frame.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::{Blend, Instance, Scene, Subject};
+use crate::color::Color;
+use crate::geom::{Rect, Vec2};
+use crate::morph::Morph;
+use crate::shape::Shape;
+
+fn white(path: &str) -> Morph {
+    Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
+}
+
+static SQUARE: LazyLock<Morph> = LazyLock::new(|| white("M0 0H1V1H0Z"));
+static DISC: LazyLock<Morph> = LazyLock::new(|| white("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z"));
+
+#[derive(Clone, Debug)]
+pub(crate) struct Polyline {
+    /// In the scene's list.
+    pub points: Range<usize>,
+    pub width_px: f32,
+    pub closed: bool,
+}
+
+/// A line that was just added to a scene: white, one pixel wide, with round joins and ends.
+pub struct Line<'a> {
+    polyline: &'a mut Polyline,
+    instance: &'a mut Instance,
+}
+
+impl Line<'_> {
+    /// Sets its width, which is in pixels at any zoom.
+    pub fn width(&mut self, width_px: f32) -> &mut Self {
+        self.polyline.width_px = width_px;
+        self
+    }
+
+    /// Sets its colour.
+    pub fn color(&mut self, color: Color) -> &mut Self {
+        self.instance.tint = color;
+        self
+    }
+
+    /// Joins its last point to its first.
+    pub fn closed(&mut self) -> &mut Self {
+        self.polyline.closed = true;
+        self
+    }
+
+    /// Makes it add light.
+    pub fn additive(&mut self) -> &mut Self {
+        self.instance.blend = Blend::Additive;
+        self
+    }
+}
+
+impl Scene {
+    /// Adds a rectangle.
+    pub fn rect(&mut self, area: Rect, color: Color) -> &mut Instance {
+        self.draw(&*SQUARE).at(area.min).stretch(area.size().x, area.size().y).tint(color)
+    }
+
+    /// Adds a disc.
+    pub fn disc(&mut self, center: impl Into<Vec2>, radius: f32, color: Color) -> &mut Instance {
+        self.draw(&*DISC).at(center).scale(radius).tint(color)
+    }
+
+    /// Adds a straight line.
+    pub fn line(&mut self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Line<'_> {
+        self.polyline([from.into(), to.into()])
+    }
+
+    /// Adds a line through `points`. It is meshed every frame, into the same draw call as the rest.
+    pub fn polyline(&mut self, points: impl IntoIterator<Item = Vec2>) -> Line<'_> {
+        let start = self.points.len();
+        self.points.extend(points);
+        let instance = self.instances.push_mut(Instance::new(Subject::Line(self.lines.len() as u32), self.views.len()));
+        let polyline = self.lines.push_mut(Polyline { points: start..self.points.len(), width_px: 1.0, closed: false });
+        Line { polyline, instance }
+    }
+}

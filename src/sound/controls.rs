@@ -1,0 +1,154 @@
+//! The handle of a playing voice. It shares only the latest value of each control with the mixer,
+//! so no change can be lost to a full queue.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use super::cue::{Cue, MOST_PITCH, MOST_VOLUME, Parameters, bounded, bounded_pan};
+
+/// Changes are spread over this many seconds, which joins up those made once a frame.
+pub const SMOOTHING: f64 = 0.025;
+
+/// The last number written, by any thread.
+#[derive(Debug, Default)]
+pub struct Latest(AtomicU64);
+
+impl Latest {
+    pub fn new(value: f64) -> Self {
+        Self(AtomicU64::new(value.to_bits()))
+    }
+
+    pub fn set(&self, value: f64) {
+        self.0.store(value.to_bits(), Release);
+    }
+
+    #[inline]
+    pub fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Acquire))
+    }
+}
+
+/// A value that moves in a straight line to its target, and stays there.
+#[derive(Clone, Copy, Debug)]
+pub struct Glide {
+    pub target: f64,
+    pub seconds_left: f64,
+    per_second: f64,
+}
+
+impl Glide {
+    pub fn still(value: f64) -> Self {
+        Self { target: value, seconds_left: 0.0, per_second: 0.0 }
+    }
+
+    /// Its value `seconds` from now.
+    #[inline]
+    pub fn after(&self, seconds: f64) -> f64 {
+        self.target - self.per_second * (self.seconds_left - seconds).max(0.0)
+    }
+
+    /// Turns towards `target`, unless it is already heading there.
+    #[inline]
+    pub fn aim(&mut self, target: f64, seconds: f64) {
+        if target != self.target {
+            let seconds = seconds.max(1e-6);
+            *self = Self { target, seconds_left: seconds, per_second: (target - self.after(0.0)) / seconds };
+        }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, seconds: f64) {
+        self.seconds_left = (self.seconds_left - seconds).max(0.0);
+    }
+}
+
+#[derive(Debug)]
+pub struct Controls {
+    pub parameters: [Latest; 2],
+    pub morph_seconds: Latest,
+    pub volume: Latest,
+    pub pan: Latest,
+    pub pitch: Latest,
+    /// NaN for the sound's own pitch.
+    pub note_hz: Latest,
+    /// NaN until it is told to stop.
+    pub fade_seconds: Latest,
+    pub released: AtomicBool,
+    pub finished: AtomicBool,
+}
+
+/// A sound that is playing. Every change is smoothed, so it can be made as often as you like.
+///
+/// Dropping the handle releases a held voice, and lets any other play to its end.
+#[derive(Debug)]
+pub struct Voice(pub(super) Arc<Controls>);
+
+impl Voice {
+    pub(super) fn new(cue: &Cue) -> Self {
+        Self(Arc::new(Controls {
+            parameters: cue.to.unwrap_or(cue.at).0.map(Latest::new),
+            morph_seconds: Latest::new(SMOOTHING),
+            volume: Latest::new(cue.volume),
+            pan: Latest::new(cue.pan),
+            pitch: Latest::new(cue.pitch),
+            note_hz: Latest::new(cue.note_hz.unwrap_or(f64::NAN)),
+            fade_seconds: Latest::new(f64::NAN),
+            released: AtomicBool::new(false),
+            finished: AtomicBool::new(false),
+        }))
+    }
+
+    /// Moves the parameter.
+    pub fn morph(&self, parameters: impl Into<Parameters>) {
+        self.morph_over(parameters, SMOOTHING);
+    }
+
+    /// Moves the parameter evenly, over `seconds`.
+    pub fn morph_over(&self, parameters: impl Into<Parameters>, seconds: f64) {
+        self.0.morph_seconds.set(bounded(seconds, 1e9).max(SMOOTHING));
+        self.0.parameters.iter().zip(parameters.into().0).for_each(|(own, new)| own.set(new));
+    }
+
+    /// As [`Cue::volume`].
+    pub fn set_volume(&self, volume: f32) {
+        self.0.volume.set(bounded(volume, MOST_VOLUME));
+    }
+
+    /// As [`Cue::pan`].
+    pub fn set_pan(&self, pan: f32) {
+        self.0.pan.set(bounded_pan(pan));
+    }
+
+    /// As [`Cue::pitch`].
+    pub fn set_pitch(&self, ratio: f64) {
+        self.0.pitch.set(bounded(ratio, MOST_PITCH));
+    }
+
+    /// As [`Cue::note`].
+    pub fn set_note(&self, frequency_hz: f64) {
+        self.0.note_hz.set(bounded(frequency_hz, MOST_PITCH));
+    }
+
+    /// Lets a [held](Cue::held) voice run the rest of its course.
+    pub fn release(&self) {
+        self.0.released.store(true, Relaxed);
+    }
+
+    /// Fades it out over `seconds`, or as quickly as makes no click, and ends it.
+    pub fn fade_out(&self, seconds: f64) {
+        self.0.fade_seconds.set(bounded(seconds, 1e9).max(0.005));
+    }
+
+    /// Whether it has yet to end. That follows the sound card's clock, so a game's rules should not
+    /// depend on it.
+    pub fn is_playing(&self) -> bool {
+        !self.0.finished.load(Relaxed)
+    }
+}
+
+impl Drop for Voice {
+    fn drop(&mut self) {
+        self.release();
+    }
+}

@@ -1,0 +1,92 @@
+//! Sound files, and the commands that take them.
+
+use vecmorph::sound::{Channel, Component, Sound};
+
+use crate::support::*;
+
+const CLASSIC: &str = "0.5\n0  1 1 1  100 200 .5 0  1 1 1  100 200 .5 0\n1  2 1 1 3 .5  300 300 1 1  0  50 50 1 1\n";
+
+fn channel(components: &[[f64; 2]], frequency_hz: [f64; 2], loudness: [f64; 2]) -> Channel {
+    let components = components.iter().map(|&[ratio, amplitude]| Component { ratio, amplitude }).collect();
+    Channel { components, frequency_hz, loudness }
+}
+
+#[test]
+fn classic_sounds_blend_by_the_index_rule_and_convert_unchanged() {
+    let folder = Folder::new();
+    let sound = Sound::load(folder.write("hum", CLASSIC)).unwrap();
+    assert_eq!(sound.tone(0.0)[0], channel(&[[1.0, 1.0]], [100.0, 200.0], [0.5, 0.0]));
+    assert_eq!(
+        sound.tone(0.5),
+        [
+            channel(&[[1.0, 1.0], [2.0, 0.75]], [200.0, 250.0], [0.75, 0.5]),
+            channel(&[[1.0, 0.5]], [75.0, 125.0], [0.75, 0.5])
+        ]
+    );
+    folder.run("convert hum -o hum.toml");
+    assert_eq!(Sound::load(folder.path("hum.toml")).unwrap(), sound);
+}
+
+#[test]
+fn a_pair_mixes_two_sounds_each_at_its_own_parameter() {
+    let folder = Folder::new();
+    folder.write("close", CLASSIC);
+    folder.write("far", CLASSIC.replacen("0.5", "1.5", 1));
+    let pair = Sound::load(folder.write("shotSound", "close\r\nfar\r\n")).unwrap();
+    assert_eq!((pair.duration(), pair.tone([0.0, 1.0])[0].frequency_hz), (1.0, [200.0, 250.0]));
+    assert_eq!(folder.run("check ."), "checked 3 files: no faults\n");
+    folder.assert_says("convert shotSound -o out.toml", 1, "convert each of the two");
+    folder.write("shotSound", "close\n../far");
+    folder.assert_says("check shotSound", 1, "shotSound:2: a sound must be named by its file alone");
+}
+
+#[test]
+fn keys_of_a_point_hold_for_both_sides_unless_a_side_has_its_own() {
+    let tone = |keys: &str| Sound::from_toml(&format!("duration = 1\n[[point]]\n{keys}")).unwrap().tone(0.0);
+    let pure = |frequency_hz, loudness| channel(&[[1.0, 1.0]], frequency_hz, [loudness; 2]);
+    assert_eq!(
+        tone("frequency = ['A4', 110]\nright.loudness = 1"),
+        [pure([440.0, 110.0], 0.5), pure([440.0, 110.0], 1.0)]
+    );
+    assert_eq!(tone("right.frequency = 'a3'"), [pure([220.0; 2], 0.0), pure([220.0; 2], 0.5)]);
+}
+
+#[test]
+fn faults_name_their_line_and_cause() {
+    let folder = Folder::new();
+    let many = format!("duration = 1\n[[point]]\nfrequency = 1\ncomponents = {:?}", [[1, 1]; 1025]);
+    for (text, message) in [
+        ("duration = 601\n[[point]]\nfrequency = 1", ":1: `duration` is 601, past the limit of 600"),
+        ("duration = 1\n[[point]]\nfrequency = 'H4'", ":3: `frequency` needs a number of Hz, or a note"),
+        ("duration = 1\n[[point]]\nfrequency = [1, nan]", ":3: `frequency` must be a finite number"),
+        (
+            "duration = 1\n[[point]]\nfrequency = 1\nloudnes = 1",
+            ":4: `loudnes` is an unknown key; did you mean `loudness`?",
+        ),
+        ("duration = 1\n[[point]]\nloudness = 1", ":2: `frequency` is missing"),
+        ("[[point]]\nfrequency = 1", ":2: `frequency` belongs in a sound, which needs a `duration`"),
+        (&many, ":4: `components` has 1025 components, past the limit of 1024"),
+        ("sound = 'bel'\n[[point]]\npath = 'M0 0H1'", "did you mean the built-in bell?"),
+    ] {
+        folder.write("bad.toml", text);
+        folder.assert_says("check bad.toml", 1, message);
+    }
+    folder.write("cut", &CLASSIC[..CLASSIC.len() - 5]);
+    folder.assert_says("check cut", 1, "cut:3: the file ends where a start loudness should follow");
+    folder.write("hum", CLASSIC);
+    folder.assert_says("inspect hum", 1, "is a sound, but a shape is needed");
+    folder.assert_says("sound bell -o out.mp3", 2, "must end in .wav");
+    folder.assert_says("sound bell --rate 4000000 -o out.wav", 1, "past the limit");
+}
+
+#[test]
+fn a_wav_file_holds_exactly_one_voice() {
+    let folder = Folder::new();
+    folder.write("loud.toml", "duration = 0.35\npoint = [{ at = 0, frequency = 2000, loudness = 0 }, { at = 1, frequency = 2000, loudness = 4 }]");
+    folder.run("sound loud.toml --at 0.5 --to 1 --rate 8000 -o out.wav");
+    let bytes = std::fs::read(folder.path("out.wav")).unwrap();
+    let data = bytes.windows(4).position(|tag| tag == b"data").unwrap() + 8;
+    let frames: Vec<[f32; 2]> = bytes[data..].as_chunks::<8>().0.iter().copied().map(bytemuck::cast).collect();
+    assert_eq!((&bytes[..4], &bytes[22..28], frames.len()), (&b"RIFF"[..], &[2, 0, 0x40, 0x1f, 0, 0][..], 2800));
+    assert_near(frames[1400][1], 3.0, 1e-4);
+}
