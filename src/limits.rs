@@ -14,6 +14,8 @@ pub const COPIES: usize = 1024;
 pub const DRAWN_VERTICES: usize = 4_000_000;
 /// Stops in a gradient, and lengths in a dash pattern.
 pub const STOPS: usize = 256;
+/// Bytes in the `text` of a part.
+pub const TEXT_BYTES: usize = 4096;
 /// The magnitude of any number in a file. Its square must stay far inside an `f32`.
 pub const MAGNITUDE: f64 = 1e9;
 /// Components in one channel of a sound.

@@ -15,8 +15,10 @@ use crate::morph::Morph;
 use crate::scene::Scene;
 use crate::shape::{Figure, Paint, Part, Shape, Style};
 use crate::source::read_bytes;
+use crate::source::toml::Keyword;
 use crate::space::Space;
 
+pub(crate) static BUNDLED_FONT: &[u8] = include_bytes!("../fonts/Inter-Medium.otf");
 /// From one baseline to the next, in font sizes.
 const LINE_HEIGHT: f32 = 1.3;
 
@@ -65,12 +67,20 @@ pub struct Text<'a> {
     width: f32,
 }
 
+impl Keyword for Align {
+    const NAMES: &[(&str, Self)] = &[("left", Self::Left), ("center", Self::Center), ("right", Self::Right)];
+}
+
+fn filled(contours: Vec<Contour>, color: Color) -> Shape {
+    let style = Style { fill: Some(Paint::Solid(color)), ..Style::default() };
+    Space::still(Figure::new(vec![Part { contours, style, ..Part::default() }])).into()
+}
+
 impl Font {
     /// Inter Medium, with Latin, Greek and Cyrillic letters.
     pub fn builtin() -> &'static Self {
-        static FONT: LazyLock<Font> = LazyLock::new(|| {
-            Font::from_bytes(include_bytes!("../fonts/Inter-Medium.otf").into()).expect("the bundled font is valid")
-        });
+        static FONT: LazyLock<Font> =
+            LazyLock::new(|| Font::from_bytes(BUNDLED_FONT.into()).expect("the bundled font is valid"));
         &FONT
     }
 
@@ -97,15 +107,20 @@ impl Font {
         })))
     }
 
+    /// Whether it has a glyph for `letter`.
+    pub fn has(&self, letter: char) -> bool {
+        skrifa::FontRef::from_index(&self.0.bytes, 0).is_ok_and(|font| font.charmap().map(letter).is_some())
+    }
+
     fn glyph(&self, id: u32) -> Option<&Morph> {
         let outline = || {
             let font = skrifa::FontRef::from_index(&self.0.bytes, 0).ok()?;
             let mut pen = Pen(BezPath::new());
             font.outline_glyphs().get(id.into())?.draw(Size::unscaled(), &mut pen).ok()?;
-            let style = Style { fill: Some(Paint::Solid(Color::WHITE)), ..Style::default() };
-            let mut part = Part { contours: Contour::from_path(pen.0), style, ..Part::default() };
-            part.transform(Affine2::from_scale(vec2(1.0, -1.0) / self.0.units_per_em));
-            (!part.contours.is_empty()).then(|| Morph::new(Space::still(Figure::new(vec![part])).into()))
+            let mut contours = Contour::from_path(pen.0);
+            let upright = Affine2::from_scale(vec2(1.0, -1.0) / self.0.units_per_em);
+            contours.iter_mut().for_each(|contour| contour.transform(upright));
+            (!contours.is_empty()).then(|| Morph::new(filled(contours, Color::WHITE)))
         };
         self.0.glyphs.get(id as usize)?.get_or_init(outline).as_ref()
     }
@@ -194,18 +209,21 @@ impl<'a> Text<'a> {
         self.lay_out(|_, _| {})
     }
 
-    /// The text as a still shape with a part for each glyph. [`Shape::join`] two of them, and one
-    /// morphs into the other letter by letter.
-    pub fn to_shape(&self) -> Shape {
-        let mut parts = Vec::new();
+    /// The outlines of its glyphs.
+    pub fn contours(&self) -> Vec<Contour> {
+        let mut contours = Vec::new();
         self.lay_out(|glyph, position| {
             for mut part in glyph.figure(0.0).parts {
                 part.transform(Affine2::from_scale_angle_translation(Vec2::splat(self.size), 0.0, position));
-                part.style.fill = Some(Paint::Solid(self.color));
-                parts.push(part);
+                contours.append(&mut part.contours);
             }
         });
-        Space::still(Figure::new(parts)).into()
+        contours
+    }
+
+    /// The text as a still shape. [`Shape::join`] two of them, and one word morphs into the other.
+    pub fn to_shape(&self) -> Shape {
+        filled(self.contours(), self.color)
     }
 
     /// The longest start of `paragraph` that fits, or else its first word, and the rest.

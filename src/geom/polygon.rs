@@ -28,3 +28,43 @@ pub fn nearest_on_segment(point: Vec2, start: Vec2, end: Vec2) -> Vec2 {
     let along = (point - start).dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE);
     start + edge * along.clamp(0.0, 1.0)
 }
+
+/// The signed area: positive if the points run clockwise.
+pub fn area(mut points: impl Iterator<Item = Vec2>) -> f32 {
+    let first = points.next().unwrap_or_default();
+    let fan = points
+        .fold((0.0, Vec2::ZERO), |(sum, last), point| (sum + f64::from(last.perp_dot(point - first)), point - first));
+    0.5 * fan.0 as f32
+}
+
+fn edges(points: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
+    points.iter().copied().zip(points.iter().copied().skip(1).chain(points.first().copied()))
+}
+
+/// How many times the polygon goes clockwise round `point`.
+pub fn winding(points: &[Vec2], point: Vec2) -> i32 {
+    let crossing = |(from, to): (Vec2, Vec2)| match (from.y <= point.y, to.y <= point.y) {
+        (true, false) => i32::from((to - from).perp_dot(point - from) > 0.0),
+        (false, true) => -i32::from((to - from).perp_dot(point - from) < 0.0),
+        _ => 0,
+    };
+    edges(points).map(crossing).sum()
+}
+
+/// Whether any two edges of some polygons in the unit square cross, and do not merely touch. It
+/// also says so if there are too many to tell quickly.
+pub fn any_cross<'a>(polygons: impl Iterator<Item = &'a [Vec2]>) -> bool {
+    let mut edges: Vec<_> = polygons.flat_map(edges).map(|(a, b)| if a.x <= b.x { (a, b) } else { (b, a) }).collect();
+    edges.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    let straddles = |(a, b): (Vec2, Vec2), (c, d): (Vec2, Vec2)| {
+        let (sides, margin) = ([c, d].map(|end| (b - a).perp_dot(end - a)), 2e-5 * a.distance(b));
+        sides[0].min(sides[1]) < -margin && sides[0].max(sides[1]) > margin
+    };
+    let mut pairs = edges.iter().enumerate().flat_map(|(index, &edge)| {
+        edges[index + 1..].iter().take_while(move |other| other.0.x < edge.1.x).map(move |&other| (edge, other))
+    });
+    let is_level =
+        |(a, b): (Vec2, Vec2), (c, d): (Vec2, Vec2)| a.y.min(b.y) < c.y.max(d.y) && c.y.min(d.y) < a.y.max(b.y);
+    pairs.by_ref().take(20_000_000).any(|(a, b)| is_level(a, b) && straddles(a, b) && straddles(b, a))
+        || pairs.next().is_some()
+}

@@ -1,6 +1,6 @@
 //! Pairs contours and vertices in the order in which they are listed.
 
-use super::route::{Pair, Route, Station};
+use super::route::{Pair, Route, Station, point_seed};
 use crate::shape::Part;
 use crate::space::partner;
 
@@ -15,7 +15,7 @@ pub fn pair(parts: [&Part; 2]) -> Vec<Pair> {
                 let station = |entry| Station { vertex: partner(entry, longest, contour.vertices.len()), along: 0.0 };
                 Route::Along { contour: index, reversed: false, stations: (0..longest).map(station).collect() }
             }
-            None => Route::Seed(parts[1 - side].contours[index].bounds().center()),
+            None => Route::Seed(point_seed(parts[1 - side].contours[index].bounds().center())),
         });
         Pair { routes, closed: present.into_iter().all(|contour| contour.closed) }
     };

@@ -3,9 +3,12 @@
 //! Partners are chosen between the two keys that meet, the last of one plan and the first of the
 //! other, and every other key follows its own plan's choice.
 
+use std::collections::HashSet;
+
+use super::auto::{self, Effort};
 use super::parts::{self, Link};
 use super::plan::Plan;
-use super::{index, route, styles};
+use super::{index, merge, route, styles};
 use crate::shape::{Part, PartKind};
 
 /// Joins plans in order. There must be at least one.
@@ -15,21 +18,28 @@ pub fn chain(plans: impl Iterator<Item = Plan>) -> Plan {
 
 fn join(before: &Plan, after: &Plan) -> Plan {
     let counts = [before.motions.len(), after.motions.len()];
-    let meeting = [(before, counts[0] - 1), (after, 0)]
-        .map(|(plan, key)| plan.tracks.iter().map(|track| &track.keys[key]).collect::<Vec<_>>());
+    let sides = [(before, after), (after, before)].map(|(plan, other)| {
+        let ids: HashSet<_> =
+            other.tracks.iter().flat_map(|track| &track.keys).filter_map(|key| key.id.as_ref()).collect();
+        let tracks = plan.tracks.iter().map(|track| track.keys.clone()).collect();
+        merge::merged(tracks, |part| part.id.as_ref().is_some_and(|id| ids.contains(id)))
+    });
+    let meeting =
+        [(0, counts[0] - 1), (1, 0)].map(|(side, key)| sides[side].iter().map(|track| &track[key]).collect::<Vec<_>>());
+    let contours = meeting.each_ref().map(|parts| parts.iter().map(|part| part.contours.len()).sum::<usize>());
+    let effort = Effort::shared(meeting[0].len().min(meeting[1].len()), contours[0].min(contours[1]));
     let mut tracks = Vec::new();
     for link in parts::link(&meeting[0], &meeting[1]) {
-        let keys = |plan: &Plan, track: usize| plan.tracks[track].keys.clone();
         match link {
             Link::Both(a, b, fade) => {
-                for mut track in blend(keys(before, a), keys(after, b)) {
+                for mut track in blend(sides[0][a].clone(), sides[1][b].clone(), effort) {
                     let hidden = fade.map_or(0..0, |side| [0..counts[0], counts[0]..track.len()][side].clone());
                     track[hidden].iter_mut().for_each(|key| key.style.opacity = 0.0);
                     tracks.push(track);
                 }
             }
-            Link::Before(a) => tracks.push([keys(before, a), vec![seed(meeting[0][a]); counts[1]]].concat()),
-            Link::After(b) => tracks.push([vec![seed(meeting[1][b]); counts[0]], keys(after, b)].concat()),
+            Link::Before(a) => tracks.push([sides[0][a].clone(), vec![seed(meeting[0][a]); counts[1]]].concat()),
+            Link::After(b) => tracks.push([vec![seed(meeting[1][b]); counts[0]], sides[1][b].clone()].concat()),
         }
     }
     Plan::new(tracks, [&before.motions[..], &after.motions].concat())
@@ -37,7 +47,7 @@ fn join(before: &Plan, after: &Plan) -> Plan {
 
 /// `part` shrunk to the point that it grows from.
 fn seed(part: &Part) -> Part {
-    let center = part.bounds().center();
+    let center = route::point_seed(part.bounds().center());
     Part {
         contours: part.contours.iter().map(|contour| route::shrunk(contour.clone(), center)).collect(),
         ..part.clone()
@@ -45,10 +55,14 @@ fn seed(part: &Part) -> Part {
 }
 
 /// The tracks that take one part to its partner: one, unless something has to cross-fade.
-fn blend(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Vec<Part>> {
+fn blend(mut before: Vec<Part>, mut after: Vec<Part>, effort: Effort) -> Vec<Vec<Part>> {
+    let by_index = parts::by_index(&before[before.len() - 1], &after[0]);
+    // With no border, an open contour looks just like a closed one.
+    let unbordered = before.iter_mut().chain(&mut after).filter(|key| !by_index && key.style.border.is_none());
+    unbordered.flat_map(|key| &mut key.contours).for_each(|contour| contour.closed = true);
     let meeting = [&before[before.len() - 1], &after[0]];
     let is_mesh = meeting.map(|part| part.kind == PartKind::Triangles);
-    if is_mesh[0] != is_mesh[1] || !index::can_pair(meeting) {
+    if is_mesh[0] != is_mesh[1] || by_index && !index::can_pair(meeting) {
         let hidden = |part: &Part, count| {
             let mut part = part.clone();
             part.style.opacity = 0.0;
@@ -57,9 +71,12 @@ fn blend(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Vec<Part>> {
         let (fading_out, fading_in) = (hidden(meeting[0], after.len()), hidden(meeting[1], before.len()));
         return vec![[before, fading_out].concat(), [fading_in, after].concat()];
     }
-    let pairs = index::pair(meeting);
+    let (pairs, rule) = if by_index { (index::pair(meeting), None) } else { auto::pair(meeting, effort) };
     let kind = if meeting[0].kind == meeting[1].kind { meeting[0].kind } else { PartKind::Path };
     route::apply(&pairs, [&mut before, &mut after]);
-    before.iter_mut().chain(&mut after).for_each(|key| key.kind = kind);
+    before
+        .iter_mut()
+        .chain(&mut after)
+        .for_each(|key| (key.kind, key.style.fill_rule) = (kind, rule.unwrap_or(key.style.fill_rule)));
     styles::reconcile(before, after)
 }

@@ -3,9 +3,13 @@
 //! The renderer, exports and [`Morph::figure`] all read the same correspondence, so they agree.
 //! On an anchor the control point is shown untouched.
 
+mod assign;
+mod auto;
 mod bounds;
 mod index;
 mod join;
+mod likeness;
+mod merge;
 mod parts;
 mod plan;
 mod route;
@@ -187,6 +191,13 @@ impl Morph {
     /// The blend at `parameter`, worked out on the CPU.
     pub fn figure(&self, parameter: impl Into<Parameter>) -> Figure {
         self.pose(&parameter.into()).figure()
+    }
+
+    /// The blend of control point `first` and the next, which has the same parts and vertices at
+    /// every `weight`, even 0 and 1.
+    pub(crate) fn figure_between(&self, first: usize, weight: f32) -> Figure {
+        let plan = self.plan([Some(Stretch { first, between: true }), None, None]);
+        Pose { plan, weights: Weights::pair(weight) }.figure()
     }
 
     /// The spin at `parameter`, in clockwise turns per second. See [`Spin`].

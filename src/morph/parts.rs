@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::styles;
+use super::{likeness, styles};
 use crate::geom::Rect;
 use crate::shape::{Figure, Paint, Pairing, Part, PartKind};
+
+/// Bounds the cost of finding whether a part can be drawn early.
+const DEEPEST_SINK: usize = 2048;
 
 /// One track of a joined plan, by the indices of the parts that it comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +43,8 @@ pub fn link(before: &[&Part], after: &[&Part]) -> Vec<Link> {
     order([before, after], &partners(before, after))
 }
 
-/// For each part of `before`, its partner in `after`: by id, and the rest in the order listed.
+/// For each part of `before`, its partner in `after`: by id, and the rest by their looks if they
+/// pair automatically, or else in the order listed.
 fn partners(before: &[&Part], after: &[&Part]) -> Vec<Option<usize>> {
     let mut by_id: HashMap<&str, VecDeque<usize>> = HashMap::new();
     for (index, part) in after.iter().enumerate() {
@@ -49,17 +53,22 @@ fn partners(before: &[&Part], after: &[&Part]) -> Vec<Option<usize>> {
         }
     }
     let mut partners: Vec<_> = before.iter().map(|part| by_id.get_mut(part.id.as_deref()?)?.pop_front()).collect();
-    // An id that the other side lacks marks a part that comes or goes.
-    let free_before = (0..before.len()).filter(|index| before[*index].id.is_none());
-    let free_after = (0..after.len()).filter(|index| after[*index].id.is_none());
-    let (free_before, free_after): (Vec<_>, Vec<_>) =
-        match [before, after].map(|parts| parts.iter().any(|part| part.id.is_some())) {
-            [true, true] => (free_before.collect(), free_after.collect()),
-            _ => ((0..before.len()).collect(), (0..after.len()).collect()),
-        };
-    for (a, b) in free_before.into_iter().zip(free_after) {
-        partners[a] = Some(b);
-    }
+    let mut is_taken = [partners.iter().map(Option::is_some).collect(), vec![false; after.len()]];
+    partners.iter().flatten().for_each(|b| is_taken[1][*b] = true);
+    let sides = [before, after];
+    let by_looks = sides.into_iter().flatten().any(|part| part.pairing == Some(Pairing::Auto));
+    // In a file that is written by hand, an id that the other side lacks marks a part that comes or goes.
+    let ids_count = !by_looks && sides.iter().all(|parts| parts.iter().any(|part| part.id.is_some()));
+    let free = [0, 1].map(|side| {
+        let is_free = |index: &usize| !(is_taken[side][*index] || ids_count && sides[side][*index].id.is_some());
+        (0..sides[side].len()).filter(is_free).collect::<Vec<_>>()
+    });
+    let pairs = if by_looks {
+        likeness::partners(sides, free)
+    } else {
+        free[0].iter().zip(&free[1]).map(|(a, b)| [*a, *b]).collect()
+    };
+    pairs.into_iter().for_each(|[a, b]| partners[a] = Some(b));
     partners
 }
 
@@ -91,7 +100,8 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
                 bounds[side][below].touches(bounds[side][part])
                     && !same_flat_color(parts[side][below], parts[side][part])
             };
-            (next[side]..part).all(|below| done[side][below] || !hides(below))
+            part - next[side].min(part) <= DEEPEST_SINK
+                && (next[side]..part).all(|below| done[side][below] || !hides(below))
         };
         let opaque = |a: usize, b: usize| styles::is_opaque(parts[0][a]) && styles::is_opaque(parts[1][b]);
         let (a, b, covers) = match (of_before, of_after) {
@@ -113,7 +123,7 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
     }
 }
 
-fn painted_bounds(part: &Part) -> Rect {
+pub fn painted_bounds(part: &Part) -> Rect {
     let stroke = &part.style.stroke;
     part.bounds().grown(if part.style.border.is_some() { stroke.width * stroke.reach() } else { 0.0 })
 }

@@ -1,6 +1,6 @@
 //! The result of pairing two parts' vertices, and how it is applied to their contours.
 
-use crate::geom::{Contour, Vec2, Vertex};
+use crate::geom::{Affine2, Contour, Mat2, Vec2};
 use crate::shape::Part;
 
 /// A place on a contour: some way along the edge that leaves a vertex.
@@ -16,8 +16,8 @@ pub struct Station {
 pub enum Route {
     /// Stations in order along a contour, including every one of its vertices. A station may repeat.
     Along { contour: usize, reversed: bool, stations: Vec<Station> },
-    /// No contour: its partner grows from this point.
-    Seed(Vec2),
+    /// No contour: its partner grows from the point or line that this flattens it to.
+    Seed(Affine2),
 }
 
 /// Two routes of equal length, whose stations are partners.
@@ -67,10 +67,13 @@ pub fn apply(pairs: &[Pair], sides: [&mut Vec<Part>; 2]) {
     }
 }
 
-/// `contour` shrunk to nothing at `seed`, its colours kept.
-pub fn shrunk(mut contour: Contour, seed: Vec2) -> Contour {
-    for vertex in &mut contour.vertices {
-        *vertex = Vertex { at: seed, bend: [Vec2::ZERO; 2], ..*vertex };
-    }
+/// The seed that takes everything to one point.
+pub fn point_seed(point: Vec2) -> Affine2 {
+    Affine2::from_mat2_translation(Mat2::ZERO, point)
+}
+
+/// `contour` flattened to nothing by `seed`, its colours kept.
+pub fn shrunk(mut contour: Contour, seed: Affine2) -> Contour {
+    contour.transform(seed);
     Contour { girth: 0.0, ..contour }
 }

@@ -9,6 +9,8 @@ mod paint;
 pub(crate) mod path;
 pub(crate) mod read_toml;
 mod style;
+#[cfg(feature = "svg")]
+mod svg;
 mod write_toml;
 
 use std::path::{Path, PathBuf};
@@ -181,7 +183,10 @@ impl Shape {
     pub fn parse(source: &Source) -> Result<Self> {
         let shape = match Format::of(&source.path) {
             Format::Toml => source::toml::read(source, read_toml::shape)?,
-            Format::Svg => return Err(Fault::new(&source.path, "SVG files are not supported").into()),
+            #[cfg(feature = "svg")]
+            Format::Svg => svg::shape(source)?,
+            #[cfg(not(feature = "svg"))]
+            Format::Svg => return Err(Fault::new(&source.path, "reading SVG needs vecmorph's `svg` feature").into()),
             Format::Classic => {
                 classic::shape(source).map_err(|mismatch| match crate::sound::classic::sound(source) {
                     Ok(_) => Fault::new(&source.path, "is a sound, but a shape is needed here"),

@@ -1,7 +1,7 @@
 //! What fills and borders are coloured with.
 
 use crate::color::Color;
-use crate::geom::{Affine2, Vec2};
+use crate::geom::{Affine2, Vec2, stretches};
 use crate::source::toml::Keyword;
 use crate::space::mix;
 
@@ -108,6 +108,26 @@ impl Gradient {
         match self.kind {
             GradientKind::Linear => (to_unit, Vec2::ZERO),
             GradientKind::Radial => (to_unit, ((self.start - self.end) / self.radius).clamp_length_max(0.999)),
+        }
+    }
+
+    /// The same gradient with its transform folded into its points, unless it is a squashed circle.
+    pub fn simplified(self) -> Self {
+        let (transform, (most, least)) = (self.transform, stretches(self.transform.matrix2));
+        let start = transform.transform_point2(self.start);
+        let (end, radius) = match self.kind {
+            GradientKind::Linear => {
+                // The offset's slope, which a skew turns away from the line itself.
+                let slope = self.unit_frame().0.matrix2.row(0);
+                (start + if slope == Vec2::ZERO { slope } else { slope / slope.length_squared() }, 0.0)
+            }
+            GradientKind::Radial if least > 0.9999 * most => (transform.transform_point2(self.end), self.radius * most),
+            GradientKind::Radial => return self,
+        };
+        if transform == Affine2::IDENTITY {
+            self
+        } else {
+            Self { start, end, radius, transform: Affine2::IDENTITY, ..self }
         }
     }
 

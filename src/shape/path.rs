@@ -17,7 +17,7 @@ pub fn parse(data: &str) -> Result<Vec<Contour>, (usize, String)> {
             let checked = |number| {
                 check_number(number, &range::ANY).map_err(|cause| (0, format!("has a coordinate that {cause}")))
             };
-            Ok(Point::new(checked(x)?, checked(y)?))
+            Ok::<_, (usize, String)>(Point::new(checked(x)?, checked(y)?))
         };
         elements.push(match segment.map_err(|error| explain(data, &error))? {
             Segment::MoveTo { x, y } => PathEl::MoveTo(point(x, y)?),

@@ -11,15 +11,21 @@ use crate::sound::read_toml::CHANNEL_KEYS;
 use crate::source::toml::{Keyword, Table, Value};
 use crate::source::{Format, Reference, range};
 use crate::space::Space;
+use crate::text::{Font, Text};
 
 const FILE_KEYS: &[&str] = &["format", "colors", "view", "pairing", "sound", "point"];
 const POINT_KEYS: &[&str] = &["at", "ease", "copies", "copy_scale", "copy_spread", "spin", "svg", "part"];
-const GEOMETRY_KEYS: &[&str] = &["outline", "polar", "path", "triangles"];
+const GEOMETRY_KEYS: &[&str] = &["outline", "polar", "path", "triangles", "text"];
+const TEXT_KEYS: &[&str] = &["font", "font_size", "align"];
 const PART_KEYS: &[&str] = &[
     "outline",
     "polar",
     "path",
     "triangles",
+    "text",
+    "font",
+    "font_size",
+    "align",
     "closed",
     "fill",
     "fill_rule",
@@ -270,8 +276,9 @@ impl Reader {
 /// A part with only its geometry filled in.
 fn geometry(table: Table) -> Option<Part> {
     let mut given = GEOMETRY_KEYS.iter().filter_map(|key| Some((*key, table.get(key)?)));
-    let (key, value) =
-        given.next().or_else(|| table.refuse("a part needs one of `outline`, `polar`, `path` and `triangles`"))?;
+    let (key, value) = given
+        .next()
+        .or_else(|| table.refuse("a part needs one of `outline`, `polar`, `path`, `triangles` and `text`"))?;
     if let Some((_, second)) = given.next() {
         return second.refuse(format_args!("cannot share a part with `{key}`; give each its own [[point.part]]"));
     }
@@ -279,7 +286,12 @@ fn geometry(table: Table) -> Option<Part> {
         "outline" | "polar" => closed.boolean(),
         _ => closed.refuse("is for `outline` and `polar`; a path is closed by Z"),
     });
-    let (kind, contours) = if key == "path" {
+    if let Some(stray) = TEXT_KEYS.iter().find_map(|key| table.get(key)).filter(|_| key != "text") {
+        return stray.refuse("is for `text`");
+    }
+    let (kind, contours) = if key == "text" {
+        (PartKind::Path, lettering(table, value)?)
+    } else if key == "path" {
         let contours =
             path::parse(value.text()?).map_or_else(|(offset, cause)| value.refuse_at(offset, cause), Some)?;
         (PartKind::Path, contours)
@@ -292,6 +304,22 @@ fn geometry(table: Table) -> Option<Part> {
         (kind, vec![Contour::through(points, closed.unwrap_or(true))])
     };
     Some(Part { kind, contours, ..Part::default() })
+}
+
+fn lettering(table: Table, text: Value) -> Option<Vec<Contour>> {
+    let load = |name: Value| {
+        Font::load(table.source().sibling(name.text()?)).map_or_else(|error| name.refuse_with(error), Some)
+    };
+    let font = table.get("font").map_or_else(|| Some(Font::builtin().clone()), load)?;
+    let words = text.text()?;
+    if words.len() > limits::TEXT_BYTES {
+        return text.refuse(format_args!("is past the limit of {} bytes", limits::TEXT_BYTES));
+    }
+    if let Some(missing) = words.chars().find(|letter| !letter.is_whitespace() && !font.has(*letter)) {
+        return text.refuse(format_args!("has {missing:?}, which its font lacks; name another with `font`"));
+    }
+    let size = table.number_or("font_size", 0.0..=1e6, 16.0);
+    Some(Text::new(words).font(&font).size(size).align(keyword(table, "align")).contours())
 }
 
 fn stroke(table: Table) -> Stroke {

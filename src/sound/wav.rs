@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::kernel::BLOCK;
 use super::synth::frames_in;
 use super::{Cue, Mixer};
 use crate::error::{Error, Result};
@@ -11,6 +12,12 @@ use crate::source::Draft;
 impl Mixer {
     /// Writes its next `seconds` of output as a stereo WAV file, all or nothing.
     pub fn save_wav(&mut self, path: impl AsRef<Path>, seconds: f64) -> Result<()> {
+        self.save_wav_with(path, seconds, |_| {})
+    }
+
+    /// As [`save_wav`](Self::save_wav), but `conduct` is told the time in seconds before every 256
+    /// frames, and can play and steer sounds.
+    pub fn save_wav_with(&mut self, path: impl AsRef<Path>, seconds: f64, mut conduct: impl FnMut(f64)) -> Result<()> {
         let rate = self.audio().rate();
         if !limits::RATES.contains(&rate) || !(0.0..=limits::SOUND_SECONDS).contains(&seconds) {
             return Err(Error::Refused(format!(
@@ -29,9 +36,10 @@ impl Mixer {
         };
         let mut write = || {
             let mut writer = hound::WavWriter::new(draft.writer(), spec)?;
-            let (mut buffer, total) = ([[0.0; 2]; 4096], frames_in(seconds, rate.into()) as usize);
+            let (mut buffer, total) = ([[0.0; 2]; BLOCK], frames_in(seconds, rate.into()) as usize);
             for done in (0..total).step_by(buffer.len()) {
-                let frames = &mut buffer[..(total - done).min(4096)];
+                let frames = &mut buffer[..(total - done).min(BLOCK)];
+                conduct(done as f64 / f64::from(rate));
                 self.fill(frames);
                 frames.as_flattened().iter().try_for_each(|sample| writer.write_sample(*sample))?;
             }

@@ -140,6 +140,11 @@ impl Draft {
         BufWriter::new(self.temporary.as_file())
     }
 
+    /// Adds `bytes` to it.
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.temporary.as_file().write_all(bytes).map_err(|cause| self.failure(cause))
+    }
+
     /// Turns the failure of a write into an error that names this file.
     pub fn failure(&self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
         Error::Write(self.path.clone(), io::Error::other(cause))
@@ -155,7 +160,7 @@ impl Draft {
 /// Writes `bytes` to `path`, all or nothing.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let draft = Draft::new(path)?;
-    draft.temporary.as_file().write_all(bytes).map_err(|cause| draft.failure(cause))?;
+    draft.write(bytes)?;
     draft.commit()
 }
 

@@ -27,7 +27,7 @@ pub struct Cli {
 pub enum Command {
     /// Open shapes in a window, and reload them as they are saved
     View(View),
-    /// Save a picture, with no window
+    /// Save a picture or an animation, with no window
     Render(Render),
     /// Print blended geometry as JSON
     Inspect(Inspect),
@@ -56,11 +56,23 @@ pub struct Render {
     /// Shapes to pass through in turn; with none, the built-in gallery
     #[arg(value_name = "SHAPE")]
     pub shapes: Vec<PathBuf>,
-    /// The file to write
+    /// The file to write: .png, .gif, .apng, .svg, .mp4 or .webm; a .png named with %04d is one a frame
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     #[command(flatten)]
     pub when: When,
+    /// Frames a second
+    #[arg(long, value_name = "N", value_parser = number::<f32>, default_value = "30")]
+    pub fps: f32,
+    /// How many times a .gif, .apng or .svg plays; 0 is for ever
+    #[arg(long = "loop", value_name = "N", default_value_t = 0)]
+    pub plays: u16,
+    /// Go back and forth, which doubles the frames
+    #[arg(long)]
+    pub bounce: bool,
+    /// Put all frames in one .png, with their index in a .json beside it
+    #[arg(long)]
+    pub sheet: bool,
     /// In pixels [default: 512 on the longer side]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,

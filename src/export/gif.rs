@@ -1,0 +1,117 @@
+//! Animated GIF files, with a palette for each frame.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+use gif::{DisposalMethod, Encoder, Repeat};
+use quantette::PaletteSize;
+use quantette::deps::palette::Srgb;
+use quantette::wu::{BinnerU8x3, WuU8x3};
+use rustc_hash::FxHashMap;
+
+use super::{Film, Frames, crop, rows};
+use crate::error::Result;
+use crate::geom::UVec2;
+use crate::render::Image;
+use crate::source::Draft;
+
+/// Frames a second. Browsers show a shorter frame for a tenth of a second instead.
+pub const FASTEST: f32 = 50.0;
+/// One entry of the palette is kept for clear pixels.
+const COLORS: usize = 255;
+/// The commonest colours are kept exactly, so that flat areas do not flicker.
+const MOST_EXACT: usize = 48;
+
+type Rgb = [u8; 3];
+
+fn visible([red, green, blue, alpha]: [u8; 4]) -> Option<Rgb> {
+    (alpha >= 128).then_some([red, green, blue])
+}
+
+pub fn save(film: &Film, path: &Path, frames: Frames) -> Result<()> {
+    let (draft, timeline) = (Draft::new(path)?, &film.timeline);
+    let failure = |cause: gif::EncodingError| draft.failure(cause);
+    let mut encoder = Encoder::new(draft.writer(), film.size.x as u16, film.size.y as u16, &[]).map_err(failure)?;
+    match timeline.plays {
+        0 => encoder.set_repeat(Repeat::Infinite).map_err(failure)?,
+        1 => {}
+        plays => encoder.set_repeat(Repeat::Finite(plays - 1)).map_err(failure)?,
+    }
+    // Delays are in whole hundredths, so rounding each frame's end keeps the rate true.
+    let hundredths = |frames: usize| (100.0 * frames as f64 / f64::from(timeline.fps)).round();
+    let (mut frames, mut shown) = (frames.enumerate().peekable(), None::<Image>);
+    while let Some((index, image)) = frames.next() {
+        let image = image?;
+        // A frame can paint over the last, but only disposal makes a pixel clear again.
+        let clears =
+            |next: &Image| next.pixels.iter().zip(&image.pixels).any(|(next, own)| next[3] < 128 && own[3] >= 128);
+        let is_wiped = match frames.peek() {
+            Some((_, next)) => next.as_ref().is_ok_and(clears),
+            None => image.pixels.iter().any(|pixel| pixel[3] < 128),
+        };
+        let under = shown.take().filter(|_| !is_wiped);
+        let color = |at: usize| {
+            visible(image.pixels[at])
+                .filter(|_| under.as_ref().is_none_or(|under| under.pixels[at] != image.pixels[at]))
+        };
+        let area = if index == 0 { (UVec2::ZERO, film.size) } else { crop(film.size, |at| color(at).is_some()) };
+        let (palette, indices) = indexed(&rows(film.size.x, area).flatten().map(color).collect::<Vec<_>>());
+        let frame = gif::Frame {
+            delay: (hundredths(index + 1) - hundredths(index)) as u16,
+            dispose: if is_wiped { DisposalMethod::Background } else { DisposalMethod::Keep },
+            transparent: Some(0),
+            left: area.0.x as u16,
+            top: area.0.y as u16,
+            width: area.1.x as u16,
+            height: area.1.y as u16,
+            palette: Some(palette.into_flattened()),
+            buffer: Cow::Owned(indices),
+            ..Default::default()
+        };
+        encoder.write_frame(&frame).map_err(failure)?;
+        shown = (!is_wiped).then_some(image);
+    }
+    encoder.into_inner().map_err(failure)?.flush().map_err(|cause| draft.failure(cause))?;
+    draft.commit()
+}
+
+/// A palette whose first entry is clear, and each pixel's index in it.
+fn indexed(pixels: &[Option<Rgb>]) -> (Vec<Rgb>, Vec<u8>) {
+    let runs = || pixels.chunk_by(|a, b| a == b);
+    let mut counts = FxHashMap::<Rgb, usize>::default();
+    runs()
+        .filter_map(|run| Some((run[0]?, run.len())))
+        .for_each(|(color, length)| *counts.entry(color).or_default() += length);
+    let mut colors: Vec<_> = counts.into_iter().collect();
+    colors.sort_unstable_by_key(|(color, count)| (usize::MAX - count, *color));
+
+    let common = colors.iter().take(MOST_EXACT).take_while(|(_, count)| 500 * count > pixels.len()).count();
+    let (exact, rest) = colors.split_at(if colors.len() <= COLORS { colors.len() } else { common });
+    let mut palette: Vec<Rgb> = [[0; 3]].into_iter().chain(exact.iter().map(|(color, _)| *color)).collect();
+    let weighted: Vec<_> =
+        rest.iter().flat_map(|(color, count)| std::iter::repeat_n(Srgb::from(*color), count.isqrt())).collect();
+    if let Ok(boxes) = WuU8x3::run_slice(&weighted, BinnerU8x3::<32, 64, 32>::new()) {
+        palette.extend(
+            boxes.palette(PaletteSize::from_u8_clamped((COLORS - exact.len()) as u8)).into_iter().map(Rgb::from),
+        );
+    }
+
+    // Laid out by channel, for a loop that vectorises.
+    let channels =
+        [0, 1, 2].map(|channel| palette[1..].iter().map(|color| i32::from(color[channel])).collect::<Vec<_>>());
+    let nearest = |color: Rgb| {
+        let [red, green, blue] = color.map(i32::from);
+        let entries = (1..).zip(&channels[0]).zip(&channels[1]).zip(&channels[2]);
+        let keys = entries.map(|(((index, r), g), b)| {
+            (3 * (r - red).pow(2) + 4 * (g - green).pow(2) + 2 * (b - blue).pow(2)) << 8 | index
+        });
+        keys.fold(i32::MAX, i32::min) as u8
+    };
+    let level = fearless_simd::Level::new();
+    let index_of: FxHashMap<_, _> =
+        colors.iter().map(|(color, _)| (*color, fearless_simd::dispatch!(level, _simd => nearest(*color)))).collect();
+    let mut indices = Vec::with_capacity(pixels.len());
+    runs().for_each(|run| indices.resize(indices.len() + run.len(), run[0].map_or(0, |color| index_of[&color])));
+    (palette, indices)
+}

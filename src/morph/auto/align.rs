@@ -1,0 +1,281 @@
+//! Aligns two traces by dynamic programming, over every place at which a closed one could start.
+//!
+//! The cost is that of elastic shape analysis, in which stretching and turning an edge are measured
+//! by its square-root velocity, plus the square of how far points travel, less a reward where
+//! corners meet.
+
+use fearless_simd::{Level, dispatch};
+
+use super::trace::{Sample, Trace};
+use crate::geom::{Vec2, polygon};
+
+/// Samples of each trace that one step of a path may take.
+const STEPS: [(usize, usize); 7] = [(1, 1), (1, 2), (2, 1), (1, 4), (4, 1), (1, 0), (0, 1)];
+const PINNED: f32 = -50.0;
+const UNREACHED: f32 = 1e6;
+
+/// The weights of one way to align.
+#[derive(Clone, Copy)]
+pub struct Taste {
+    pub travel: f32,
+    pub corners: f32,
+    /// Against a stretch of one trace collapsing to a point.
+    pub collapse: f32,
+    /// For in-betweens of less area if positive, and of more if negative.
+    pub shrink: f32,
+    /// Turns the second trace by this many radians before the two are compared.
+    pub turn: f32,
+    /// Which local best among the starts to take; 0 is the best.
+    pub rank: usize,
+    /// How far the result may be straightened, in samples.
+    pub smoothing: f32,
+}
+
+impl Default for Taste {
+    fn default() -> Self {
+        Self { travel: 0.6, corners: 0.015, collapse: 0.25, shrink: 0.0, turn: 0.0, rank: 0, smoothing: 0.6 }
+    }
+}
+
+/// Samples, and the places by which their travel is measured.
+pub struct Side<'a> {
+    pub trace: &'a Trace,
+    pub samples: Vec<Sample>,
+    pub places: Vec<Vec2>,
+}
+
+/// Distances along both traces, between which they advance in proportion.
+#[derive(Clone)]
+pub struct Alignment {
+    pub knots: Vec<[f64; 2]>,
+    pub cost: f32,
+}
+
+/// One trace's samples, laid out for loops that vectorise.
+#[derive(Default)]
+struct Columns {
+    /// On the trace, scaled to a length of 1.
+    x: Vec<f32>,
+    y: Vec<f32>,
+    along: Vec<f32>,
+    place_x: Vec<f32>,
+    place_y: Vec<f32>,
+    turn: Vec<f32>,
+    distance: Vec<f64>,
+}
+
+impl Columns {
+    fn new(side: &Side, laps: usize, turn: f32) -> Self {
+        let (mut columns, count, length) = (Self::default(), side.samples.len() - 1, side.trace.length());
+        for index in 0..=laps * count {
+            let lap = (index / count).min(laps - 1);
+            let (sample, place) = (side.samples[index - lap * count], side.places[index - lap * count]);
+            let distance = sample.distance + lap as f64 * length;
+            let at = Vec2::from_angle(turn).rotate(sample.at - side.trace.center) / length as f32;
+            let place = Vec2::from_angle(turn).rotate(place);
+            let Self { x, y, along, place_x, place_y, turn, .. } = &mut columns;
+            let values = [at.x, at.y, (distance / length) as f32, place.x, place.y, sample.turn];
+            [x, y, along, place_x, place_y, turn]
+                .into_iter()
+                .zip(values)
+                .for_each(|(column, value)| column.push(value));
+            columns.distance.push(distance);
+        }
+        columns
+    }
+}
+
+/// Scratch memory.
+#[derive(Default)]
+pub struct Aligner {
+    /// By step, then by the samples that it lands on.
+    costs: Vec<f32>,
+    /// By the first trace's sample, the second's count of samples from its start, and the start.
+    totals: Vec<f32>,
+}
+
+struct Grid {
+    rows: usize,
+    columns: usize,
+    starts: usize,
+    /// Of the table of costs.
+    width: usize,
+    /// How far a path may stray from the diagonal.
+    band: usize,
+}
+
+impl Grid {
+    #[inline(always)]
+    fn band(&self, row: usize) -> std::ops::Range<usize> {
+        let middle = row * (self.columns - 1) / (self.rows - 1);
+        middle.saturating_sub(self.band)..(middle + self.band + 1).min(self.columns)
+    }
+
+    #[inline(always)]
+    fn total(&self, row: usize, column: usize) -> usize {
+        (row * self.columns + column) * self.starts
+    }
+
+    #[inline(always)]
+    fn cost(&self, step: usize, row: usize) -> usize {
+        (step * self.rows + row) * self.width
+    }
+
+    /// The steps that can land on a cell, each with the cell that it comes from.
+    #[inline(always)]
+    fn arrivals(&self, row: usize, column: usize) -> impl Iterator<Item = (usize, usize, usize)> {
+        let from = move |(step, (down, across)): (usize, (usize, usize))| {
+            Some((step, row.checked_sub(down)?, column.checked_sub(across)?))
+        };
+        STEPS.into_iter().enumerate().filter_map(from).filter(|(_, row, column)| self.band(*row).contains(column))
+    }
+}
+
+impl Aligner {
+    /// If only one trace is closed it is cut open, away from its corners.
+    pub fn align(&mut self, [a, b]: [&Side; 2], taste: Taste) -> Alignment {
+        if a.trace.closed && !b.trace.closed {
+            let swapped = self.align([b, a], Taste { turn: -taste.turn, ..taste });
+            return Alignment { knots: swapped.knots.iter().map(|[b, a]| [*a, *b]).collect(), ..swapped };
+        }
+        let (first, second) = (Columns::new(a, 1, 0.0), Columns::new(b, 1 + usize::from(b.trace.closed), taste.turn));
+        let (rows, columns) = (a.samples.len(), b.samples.len());
+        let pinned = pinned_cells([a, b], [&first, &second]);
+        let starts = if b.trace.closed { columns - 1 } else { 1 };
+        let band = if pinned.is_empty() { columns / 3 + columns / rows + 2 } else { columns };
+        let grid = Grid { rows, columns, starts, width: second.x.len(), band };
+        self.costs.resize(STEPS.len() * rows * grid.width, 0.0);
+        self.totals.resize(self.totals.len().max(grid.total(rows, 0)), 0.0);
+        dispatch!(Level::new(), _simd => self.fill(&grid, [&first, &second], &pinned, taste));
+
+        let is_cut = b.trace.closed && !a.trace.closed;
+        let total = |start: usize| {
+            let is_kept = pinned.contains(&(0, start));
+            let penalty = if is_kept { PINNED } else { f32::from(is_cut && second.turn[start] != 0.0) };
+            self.totals[grid.total(rows - 1, columns - 1) + start] + penalty
+        };
+        let is_best_nearby =
+            |start: &usize| [1, starts - 1].iter().all(|by| total(*start) <= total((start + by) % starts));
+        let mut ranked: Vec<_> = (0..starts).filter(is_best_nearby).collect();
+        ranked.sort_by(|a, b| total(*a).total_cmp(&total(*b)));
+        let start = ranked
+            .get(taste.rank)
+            .or(ranked.first())
+            .filter(|_| pinned.is_empty())
+            .or(ranked.first())
+            .copied()
+            .unwrap_or(0);
+
+        let mut cells = vec![(rows - 1, columns - 1)];
+        while let Some(&(row, column)) = cells.last().filter(|cell| **cell != (0, 0)) {
+            let via = |&(step, from_row, from_column): &(usize, usize, usize)| {
+                self.totals[grid.total(from_row, from_column) + start]
+                    + self.costs[grid.cost(step, row) + column + start]
+            };
+            cells.push(
+                grid.arrivals(row, column)
+                    .min_by(|a, b| via(a).total_cmp(&via(b)))
+                    .map_or((0, 0), |from| (from.1, from.2)),
+            );
+        }
+        let cells: Vec<_> = cells.into_iter().rev().map(|(row, column)| (row, column + start)).collect();
+        let is_fixed = |(row, column): (usize, usize)| {
+            first.turn[row] * second.turn[column] > 0.0 || pinned.contains(&(row, column))
+        };
+        let path: Vec<_> =
+            cells.iter().map(|(row, column)| Vec2::new(first.along[*row], second.along[*column])).collect();
+        let kept = straightened(&path, |index| is_fixed(cells[index]), taste.smoothing / rows.max(columns) as f32);
+        let knots = kept.into_iter().map(|index| [first.distance[cells[index].0], second.distance[cells[index].1]]);
+        Alignment { knots: knots.collect(), cost: 1.0 + total(start) }
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, grid: &Grid, [a, b]: [&Columns; 2], pinned: &[(usize, usize)], taste: Taste) {
+        for (step, (down, across)) in STEPS.into_iter().enumerate() {
+            let advances = down > 0 && across > 0;
+            let (elastic, corners, collapse) =
+                if advances { (1.0, taste.corners, 0.0) } else { (0.0, 0.0, taste.collapse) };
+            let count = grid.width.saturating_sub(across);
+            let to = across.min(grid.width);
+            for row in down..grid.rows {
+                let (earlier, costs) = (row - down, &mut self.costs[grid.cost(step, row) + to..][..count]);
+                let (edge_x, edge_y, length) =
+                    (a.x[row] - a.x[earlier], a.y[row] - a.y[earlier], a.along[row] - a.along[earlier]);
+                let [x0, y0, along0, place_x0, place_y0] =
+                    [&b.x[..count], &b.y[..count], &b.along[..count], &b.place_x[..count], &b.place_y[..count]];
+                let [x1, y1, along1] = [&b.x[to..][..count], &b.y[to..][..count], &b.along[to..][..count]];
+                let [place_x1, place_y1, turns] =
+                    [&b.place_x[to..][..count], &b.place_y[to..][..count], &b.turn[to..][..count]];
+                let (from_x, from_y, to_x, to_y, turn) =
+                    (a.place_x[earlier], a.place_y[earlier], a.place_x[row], a.place_y[row], a.turn[row]);
+                for index in 0..count {
+                    let other = along1[index] - along0[index];
+                    let dot = edge_x * (x1[index] - x0[index]) + edge_y * (y1[index] - y0[index]);
+                    let (dx0, dy0, dx1, dy1) = (
+                        place_x0[index] - from_x,
+                        place_y0[index] - from_y,
+                        place_x1[index] - to_x,
+                        place_y1[index] - to_y,
+                    );
+                    let travel = 0.25 * (dx0 * dx0 + dy0 * dy0 + dx1 * dx1 + dy1 * dy1);
+                    let product = turn * turns[index];
+                    let meeting = (if product > 0.0 { product } else { 0.0 }).sqrt();
+                    costs[index] = (taste.travel * travel + 0.5 * collapse) * (length + other)
+                        - elastic * dot / (length * other + 1e-12).sqrt()
+                        - corners * meeting
+                        - taste.shrink * (dx0 * dy1 - dy0 * dx1);
+                }
+            }
+            pinned.iter().for_each(|(row, column)| self.costs[grid.cost(step, *row) + column] += PINNED);
+        }
+        for row in 0..grid.rows {
+            for column in grid.band(row) {
+                let (earlier, totals) = self.totals.split_at_mut(grid.total(row, column));
+                let totals = &mut totals[..grid.starts];
+                totals.fill(if row + column == 0 { 0.0 } else { UNREACHED });
+                for (step, from_row, from_column) in grid.arrivals(row, column) {
+                    let (before, costs) =
+                        (&earlier[grid.total(from_row, from_column)..], &self.costs[grid.cost(step, row) + column..]);
+                    for ((total, before), cost) in totals.iter_mut().zip(before).zip(costs) {
+                        *total = if before + cost < *total { before + cost } else { *total };
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The pairs of samples that are pins of one name.
+fn pinned_cells(sides: [&Side; 2], columns: [&Columns; 2]) -> Vec<(usize, usize)> {
+    let samples = |side: usize, pin: f64| {
+        let (trace, distances) = (sides[side].trace, &columns[side].distance);
+        let laps = move |index: &usize| (distances[*index] - pin) / trace.length();
+        (0..distances.len())
+            .filter(move |index| (laps(index) - if trace.closed { laps(index).round() } else { 0.0 }).abs() < 1e-9)
+    };
+    let partners = sides[0]
+        .trace
+        .pins
+        .iter()
+        .filter_map(|(name, a)| Some((*a, sides[1].trace.pins.iter().find(|pin| pin.0 == *name)?.1)));
+    partners
+        .flat_map(|(a, b)| samples(0, a).flat_map(move |row| samples(1, b).map(move |column| (row, column))))
+        .collect()
+}
+
+/// The points of `path` that are fixed or are needed to stay within `tolerance`, by Douglas and
+/// Peucker's method. A path that stairs from sample to sample would ripple a smooth curve.
+fn straightened(path: &[Vec2], is_fixed: impl Fn(usize) -> bool, tolerance: f32) -> Vec<usize> {
+    let mut kept: Vec<_> =
+        (0..path.len()).filter(|index| *index == 0 || index + 1 == path.len() || is_fixed(*index)).collect();
+    let mut next = 1;
+    while let Some(&end) = kept.get(next) {
+        let start = kept[next - 1];
+        let gap = |index: usize| path[index].distance(polygon::nearest_on_segment(path[index], path[start], path[end]));
+        match (start + 1..end).max_by(|a, b| gap(*a).total_cmp(&gap(*b))).filter(|worst| gap(*worst) > tolerance) {
+            Some(worst) => kept.insert(next, worst),
+            None => next += 1,
+        }
+    }
+    kept
+}

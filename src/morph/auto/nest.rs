@@ -1,0 +1,93 @@
+//! Which contour lies in which, with solids wound clockwise and holes the other way.
+
+use super::trace::Trace;
+use crate::geom::{Affine2, Rect, polygon};
+use crate::shape::{FillRule, Part};
+
+pub struct Forest {
+    pub traces: Vec<Trace>,
+    pub roots: Vec<usize>,
+    pub children: Vec<Vec<usize>>,
+    /// Whether no edges cross and windings alternate, so that the fill rule makes no difference.
+    pub is_plain: bool,
+}
+
+impl Forest {
+    /// Without a fill, contours have nothing to do with one another, and all are roots.
+    pub fn new(part: &Part, to_unit: Affine2, is_filled: bool) -> Self {
+        let mut traces: Vec<_> =
+            part.contours.iter().enumerate().map(|(index, own)| Trace::new(index, own, to_unit)).collect();
+        for (name, at) in &part.pins {
+            let places = traces.iter_mut().map(|trace| (trace.nearest(to_unit.transform_point2(*at)), trace));
+            if let Some(((distance, _), trace)) = places.min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+                trace.pins.push((name.clone(), distance));
+            }
+        }
+        let mut by_size: Vec<_> = (0..traces.len()).collect();
+        by_size.sort_by(|a, b| traces[*b].area.abs().total_cmp(&traces[*a].area.abs()));
+        let (mut roots, mut children, mut parents) =
+            (Vec::new(), vec![Vec::new(); traces.len()], vec![None; traces.len()]);
+        for &index in &by_size {
+            let holder = |among: &[usize]| {
+                among.iter().copied().find(|outer| is_filled && holds(&traces[*outer], &traces[index]))
+            };
+            parents[index] = std::iter::successors(holder(&roots), |outer| holder(&children[*outer])).last();
+            parents[index].map_or(&mut roots, |parent| &mut children[parent]).push(index);
+        }
+
+        let live = || traces.iter().filter(|trace| !trace.is_gone());
+        let has_crossings = is_filled && polygon::any_cross(live().map(|trace| &trace.points[..]));
+        let is_free = part.style.fill.is_none() || part.style.fill_rule == FillRule::EvenOdd;
+        let is_backward = live().map(|trace| trace.area).sum::<f32>() < 0.0;
+        let (mut flips, mut is_plain) = (vec![false; traces.len()], !has_crossings);
+        for &index in &by_size {
+            let is_clockwise = |index: usize, flips: &[bool]| (traces[index].area >= 0.0) != flips[index];
+            // Under the non-zero rule, contours that overlap can only be turned all together.
+            flips[index] = match parents[index] {
+                Some(parent) if is_free => is_clockwise(parent, &flips) == is_clockwise(index, &flips),
+                Some(parent) => flips[parent],
+                None if is_free || !has_crossings => traces[index].area < 0.0,
+                None => is_backward,
+            };
+            is_plain &= parents[index].is_none_or(|parent| is_clockwise(parent, &flips) != is_clockwise(index, &flips));
+        }
+        for (trace, _) in traces.iter_mut().zip(flips).filter(|(_, flip)| *flip) {
+            *trace = trace.flipped();
+        }
+        Self { traces, roots, children, is_plain: is_plain || part.style.fill.is_none() }
+    }
+
+    /// A contour and all that lie in it.
+    pub fn family(&self, head: usize) -> Vec<usize> {
+        let (mut family, mut next) = (vec![head], 0);
+        while let Some(member) = family.get(next) {
+            family.extend_from_slice(&self.children[*member]);
+            next += 1;
+        }
+        family
+    }
+}
+
+/// Judged by a few places, since the two may touch.
+fn holds(outer: &Trace, inner: &Trace) -> bool {
+    let room = outer.bounds.grown(1e-3);
+    let is_inside = |share: &f64| polygon::winding(&outer.points, inner.at(share * inner.length())) != 0;
+    room.contains(inner.bounds.min)
+        && room.contains(inner.bounds.max)
+        && !(outer.is_gone() || inner.is_gone())
+        && [0.07, 0.29, 0.47, 0.67, 0.89].into_iter().filter(is_inside).count() >= 4
+}
+
+/// A part with its solids wound clockwise and its holes the other way, if the non-zero rule then
+/// gives its picture.
+pub fn wound_plainly(part: &Part) -> Option<Part> {
+    let forest = Forest::new(part, part.bounds().grown(1e-9).fit(Rect::new(0.0, 0.0, 1.0, 1.0)), true);
+    let mut part = forest.is_plain.then(|| part.clone())?;
+    part.contours
+        .iter_mut()
+        .zip(&forest.traces)
+        .filter(|(_, trace)| trace.reversed)
+        .for_each(|(contour, _)| contour.reverse());
+    part.style.fill_rule = FillRule::NonZero;
+    Some(part)
+}

@@ -1,0 +1,261 @@
+//! Gives every contour a motion, and then looks for better ones wherever the in-betweens have flaws.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::Effort;
+use super::align::{Aligner, Side, Taste};
+use super::flaws::{Judge, Node};
+use super::motion::{Course, Motion};
+use super::nest::Forest;
+use super::trace::Trace;
+use crate::geom::{Affine2, Mat2, Rect, Vec2, polygon, vec2};
+use crate::morph::assign::{NEVER, assign};
+use crate::space::mix;
+
+/// With more contours than this, the first arrangement stands.
+const MOST_JUDGED: usize = 160;
+
+/// A motion for every contour, each before those that lie in it.
+pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc<Motion>> {
+    let contours = forests.iter().map(|forest| forest.traces.len()).sum::<usize>();
+    let mut search = Search {
+        forests,
+        judge: Judge::new(forests, is_filled),
+        is_filled,
+        is_judged: contours <= MOST_JUDGED && effort.search > 500.0,
+        effort,
+        aligner: Aligner::default(),
+        random: Rng::with_seed(0),
+    };
+    let mut best = search.place_group(None, [&forests[0].roots, &forests[1].roots], 0.0);
+    let mut verdict = search.judge.verdict(&best);
+    let mut tries = 0.0;
+    while search.is_judged
+        && search.effort.search > 0.0
+        && let Some(path) = verdict.pick_culprit(&mut search.random)
+    {
+        // The usual taste looks best, so the first tries stay close to it.
+        tries += 1.0;
+        let mut changed = best.clone();
+        search.change(None, &mut changed, &path, f32::min(0.25 + tries / 24.0, 1.0));
+        let new = search.judge.verdict(&changed);
+        search.effort.search -= new.work;
+        if new.total < verdict.total {
+            (best, verdict) = (changed, new);
+        }
+    }
+    let mut motions = Vec::new();
+    best.reverse();
+    while let Some(node) = best.pop() {
+        motions.push(node.motion);
+        best.extend(node.children.into_iter().rev());
+    }
+    motions
+}
+
+struct Search<'a> {
+    forests: &'a [Forest; 2],
+    judge: Judge,
+    is_filled: bool,
+    is_judged: bool,
+    effort: Effort,
+    aligner: Aligner,
+    random: Rng,
+}
+
+impl Search<'_> {
+    /// Evenly spread from −1 to 1.
+    fn spread(&mut self) -> f32 {
+        2.0 * self.random.f32() - 1.0
+    }
+
+    fn motion(&mut self, course: Course) -> Rc<Motion> {
+        let motion = Motion::new(course, self.forests, self.is_judged);
+        self.effort.search -= 15.0 + 0.25 * motion.path.len() as f32;
+        Rc::new(motion)
+    }
+
+    /// Tries something else for the node that `path` leads to. `daring`, from 0 to 1, says how unusual.
+    fn change(&mut self, parent: Option<&Motion>, group: &mut Vec<Node>, path: &[usize], daring: f32) {
+        if let [index, rest @ ..] = path
+            && !rest.is_empty()
+        {
+            let Node { motion, children } = &mut group[*index];
+            return self.change(Some(motion), children, rest, daring);
+        }
+        let (old, roll) = (group.remove(path[0]), self.random.f32());
+        match &old.motion.course {
+            _ if roll < 0.08 && !group.is_empty() => {
+                let mut members = [Vec::new(), Vec::new()];
+                for node in group.iter().chain([&old]) {
+                    match &node.motion.course {
+                        Course::Becomes { from, to, .. } => {
+                            (0..2).for_each(|side| members[side].push([*from, to.contour][side]))
+                        }
+                        Course::Alone { side, head, .. } => members[*side].push(*head),
+                    }
+                }
+                *group = self.place_group(parent, [&members[0], &members[1]], daring);
+            }
+            Course::Alone { side, head, .. } => {
+                let node = self.place_alone(parent, group, *side, *head, daring);
+                group.push(node);
+            }
+            Course::Becomes { from, to, .. }
+                if roll < 0.25 * daring && to.pins.is_empty() && (parent.is_some() || !group.is_empty()) =>
+            {
+                for (side, head) in [(0, *from), (1, to.contour)] {
+                    let node = self.place_alone(parent, group, side, head, daring);
+                    group.push(node);
+                }
+            }
+            Course::Becomes { from, to, .. } => {
+                let motion = self.align(parent, [*from, to.contour], daring);
+                let children = if self.random.bool() { old.children } else { self.place_children(&motion) };
+                group.push(Node { motion, children });
+            }
+        }
+    }
+
+    fn place_children(&mut self, parent: &Motion) -> Vec<Node> {
+        let (Course::Becomes { from, to, .. }, forests) = (&parent.course, self.forests) else { return Vec::new() };
+        self.place_group(Some(parent), [&forests[0].children[*from], &forests[1].children[to.contour]], 0.0)
+    }
+
+    fn place_group(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], daring: f32) -> Vec<Node> {
+        let (mut group, mut is_taken) = (Vec::new(), members.map(|members| vec![false; members.len()]));
+        for [a, b] in self.partners(parent, members, daring) {
+            let motion = self.align(parent, [members[0][a], members[1][b]], 0.0);
+            (is_taken[0][a], is_taken[1][b]) = (true, true);
+            group.push(Node { children: self.place_children(&motion), motion });
+        }
+        for side in 0..2 {
+            for (head, _) in members[side].iter().zip(&is_taken[side]).filter(|(_, is_taken)| !**is_taken) {
+                let node = self.place_alone(parent, &group, side, *head, 0.0);
+                group.push(node);
+            }
+        }
+        group
+    }
+
+    /// Partners by place and size, as indices into `members`.
+    fn partners(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], daring: f32) -> Vec<[usize; 2]> {
+        let traces =
+            [0, 1].map(|side| members[side].iter().map(|index| &self.forests[side].traces[*index]).collect::<Vec<_>>());
+        // Places are compared half way, and in the frame that each side fills.
+        let frames =
+            traces.each_ref().map(|traces| traces.iter().map(|trace| trace.bounds).fold(Rect::EMPTY, Rect::union));
+        let mut places = [0, 1].map(|side| {
+            let place = |trace: &&Trace| {
+                let carried = parent.map_or_else(
+                    || trace.center + frames[1 - side].center() - frames[side].center(),
+                    |parent| parent.carry(side, trace.center),
+                );
+                trace.center.midpoint(carried) + vec2(self.spread(), self.spread()) * 0.25 * daring
+            };
+            traces[side].iter().map(place).enumerate().collect::<Vec<_>>()
+        });
+        let (known, is_filled) = (places.clone(), self.is_filled);
+        let size = |trace: &Trace| {
+            if is_filled {
+                trace.area.abs().sqrt() + 0.05 * trace.length() as f32
+            } else {
+                0.25 * trace.length() as f32
+            }
+        };
+        let cost = |a: usize, b: usize| {
+            let (from, to) = (traces[0][a], traces[1][b]);
+            let is_pinned = from.pins.iter().any(|pin| to.pins.iter().any(|other| other.0 == pin.0));
+            if from.is_gone() || to.is_gone() || parent.is_some() && (from.area < 0.0) != (to.area < 0.0) {
+                return NEVER;
+            }
+            // Whatever is left over shrinks away, so the large ones gain most from a partner.
+            let (sizes, gap) = ([size(from), size(to)], known[0][a].1.distance_squared(known[1][b].1));
+            let unlike = 0.3 * f32::from(from.closed != to.closed);
+            (gap + unlike) * (sizes[0] + sizes[1]) - 2.0 * sizes[0] * sizes[1] - 100.0 * f32::from(is_pinned)
+        };
+        let [before, after] = &mut places;
+        let mut pairs = assign([before, after], &cost);
+        pairs.sort_unstable();
+        pairs
+    }
+
+    fn align(&mut self, parent: Option<&Motion>, [from, to]: [usize; 2], daring: f32) -> Rc<Motion> {
+        let (a, b, usual) = (&self.forests[0].traces[from], &self.forests[1].traces[to], Taste::default());
+        let taste = Taste {
+            travel: usual.travel * (3.0 * daring * self.spread()).exp(),
+            corners: usual.corners * (1.0 + daring * self.spread()),
+            collapse: usual.collapse * (1.0 + daring * self.spread()),
+            shrink: 0.3 * daring * self.spread(),
+            turn: 1.2 * daring * self.spread().powi(3),
+            rank: (3.0 * daring * self.random.f32().powi(3)) as usize,
+            smoothing: usual.smoothing * (1.0 + daring * self.spread()),
+        };
+        // Following its solid keeps a hole from escaping.
+        let following = if daring == 0.0 { 0.7 } else { (0.7 + self.spread()).clamp(0.0, 1.0) };
+        let squareness = daring * self.random.f32();
+        let vertices = a.vertices.len().max(b.vertices.len());
+        let count =
+            ((40.0 * a.length().max(b.length()).sqrt()) as usize).clamp(16, 40 + vertices).min(self.effort.samples);
+        let side = |trace, index| {
+            let samples = Trace::samples(trace, count);
+            let size = trace.bounds.size().max(Vec2::splat(0.5 * trace.radius));
+            let scale = mix(Vec2::splat(trace.radius), 0.5 * size, squareness).recip();
+            let place = |at: Vec2| match parent {
+                Some(parent) => {
+                    let halfway = at.midpoint(parent.carry(index, at)) - a.center.midpoint(b.center);
+                    mix((at - trace.center) * scale, halfway * 3.0 / (a.radius + b.radius), following)
+                }
+                None => (at - trace.center) * scale,
+            };
+            Side { trace, places: samples.iter().map(|sample| place(sample.at)).collect(), samples }
+        };
+        let is_free = !self.is_filled && (!a.closed || !b.closed || b.pins.len() > 2);
+        let (first, flipped) = (side(a, 0), is_free.then(|| b.flipped()));
+        let tried = [Some(b), flipped.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|to| (self.aligner.align([&first, &side(to, 1)], taste), to));
+        let (alignment, to) = tried.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).expect("one way was tried");
+        self.effort.search -= 20.0 + (count * count) as f32 * (0.04 + count as f32 / 1500.0);
+        self.motion(Course::Becomes { from, to: Rc::new(to.clone()), alignment })
+    }
+
+    /// Finds a place for a contour with no partner to shrink to, clear of its solid's edge and its siblings.
+    fn place_alone(
+        &mut self,
+        parent: Option<&Motion>,
+        siblings: &[Node],
+        side: usize,
+        head: usize,
+        daring: f32,
+    ) -> Node {
+        let trace = &self.forests[side].traces[head];
+        let carried = parent.map_or(trace.center, |parent| parent.carry(side, trace.center));
+        let room: Vec<_> = parent.iter().flat_map(|parent| &parent.path).map(|ends| ends[1 - side]).collect();
+        let mut best: Option<(f32, Rc<Motion>)> = None;
+        for attempt in 0..if self.is_judged { 6 } else { 1 } {
+            let reach = if daring > 0.0 { self.random.f32() * 0.5 * daring } else { 0.04 * attempt as f32 };
+            let mut points = std::iter::repeat_with(|| carried + vec2(self.spread(), self.spread()) * reach);
+            let is_in_room = |point: &Vec2| room.is_empty() || polygon::winding(&room, *point) != 0;
+            let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
+            // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
+            let along = Vec2::from_angle(self.spread() * std::f32::consts::PI);
+            let is_flattened = self.is_filled && self.random.f32() < daring - 0.4;
+            let matrix =
+                Mat2::from_cols(along * along.x, along * along.y) * if is_flattened { self.random.f32() } else { 0.0 };
+            let seed = Affine2::from_mat2_translation(matrix, point - matrix * trace.center);
+            let motion = self.motion(Course::Alone { side, head, seed });
+            let flaw = if self.is_judged { self.judge.clashes(&motion, parent, siblings) } else { 0.0 };
+            if best.as_ref().is_none_or(|best| flaw < best.0) {
+                best = Some((flaw, motion));
+            }
+            if flaw == 0.0 {
+                break;
+            }
+        }
+        Node { motion: best.expect("one place was tried").1, children: Vec::new() }
+    }
+}

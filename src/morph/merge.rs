@@ -1,0 +1,51 @@
+//! Merges neighbouring parts that are painted alike, so that it makes no difference to a morph
+//! whether a drawing has one path of three contours or three paths of one.
+
+use super::auto::wound_plainly;
+use super::parts::painted_bounds;
+use super::styles::is_opaque;
+use crate::shape::{Pairing, Part, PartKind, Style};
+
+/// Longer runs gain nothing, and are slower to pair and to bake.
+const MOST_CONTOURS: usize = 64;
+
+/// Merges runs of `tracks` where that changes no key's picture. `is_spoken_for` picks out the parts
+/// that must stay apart to meet their partners.
+pub fn merged(tracks: Vec<Vec<Part>>, is_spoken_for: impl Fn(&Part) -> bool) -> Vec<Vec<Part>> {
+    let is_free =
+        |part: &Part| part.pairing == Some(Pairing::Auto) && part.kind != PartKind::Triangles && !is_spoken_for(part);
+    let mut done: Vec<Vec<Part>> = Vec::new();
+    for track in tracks {
+        // Reversing contours in one key alone would break its pairing with the others.
+        let may_rewind = track.len() == 1;
+        let both =
+            |(run, next): (&Part, &Part)| (is_free(run) && is_free(next)).then(|| together(run, next, may_rewind))?;
+        match done.last().and_then(|run| run.iter().zip(&track).map(both).collect()) {
+            Some(run) => *done.last_mut().expect("there is a run") = run,
+            None => done.push(track),
+        }
+    }
+    done
+}
+
+fn together(run: &Part, next: &Part, may_rewind: bool) -> Option<Part> {
+    let style = &run.style;
+    let is_alike = Style { fill_rule: style.fill_rule, ..next.style.clone() } == *style;
+    if !is_alike || run.contours.len() + next.contours.len() > MOST_CONTOURS {
+        return None;
+    }
+    let joined = |run: &Part, next: &Part| Part {
+        kind: PartKind::Path,
+        contours: [&run.contours[..], &next.contours].concat(),
+        pins: [&run.pins[..], &next.pins].concat(),
+        ..run.clone()
+    };
+    let is_apart = !painted_bounds(run).touches(painted_bounds(next));
+    if style.fill.is_none() || is_apart && style.fill_rule == next.style.fill_rule {
+        return (is_apart || is_opaque(run)).then(|| joined(run, next));
+    }
+    // Wound alike, they fill their union; and if that is plain too, they do not even overlap.
+    let union =
+        (may_rewind && style.border.is_none()).then(|| Some(joined(&wound_plainly(run)?, &wound_plainly(next)?)))??;
+    wound_plainly(&union)
+}
