@@ -87,7 +87,7 @@ fn join_steps(
             let weight = mix(sheet.life.start, sheet.life.end, share.clamp(1e-3, 1.0 - 1e-3));
             let [(incoming, a), (outgoing, b)] =
                 [0, 1].map(|side| mix(from[side], to[side], weight).normalize_and_length());
-            let tangent = incoming.perp_dot(outgoing).abs().max(1e-9) / (1.0 + incoming.dot(outgoing)).max(1e-12);
+            let tangent = incoming.distance(outgoing).max(1e-9) / (incoming + outgoing).length().max(1e-9);
             // An edge that swings fast may point anywhere between two looks.
             let swings =
                 earlier.replace([incoming, outgoing]).is_some_and(|[a, b]| a.dot(incoming).min(b.dot(outgoing)) < 0.7);

@@ -5,12 +5,13 @@ use lyon::path::{ControlPointId, EndpointId, IdEvent, PositionStore};
 use lyon::tessellation as tess;
 
 use super::fringe::{self, Fringe};
-use super::rings::Rings;
+use super::rings::{Leeway, Rings};
 use super::sheet::{Sheet, Texel, flag, role, vertex};
 use super::surface::Surface;
+use crate::color::Color;
 use crate::geom::{Vec2, polygon::nearest_on_segment, vec2};
 use crate::shape::FillRule;
-use crate::space::mix;
+use crate::space::{Weights, mix};
 
 /// Lyon joins a vertex to an edge this close to it, in pixels.
 pub const SNAP: f32 = 2e-3;
@@ -28,6 +29,7 @@ enum Origin {
 
 #[derive(Default)]
 pub struct Filler {
+    edge: Rings,
     tessellator: tess::FillTessellator,
     pub surface: Surface,
     origins: Vec<Origin>,
@@ -159,6 +161,31 @@ impl Filler {
         if plump {
             self.surface.improve(&self.positions);
         }
+    }
+
+    /// Triangulates and adds rings that do not move. Where they overlap themselves, only the edge
+    /// of what they cover is kept, since a vertex just inside it would leave no room for the fringe.
+    pub fn emit_still(&mut self, rings: &Rings, rule: FillRule, fringed: bool, paint: u32, sheet: &mut Sheet) {
+        self.tessellate(rings, rule, 0.0, false);
+        let mut edge = std::mem::take(&mut self.edge);
+        self.fringe.trace(&self.surface, fringed);
+        let overlaps = fringed && self.fringe.rim_at.contains(&None);
+        if overlaps {
+            edge.reset(2, false);
+            for rims in &self.fringe.loops {
+                for rim in &self.fringe.rims[rims.clone()] {
+                    edge.push(|_| (self.positions[self.surface.start(rim.leaving)], Color::WHITE));
+                }
+                edge.end_ring(true, [1.0; Weights::MOST]);
+            }
+            edge.simplify(false, &Leeway::USUAL);
+            self.tessellate(&edge, FillRule::NonZero, 0.0, false);
+        }
+        if fringed {
+            self.surface.improve(&self.positions);
+        }
+        self.emit(if overlaps { &edge } else { rings }, fringed, paint, 0.0, sheet);
+        self.edge = edge;
     }
 
     /// Moves `positions` to the blend at `weight`.

@@ -99,7 +99,13 @@ impl Fringe {
             for rim in rims {
                 let [(incoming, a), (outgoing, b)] =
                     [rim.arriving, rim.leaving].map(|edge| along(edge).normalize_and_length());
+                // A corner that counted as thin would fade every triangle at it, however broad.
+                let inradius = |edge: usize| {
+                    let sides = [edge, next(edge), previous(edge)].map(along);
+                    sides[0].perp_dot(sides[1]) / sides.map(Vec2::length).iter().sum::<f32>()
+                };
                 let thickness = surface.half_thickness(rim.leaving, |vertex| positions[vertex]);
+                let thickness = surface.fan(rim.leaving).map(inradius).fold(thickness, f32::max);
                 rim.miter = (incoming + outgoing).perp() / (1.0 + incoming.dot(outgoing)).max(1e-7);
                 // The same bounds on a miter as the shader's.
                 let reach = if incoming.perp_dot(outgoing) >= 0.0 {

@@ -86,8 +86,7 @@ impl Baker {
             self.mesh.boundary(&self.rings, &mut self.spare);
             std::mem::swap(&mut self.rings, &mut self.spare);
         } else if style.fill.is_some() {
-            self.fill.tessellate(&self.rings, style.fill_rule, 0.0, recipe.fringed);
-            self.fill.emit(&self.rings, recipe.fringed, 0, 0.0, &mut self.sheet);
+            self.fill.emit_still(&self.rings, style.fill_rule, recipe.fringed, 0, &mut self.sheet);
         }
         self.add_border(track, blends, recipe)
     }
@@ -147,8 +146,7 @@ impl Baker {
         }
         if recipe.outlined && *paint != Paint::PerVertex && !self.rings.tinted {
             self.outliner.outline(&self.rings, &stroke, stroke.width * unit, &mut self.spare);
-            self.fill.tessellate(&self.spare, FillRule::NonZero, 0.0, true);
-            self.fill.emit(&self.spare, true, flag::BORDER_PAINT, 0.0, &mut self.sheet);
+            self.fill.emit_still(&self.spare, FillRule::NonZero, true, flag::BORDER_PAINT, &mut self.sheet);
         } else {
             border::emit(&self.rings, &stroke, stroke.width * unit, recipe.px, &mut self.sheet);
         }

@@ -162,7 +162,7 @@ impl Rings {
 
     /// Drops vertices that make no visible difference in any blend. Those that several rings share
     /// stay, or the seam between the rings could open.
-    fn simplify(&mut self, colored: bool, leeway: &Leeway) {
+    pub fn simplify(&mut self, colored: bool, leeway: &Leeway) {
         let bits = |position: Vec2| (position + 0.0).to_array().map(f32::to_bits);
         self.uses.clear();
         if self.rings.len() > 1 {

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use super::auto::{self, Effort};
 use super::parts::{self, Link};
 use super::plan::Plan;
+use super::route::Pair;
 use super::{index, merge, route, styles};
 use crate::shape::{Part, PartKind};
 
@@ -72,11 +73,39 @@ fn blend(mut before: Vec<Part>, mut after: Vec<Part>, effort: Effort) -> Vec<Vec
         return vec![[before, fading_out].concat(), [fading_in, after].concat()];
     }
     let (pairs, rule) = if by_index { (index::pair(meeting), None) } else { auto::pair(meeting, effort) };
+    let is_dashed = meeting.map(|part| !by_index && part.style.is_dashed());
     let kind = if meeting[0].kind == meeting[1].kind { meeting[0].kind } else { PartKind::Path };
     route::apply(&pairs, [&mut before, &mut after]);
     before
         .iter_mut()
         .chain(&mut after)
         .for_each(|key| (key.kind, key.style.fill_rule) = (kind, rule.unwrap_or(key.style.fill_rule)));
-    styles::reconcile(before, after)
+    if is_dashed == [false; 2] {
+        styles::reconcile(before, after)
+    } else {
+        with_dashes(&pairs, [before, after], is_dashed)
+    }
+}
+
+/// Dashes are laid from a contour's first vertex, which automatic pairing moves. So a dashed border
+/// has a track of its own that starts where it did, and fades unless its partner starts there too.
+fn with_dashes(pairs: &[Pair], sides: [Vec<Part>; 2], is_dashed: [bool; 2]) -> Vec<Vec<Part>> {
+    let restarted = |side: usize| {
+        let mut sides = sides.clone();
+        for key in sides.iter_mut().flatten().filter(|_| is_dashed[side]) {
+            key.contours.iter_mut().zip(pairs).for_each(|(contour, pair)| pair.routes[side].restore_start(contour));
+        }
+        sides
+    };
+    let (lines, [before, after]) = ([restarted(0), restarted(1)], &sides);
+    let mut tracks = styles::reconcile(styles::only(before, true, false), styles::only(after, true, false));
+    let agree = is_dashed == [true; 2] && lines[0] == lines[1];
+    for (side, [before, after]) in lines.iter().enumerate().take(if agree { 1 } else { 2 }) {
+        tracks.extend(styles::reconcile(
+            styles::only(before, false, side == 0),
+            styles::only(after, false, agree || side == 1),
+        ));
+    }
+    tracks.retain(|track| track[0].style.fill.is_some() || track[0].style.border.is_some());
+    tracks
 }

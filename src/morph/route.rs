@@ -28,6 +28,19 @@ pub struct Pair {
 }
 
 impl Route {
+    /// Makes a contour that follows this route, or its partner, start and run as this one's source did.
+    pub fn restore_start(&self, contour: &mut Contour) {
+        let Self::Along { reversed, stations, .. } = self else { return };
+        let source_start = if *reversed { stations.iter().map(|station| station.vertex).max().unwrap_or(0) } else { 0 };
+        let start = stations.iter().position(|station| *station == Station { vertex: source_start, along: 0.0 });
+        if let (Some(start), true) = (start, contour.closed) {
+            contour.vertices.rotate_left((start + usize::from(*reversed)) % stations.len());
+        }
+        if *reversed {
+            contour.reverse();
+        }
+    }
+
     /// The contour redrawn with a vertex at each station: the same curve, with other vertices.
     fn follow(&self, part: &Part, closed: bool) -> Option<Contour> {
         let Self::Along { contour, reversed, stations } = self else { return None };

@@ -60,13 +60,6 @@ pub fn reconcile(before: Vec<Part>, after: Vec<Part>) -> Vec<Vec<Part>> {
     if fills && borders {
         return vec![unify(before, after)];
     }
-    let only = |keys: &[Part], fill: bool, border: bool| {
-        let mut keys = keys.to_vec();
-        for Part { style, .. } in &mut keys {
-            (style.fill, style.border) = (style.fill.take().filter(|_| fill), style.border.take().filter(|_| border));
-        }
-        keys
-    };
     let mut tracks = Vec::new();
     if !fills {
         let mut under = only(&after, false, false);
@@ -81,6 +74,15 @@ pub fn reconcile(before: Vec<Part>, after: Vec<Part>) -> Vec<Vec<Part>> {
         tracks.push(unify(only(&before, false, false), only(&after, false, true)));
     }
     tracks
+}
+
+/// Copies of `keys` with only the paints that are asked for.
+pub fn only(keys: &[Part], fill: bool, border: bool) -> Vec<Part> {
+    let mut keys = keys.to_vec();
+    for Part { style, .. } in &mut keys {
+        (style.fill, style.border) = (style.fill.take().filter(|_| fill), style.border.take().filter(|_| border));
+    }
+    keys
 }
 
 fn unify(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Part> {

@@ -73,7 +73,9 @@ impl Brush {
                 && track.border_hides_edge
                 && !is_distorted),
             // As in SVG, a translucent border that scales with its shape never covers itself twice.
-            outlined: is_distorted || in_shape_units && look.least_border_alpha * look.opacity < 0.99,
+            // A still one is outlined just once, which also keeps its edge smooth where it doubles back.
+            outlined: is_distorted
+                || in_shape_units && (look.least_border_alpha * look.opacity < 0.99 || track.keys.len() == 1),
         }
     }
 

@@ -26,6 +26,10 @@ impl Default for Style {
 }
 
 impl Style {
+    pub(crate) fn is_dashed(&self) -> bool {
+        self.border.is_some() && !self.stroke.dash.is_empty()
+    }
+
     pub(super) fn transform(&mut self, transform: Affine2) {
         for paint in [&mut self.fill, &mut self.border] {
             if let Some(Paint::Gradient(gradient)) = paint {

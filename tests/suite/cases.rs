@@ -134,3 +134,54 @@ fn three_anchors_blend_stretch_by_stretch() {
     let morph = filled(&["M0 0H10V1H0Z", "M0 0H20V1H0Z", "M0 0H30V1H0Z"]);
     assert_eq!([0.25, 1.0].map(|at| morph.figure(at).parts[0].bounds().size().x), [15.0, 30.0]);
 }
+
+fn part_area(morph: &Morph, at: f32) -> f32 {
+    area(&snapshot(morph, at))
+}
+
+#[test]
+fn a_square_becomes_two_bars_with_no_pop() {
+    let morph = filled(&[SQUARE, "M0 0H40V100H0ZM60 0H100V100H60Z"]);
+    assert_eq!([0.0, 1.0].map(|at| part_area(&morph, at)), [10_000.0, 8000.0]);
+    assert_eq!(snapshot(&morph, 0.999).pixel(80, 80)[3], 0);
+    assert_gradual(&morph, 700);
+}
+
+#[test]
+fn a_square_becomes_a_triangle_without_crossing_itself() {
+    let morph = filled(&[SQUARE, "M50 0L100 100H0Z"]);
+    assert_gradual(&morph, 400);
+    for at in BETWEEN {
+        // Where an outline loops, the area that it paints is not its signed area.
+        assert_near(part_area(&morph, at), signed_area(&morph.figure(at).parts[0].contours[0]), 15.0);
+    }
+}
+
+#[test]
+fn the_same_square_from_another_corner_and_the_other_way_round_stays_still() {
+    let morph = filled(&[SQUARE, "M100 100V0H0V100Z"]);
+    let corners = |at| morph.figure(at).parts[0].vertices().map(|vertex| vertex.at).collect::<Vec<_>>();
+    assert_eq!((corners(0.2), corners(0.2).len()), (corners(0.7), 4));
+    assert_eq!(snapshot(&morph, 0.5), snapshot(&morph, 0.0));
+}
+
+#[test]
+fn a_half_disc_turns_over_without_collapsing() {
+    let morph = filled(&["M0 50A50 50 0 0 1 100 50Z", "M0 50A50 50 0 0 0 100 50Z"]);
+    BETWEEN.into_iter().for_each(|at| assert_near(part_area(&morph, at), 3927.0, 650.0));
+}
+
+#[test]
+fn an_exported_svg_has_numbers_of_bounded_precision() {
+    let folder = Folder::new();
+    folder.write(
+        "thirds.toml",
+        "[[point]]\nat = 0\npolar = [[1, 0], [1, 77], [1, 200]]\n[[point]]\nat = 1\npath = 'M0 0Q0.3333333 1e-9 1 1Z'",
+    );
+    for when in ["--at 0.3333333", "--frames 7"] {
+        folder.run(&format!("render thirds.toml {when} -o out.svg"));
+        let svg = std::fs::read_to_string(folder.path("out.svg")).unwrap();
+        let longest = svg.split(|letter: char| !letter.is_ascii_digit()).map(str::len).max();
+        assert!(longest <= Some(6) && svg.contains("<path"), "{svg}");
+    }
+}

@@ -2,12 +2,15 @@
 
 mod cases;
 mod cli;
+mod exports;
 mod formats;
 mod music;
 mod oracle;
+mod pairing;
 mod pictures;
 mod sound;
 mod sound_files;
 mod speaker;
 mod support;
+mod svg;
 mod window;

@@ -173,12 +173,12 @@ fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
 }
 
 /// Points at any place in the picture.
-fn scattered(random: &mut Rng, count: usize) -> Vec<[f32; 2]> {
+pub fn scattered(random: &mut Rng, count: usize) -> Vec<[f32; 2]> {
     (0..count).map(|_| [0; 2].map(|_| 100.0 * random.f32() - 50.0)).collect()
 }
 
 /// Points around the origin, which make a concave outline that does not cross itself.
-fn jagged(random: &mut Rng, count: usize, radius: f32) -> Vec<[f32; 2]> {
+pub fn jagged(random: &mut Rng, count: usize, radius: f32) -> Vec<[f32; 2]> {
     let turn = random.f32() * 2.0;
     let point = |index| {
         Vec2::from_angle(turn + std::f32::consts::TAU * index as f32 / count as f32)
@@ -188,12 +188,12 @@ fn jagged(random: &mut Rng, count: usize, radius: f32) -> Vec<[f32; 2]> {
     (0..count).map(point).map(Vec2::into).collect()
 }
 
-fn path_data(points: &[[f32; 2]], command: char) -> String {
+pub fn path_data(points: &[[f32; 2]], command: char) -> String {
     let numbers: Vec<_> = points.iter().map(|[x, y]| format!("{x} {y}")).collect();
     format!("M{} {command}{}", numbers[0], numbers[1..].join(" "))
 }
 
-fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
+pub fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[random.usize(..choices.len())]
 }
 

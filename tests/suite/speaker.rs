@@ -35,12 +35,6 @@ impl Server {
         let _recorder = Running::start(record.stdout(std::fs::File::create(folder.path("heard.f32")).unwrap()));
         Self { _recorder, process }
     }
-
-    fn freeze(&self) {
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill -STOP {}", self.process.0.id())]).status().unwrap().success()
-        );
-    }
 }
 
 /// The last tenth of a second that was recorded.
@@ -106,6 +100,6 @@ fn it_exits_with_no_server_or_a_frozen_one() {
     let server = Server::start(&folder, "rate=48000");
     let mut player = Running::start(folder.command("sound tones.toml").stderr(Stdio::null()));
     wait_to_hear(&folder, "a tone", |frames| amplitude(frames, 0, 440.0) > 0.1);
-    server.freeze();
+    server.process.signal("STOP");
     assert!(wait_for("the program to end", || player.0.try_wait().unwrap()).success());
 }

@@ -4,13 +4,15 @@
 //! by its square-root velocity, plus the square of how far points travel, less a reward where
 //! corners meet.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 
 use super::trace::{Sample, Trace};
 use crate::geom::{Vec2, polygon};
 
 /// Samples of each trace that one step of a path may take.
 const STEPS: [(usize, usize); 7] = [(1, 1), (1, 2), (2, 1), (1, 4), (4, 1), (1, 0), (0, 1)];
+const LANES: usize = 16;
 const PINNED: f32 = -50.0;
 const UNREACHED: f32 = 1e6;
 
@@ -60,6 +62,7 @@ struct Columns {
     along: Vec<f32>,
     place_x: Vec<f32>,
     place_y: Vec<f32>,
+    /// Signed square roots, so that a product is the two turns' geometric mean.
     turn: Vec<f32>,
     distance: Vec<f64>,
 }
@@ -74,12 +77,24 @@ impl Columns {
             let at = Vec2::from_angle(turn).rotate(sample.at - side.trace.center) / length as f32;
             let place = Vec2::from_angle(turn).rotate(place);
             let Self { x, y, along, place_x, place_y, turn, .. } = &mut columns;
-            let values = [at.x, at.y, (distance / length) as f32, place.x, place.y, sample.turn];
+            let values = [
+                at.x,
+                at.y,
+                (distance / length) as f32,
+                place.x,
+                place.y,
+                sample.turn.abs().sqrt().copysign(sample.turn),
+            ];
             [x, y, along, place_x, place_y, turn]
                 .into_iter()
                 .zip(values)
                 .for_each(|(column, value)| column.push(value));
             columns.distance.push(distance);
+        }
+        let Self { x, y, along, place_x, place_y, turn, .. } = &mut columns;
+        // Whole vectors are read, and what is past the end is never used.
+        for column in [x, y, along, place_x, place_y, turn] {
+            column.resize(column.len() + LANES, column[column.len() - 1]);
         }
         columns
     }
@@ -113,7 +128,7 @@ impl Grid {
 
     #[inline(always)]
     fn total(&self, row: usize, column: usize) -> usize {
-        (row * self.columns + column) * self.starts
+        (row * self.columns + column) * self.starts.next_multiple_of(LANES)
     }
 
     #[inline(always)]
@@ -146,7 +161,11 @@ impl Aligner {
         let grid = Grid { rows, columns, starts, width: second.x.len(), band };
         self.costs.resize(STEPS.len() * rows * grid.width, 0.0);
         self.totals.resize(self.totals.len().max(grid.total(rows, 0)), 0.0);
-        dispatch!(Level::new(), _simd => self.fill(&grid, [&first, &second], &pinned, taste));
+        dispatch!(Level::new(), simd => self.price(simd, &grid, [&first, &second], taste));
+        for (row, column) in &pinned {
+            (0..STEPS.len()).for_each(|step| self.costs[grid.cost(step, *row) + column] += PINNED);
+        }
+        dispatch!(Level::new(), simd => self.accumulate(simd, &grid));
 
         let is_cut = b.trace.closed && !a.trace.closed;
         let total = |start: usize| {
@@ -158,13 +177,7 @@ impl Aligner {
             |start: &usize| [1, starts - 1].iter().all(|by| total(*start) <= total((start + by) % starts));
         let mut ranked: Vec<_> = (0..starts).filter(is_best_nearby).collect();
         ranked.sort_by(|a, b| total(*a).total_cmp(&total(*b)));
-        let start = ranked
-            .get(taste.rank)
-            .or(ranked.first())
-            .filter(|_| pinned.is_empty())
-            .or(ranked.first())
-            .copied()
-            .unwrap_or(0);
+        let start = ranked.get(taste.rank).filter(|_| pinned.is_empty()).or(ranked.first()).copied().unwrap_or(0);
 
         let mut cells = vec![(rows - 1, columns - 1)];
         while let Some(&(row, column)) = cells.last().filter(|cell| **cell != (0, 0)) {
@@ -189,56 +202,63 @@ impl Aligner {
         Alignment { knots: knots.collect(), cost: 1.0 + total(start) }
     }
 
+    /// The cost of every step that lands on every pair of samples.
     #[inline(always)]
-    fn fill(&mut self, grid: &Grid, [a, b]: [&Columns; 2], pinned: &[(usize, usize)], taste: Taste) {
+    fn price<S: Simd>(&mut self, simd: S, grid: &Grid, [a, b]: [&Columns; 2], taste: Taste) {
         for (step, (down, across)) in STEPS.into_iter().enumerate() {
             let advances = down > 0 && across > 0;
             let (elastic, corners, collapse) =
                 if advances { (1.0, taste.corners, 0.0) } else { (0.0, 0.0, taste.collapse) };
-            let count = grid.width.saturating_sub(across);
-            let to = across.min(grid.width);
-            for row in down..grid.rows {
-                let (earlier, costs) = (row - down, &mut self.costs[grid.cost(step, row) + to..][..count]);
-                let (edge_x, edge_y, length) =
-                    (a.x[row] - a.x[earlier], a.y[row] - a.y[earlier], a.along[row] - a.along[earlier]);
-                let [x0, y0, along0, place_x0, place_y0] =
-                    [&b.x[..count], &b.y[..count], &b.along[..count], &b.place_x[..count], &b.place_y[..count]];
-                let [x1, y1, along1] = [&b.x[to..][..count], &b.y[to..][..count], &b.along[to..][..count]];
-                let [place_x1, place_y1, turns] =
-                    [&b.place_x[to..][..count], &b.place_y[to..][..count], &b.turn[to..][..count]];
-                let (from_x, from_y, to_x, to_y, turn) =
-                    (a.place_x[earlier], a.place_y[earlier], a.place_x[row], a.place_y[row], a.turn[row]);
-                for index in 0..count {
-                    let other = along1[index] - along0[index];
-                    let dot = edge_x * (x1[index] - x0[index]) + edge_y * (y1[index] - y0[index]);
-                    let (dx0, dy0, dx1, dy1) = (
-                        place_x0[index] - from_x,
-                        place_y0[index] - from_y,
-                        place_x1[index] - to_x,
-                        place_y1[index] - to_y,
-                    );
-                    let travel = 0.25 * (dx0 * dx0 + dy0 * dy0 + dx1 * dx1 + dy1 * dy1);
-                    let product = turn * turns[index];
-                    let meeting = (if product > 0.0 { product } else { 0.0 }).sqrt();
-                    costs[index] = (taste.travel * travel + 0.5 * collapse) * (length + other)
-                        - elastic * dot / (length * other + 1e-12).sqrt()
-                        - corners * meeting
-                        - taste.shrink * (dx0 * dy1 - dy0 * dx1);
+            // A second lap costs what the first did.
+            let (lap, end) = (grid.columns - 1, (grid.columns - 1 + across).min(b.distance.len()).max(grid.columns));
+            for to in (across..end).step_by(LANES) {
+                let ends = |column: &[f32]| {
+                    (
+                        f32x16::from_slice(simd, &column[to - across..][..LANES]),
+                        f32x16::from_slice(simd, &column[to..][..LANES]),
+                    )
+                };
+                let (x, y, along, turns) = (ends(&b.x), ends(&b.y), ends(&b.along), ends(&b.turn).1);
+                let (place_x, place_y, other) = (ends(&b.place_x), ends(&b.place_y), along.1 - along.0);
+                let (per_root, turns) = (f32x16::splat(simd, elastic) / (other + 1e-9).sqrt(), turns * corners);
+                let (root_x, root_y) = ((x.1 - x.0) * per_root, (y.1 - y.0) * per_root);
+                for row in down..grid.rows {
+                    let (from, length) = (row - down, a.along[row] - a.along[row - down]);
+                    let alike = (root_x * (a.x[row] - a.x[from]) + root_y * (a.y[row] - a.y[from]))
+                        * (length + 1e-9).sqrt().recip();
+                    let (x0, y0) = (place_x.0 - a.place_x[from], place_y.0 - a.place_y[from]);
+                    let (x1, y1) = (place_x.1 - a.place_x[row], place_y.1 - a.place_y[row]);
+                    let travel = (x0 * x0 + y0 * y0 + x1 * x1 + y1 * y1) * (0.25 * taste.travel) + 0.5 * collapse;
+                    let cost = travel * (other + length)
+                        - alike
+                        - (turns * a.turn[row]).max(0.0)
+                        - (x0 * y1 - y0 * x1) * taste.shrink;
+                    cost.store_slice(&mut self.costs[grid.cost(step, row) + to..][..LANES]);
                 }
             }
-            pinned.iter().for_each(|(row, column)| self.costs[grid.cost(step, *row) + column] += PINNED);
+            for row in (down..grid.rows).filter(|_| grid.starts > 1) {
+                let costs = &mut self.costs[grid.cost(step, row)..][..grid.width];
+                (end..=2 * lap).step_by(lap).for_each(|to| costs.copy_within(to - lap..to.min(lap + 1), to));
+            }
         }
+    }
+
+    /// The least total cost of reaching every cell, from sixteen starts at a time.
+    #[inline(always)]
+    fn accumulate<S: Simd>(&mut self, simd: S, grid: &Grid) {
         for row in 0..grid.rows {
+            let bands = STEPS.map(|(down, _)| row.checked_sub(down).map_or(0..0, |from| grid.band(from)));
             for column in grid.band(row) {
-                let (earlier, totals) = self.totals.split_at_mut(grid.total(row, column));
-                let totals = &mut totals[..grid.starts];
-                totals.fill(if row + column == 0 { 0.0 } else { UNREACHED });
-                for (step, from_row, from_column) in grid.arrivals(row, column) {
-                    let (before, costs) =
-                        (&earlier[grid.total(from_row, from_column)..], &self.costs[grid.cost(step, row) + column..]);
-                    for ((total, before), cost) in totals.iter_mut().zip(before).zip(costs) {
-                        *total = if before + cost < *total { before + cost } else { *total };
+                for start in (0..grid.starts).step_by(LANES) {
+                    let mut least = f32x16::splat(simd, if row + column == 0 { 0.0 } else { UNREACHED });
+                    for (step, (down, across)) in STEPS.into_iter().enumerate() {
+                        if bands[step].contains(&column.wrapping_sub(across)) {
+                            let before = &self.totals[grid.total(row - down, column - across) + start..][..LANES];
+                            let cost = &self.costs[grid.cost(step, row) + column + start..][..LANES];
+                            least = least.min(f32x16::from_slice(simd, before) + f32x16::from_slice(simd, cost));
+                        }
                     }
+                    least.store_slice(&mut self.totals[grid.total(row, column) + start..][..LANES]);
                 }
             }
         }

@@ -34,6 +34,8 @@ pub struct Judge {
 #[derive(Default)]
 pub struct Verdict {
     pub total: f32,
+    /// Whether a contour crosses itself, or the area strays far.
+    is_glaring: bool,
     /// What judging cost, as [`Effort`](super::Effort) counts.
     pub work: f32,
     /// Each node's path from the roots, its share of the blame, and its sag.
@@ -41,6 +43,15 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// How many tries in a row may fail before the search gives up.
+    pub fn patience(&self) -> f32 {
+        if self.is_glaring {
+            f32::INFINITY
+        } else {
+            40.0 + 25.0 * self.nodes.iter().map(|node| node.1).sum::<f32>().min(8.0)
+        }
+    }
+
     /// The path to a node, picked by its share of the blame; `None` if there are no flaws.
     pub fn pick_culprit(&self, random: &mut Rng) -> Option<Vec<usize>> {
         let mut left = random.f32() * self.nodes.iter().map(|node| node.1).sum::<f32>();
@@ -104,7 +115,7 @@ impl Judge {
         let shares = |node: &(_, _, f32)| node.2.abs() * if node.2 * sag > 0.0 { 1.0 } else { 0.3 };
         let all: f32 = verdict.nodes.iter().map(shares).sum();
         verdict.nodes.iter_mut().filter(|_| flaw > 0.0).for_each(|node| node.1 += flaw * shares(node) / all);
-        verdict.total += flaw;
+        (verdict.total, verdict.is_glaring) = (verdict.total + flaw, verdict.is_glaring || flaw > 8.0);
         verdict
     }
 
@@ -124,7 +135,8 @@ impl Judge {
                 Course::Becomes { alignment, .. } => 0.5 * alignment.cost,
                 Course::Alone { seed, .. } => 0.5 + 0.2 * f32::from(seed.matrix2 != crate::geom::Mat2::ZERO),
             };
-            verdict.total += loops + escape + strain;
+            (verdict.total, verdict.is_glaring) =
+                (verdict.total + loops + escape + strain, verdict.is_glaring || loops > 0.0);
             for (earlier, sibling) in group[..index].iter().enumerate() {
                 let overlap = self.overlap(motion, &sibling.motion);
                 [earlier, index].into_iter().for_each(|node| verdict.nodes[first + node].1 += 0.5 * overlap);

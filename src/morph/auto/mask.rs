@@ -25,12 +25,13 @@ impl Mask {
         let mut from = points.next().unwrap_or_default();
         for to in points {
             let (top, bottom) = if from.y < to.y { (from, to) } else { (to, from) };
-            let rows = (top.y as usize).min(SIDE)..(bottom.y as usize).min(SIDE);
+            let rows = usize::from(top.y as u8).min(SIDE)..usize::from(bottom.y as u8).min(SIDE);
             if !rows.is_empty() {
                 let (slope, borrows) = ((bottom.x - top.x) / (bottom.y - top.y), (from.y < to.y) == is_clockwise);
                 used = (used.0.min(rows.start), used.1.max(rows.end));
                 for row in rows {
-                    let right = u128::MAX << ((top.x + slope * ((row + 1) as f32 - top.y)) as usize).min(SIDE - 1);
+                    let right =
+                        u128::MAX.wrapping_shl((top.x + slope * (f32::from(row as u8 + 1) - top.y)) as u8 as u32);
                     twos[row] ^= right & if borrows { !ones[row] } else { ones[row] };
                     ones[row] ^= right;
                 }

@@ -32,8 +32,9 @@ pub struct Effort {
 impl Effort {
     /// For each of `parts` pairs of parts, which have `contours` contours on one side in all.
     pub fn shared(parts: usize, contours: usize) -> Self {
-        let samples = (96.0 * (16.0 / contours.max(16) as f32).sqrt()).max(12.0) as usize;
-        Self { samples, search: 45_000.0 / parts.max(1) as f32 }
+        // Among many parts, which overlap anyway, one part's flaws hardly show.
+        let samples = (96.0 / (contours.max(1) as f32 / 6.0).max(parts as f32).sqrt()).max(14.0) as usize;
+        Self { samples, search: 60_000.0 / (parts.max(1) as f32).powf(2.5) }
     }
 }
 

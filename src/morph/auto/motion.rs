@@ -66,7 +66,7 @@ impl Motion {
     /// Where a point near it on one side would be carried on the other.
     pub fn carry(&self, side: usize, point: Vec2) -> Vec2 {
         let (mut sum, mut weights) = (Vec2::ZERO, 0.0);
-        let stride = self.path.len().div_ceil(128);
+        let stride = self.path.len().div_ceil(64);
         for (start, end) in self.path.iter().step_by(stride).zip(self.path.iter().step_by(stride).cycle().skip(1)) {
             // Weighted by length over distance cubed, much as mean value coordinates are.
             let nearest = polygon::nearest_on_segment(point, start[side], end[side]);

@@ -2,7 +2,7 @@
 
 use super::trace::Trace;
 use crate::geom::{Affine2, Rect, polygon};
-use crate::shape::{FillRule, Part};
+use crate::shape::{Cap, FillRule, Join, Part};
 
 pub struct Forest {
     pub traces: Vec<Trace>,
@@ -10,6 +10,9 @@ pub struct Forest {
     pub children: Vec<Vec<usize>>,
     /// Whether no edges cross and windings alternate, so that the fill rule makes no difference.
     pub is_plain: bool,
+    pub is_dashed: bool,
+    /// Whether its border has miters or flat ends, which an edge that grows from nothing would make jump.
+    pub is_angular: bool,
 }
 
 impl Forest {
@@ -54,7 +57,17 @@ impl Forest {
         for (trace, _) in traces.iter_mut().zip(flips).filter(|(_, flip)| *flip) {
             *trace = trace.flipped();
         }
-        Self { traces, roots, children, is_plain: is_plain || part.style.fill.is_none() }
+        let stroke = &part.style.stroke;
+        let has_flat_ends = stroke.cap != Cap::Round && traces.iter().any(|trace| !trace.closed);
+        let is_angular = part.style.border.is_some() && (stroke.join != Join::Round || has_flat_ends);
+        Self {
+            traces,
+            roots,
+            children,
+            is_dashed: part.style.is_dashed(),
+            is_angular,
+            is_plain: is_plain || part.style.fill.is_none(),
+        }
     }
 
     /// A contour and all that lie in it.

@@ -24,16 +24,17 @@ pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc
         forests,
         judge: Judge::new(forests, is_filled),
         is_filled,
-        is_judged: contours <= MOST_JUDGED && effort.search > 500.0,
+        is_judged: contours <= MOST_JUDGED && effort.search > 200.0,
         effort,
         aligner: Aligner::default(),
         random: Rng::with_seed(0),
     };
     let mut best = search.place_group(None, [&forests[0].roots, &forests[1].roots], 0.0);
     let mut verdict = search.judge.verdict(&best);
-    let mut tries = 0.0;
+    let (mut tries, mut last_gain) = (0.0, 0.0);
     while search.is_judged
         && search.effort.search > 0.0
+        && tries - last_gain < verdict.patience()
         && let Some(path) = verdict.pick_culprit(&mut search.random)
     {
         // The usual taste looks best, so the first tries stay close to it.
@@ -43,6 +44,7 @@ pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc
         let new = search.judge.verdict(&changed);
         search.effort.search -= new.work;
         if new.total < verdict.total {
+            last_gain = if new.total < 0.97 * verdict.total { tries } else { last_gain };
             (best, verdict) = (changed, new);
         }
     }
@@ -157,7 +159,7 @@ impl Search<'_> {
             };
             traces[side].iter().map(place).enumerate().collect::<Vec<_>>()
         });
-        let (known, is_filled) = (places.clone(), self.is_filled);
+        let (known, is_filled, forests) = (places.clone(), self.is_filled, self.forests);
         let size = |trace: &Trace| {
             if is_filled {
                 trace.area.abs().sqrt() + 0.05 * trace.length() as f32
@@ -168,7 +170,10 @@ impl Search<'_> {
         let cost = |a: usize, b: usize| {
             let (from, to) = (traces[0][a], traces[1][b]);
             let is_pinned = from.pins.iter().any(|pin| to.pins.iter().any(|other| other.0 == pin.0));
-            if from.is_gone() || to.is_gone() || parent.is_some() && (from.area < 0.0) != (to.area < 0.0) {
+            // Cutting a ring open would move its dashes.
+            let cuts_dashes = from.closed != to.closed && forests[usize::from(to.closed)].is_dashed;
+            if from.is_gone() || to.is_gone() || cuts_dashes || parent.is_some() && (from.area < 0.0) != (to.area < 0.0)
+            {
                 return NEVER;
             }
             // Whatever is left over shrinks away, so the large ones gain most from a partner.
@@ -184,10 +189,11 @@ impl Search<'_> {
 
     fn align(&mut self, parent: Option<&Motion>, [from, to]: [usize; 2], daring: f32) -> Rc<Motion> {
         let (a, b, usual) = (&self.forests[0].traces[from], &self.forests[1].traces[to], Taste::default());
+        let is_angular = self.forests.iter().any(|forest| forest.is_angular);
         let taste = Taste {
             travel: usual.travel * (3.0 * daring * self.spread()).exp(),
             corners: usual.corners * (1.0 + daring * self.spread()),
-            collapse: usual.collapse * (1.0 + daring * self.spread()),
+            collapse: if is_angular { 100.0 } else { usual.collapse * (1.0 + daring * self.spread()) },
             shrink: 0.3 * daring * self.spread(),
             turn: 1.2 * daring * self.spread().powi(3),
             rank: (3.0 * daring * self.random.f32().powi(3)) as usize,
@@ -219,7 +225,7 @@ impl Search<'_> {
             .flatten()
             .map(|to| (self.aligner.align([&first, &side(to, 1)], taste), to));
         let (alignment, to) = tried.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).expect("one way was tried");
-        self.effort.search -= 20.0 + (count * count) as f32 * (0.04 + count as f32 / 1500.0);
+        self.effort.search -= 20.0 + (count * count) as f32 * (0.01 + count as f32 / 8000.0);
         self.motion(Course::Becomes { from, to: Rc::new(to.clone()), alignment })
     }
 
@@ -235,17 +241,20 @@ impl Search<'_> {
         let trace = &self.forests[side].traces[head];
         let carried = parent.map_or(trace.center, |parent| parent.carry(side, trace.center));
         let room: Vec<_> = parent.iter().flat_map(|parent| &parent.path).map(|ends| ends[1 - side]).collect();
+        let frame = self.forests.iter().flat_map(|forest| &forest.traces).take(MOST_JUDGED).map(|trace| trace.bounds);
+        let frame = frame.fold(Rect::EMPTY, Rect::union).grown(-0.02);
         let mut best: Option<(f32, Rc<Motion>)> = None;
         for attempt in 0..if self.is_judged { 6 } else { 1 } {
             let reach = if daring > 0.0 { self.random.f32() * 0.5 * daring } else { 0.04 * attempt as f32 };
             let mut points = std::iter::repeat_with(|| carried + vec2(self.spread(), self.spread()) * reach);
-            let is_in_room = |point: &Vec2| room.is_empty() || polygon::winding(&room, *point) != 0;
+            let is_in_room = |point: &Vec2| {
+                if room.is_empty() { frame.contains(*point) } else { polygon::winding(&room, *point) != 0 }
+            };
             let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
             // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
-            let along = Vec2::from_angle(self.spread() * std::f32::consts::PI);
+            let along = if self.random.bool() { Vec2::X } else { Vec2::Y };
             let is_flattened = self.is_filled && self.random.f32() < daring - 0.4;
-            let matrix =
-                Mat2::from_cols(along * along.x, along * along.y) * if is_flattened { self.random.f32() } else { 0.0 };
+            let matrix = Mat2::from_diagonal(along) * if is_flattened { self.random.f32() } else { 0.0 };
             let seed = Affine2::from_mat2_translation(matrix, point - matrix * trace.center);
             let motion = self.motion(Course::Alone { side, head, seed });
             let flaw = if self.is_judged { self.judge.clashes(&motion, parent, siblings) } else { 0.0 };

@@ -5,7 +5,7 @@ use crate::morph::route::Station;
 use crate::space::mix;
 
 /// In the unit square that both parts are fitted to.
-const FLATNESS: f32 = 6e-4;
+const FLATNESS: f32 = 1.5e-3;
 /// A sharper turn than this many radians is a corner.
 const CORNER: f32 = 0.4;
 /// Every edge counts as at least this long, so that each vertex has a distance of its own.

@@ -166,7 +166,11 @@ impl<'a> Audit<'a> {
         let plain = node.attributes().filter(|attribute| attribute.namespace().is_none());
         for (name, value) in plain.map(|attribute| (attribute.name(), attribute.value())).chain(styled) {
             let (name, value) = (name.trim(), value.trim().trim_end_matches("!important").trim_end());
-            let is_infinite = |word: &&str| ["nan", "inf"].iter().any(|bad| word.to_ascii_lowercase().contains(bad));
+            let is_infinite = |word: &&str| {
+                let mut numbers = word.split(|letter: char| letter.is_alphabetic() && letter != 'e');
+                numbers.any(|number| number.parse().is_ok_and(f64::is_infinite))
+                    || ["nan", "inf"].iter().any(|bad| word.to_ascii_lowercase().contains(bad))
+            };
             if let Some(word) =
                 NUMERIC.contains(&name).then(|| value.split([' ', ',', '\n']).find(is_infinite)).flatten()
             {

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Output};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use vecmorph::geom::UVec2;
+use vecmorph::geom::{Contour, UVec2};
 use vecmorph::prelude::*;
 use vecmorph::render::{Gpu, Image, Offscreen};
 
@@ -63,6 +63,24 @@ pub fn unlike(a: &Image, b: &Image) -> usize {
 #[track_caller]
 pub fn assert_near(got: f32, wanted: f32, tolerance: f32) {
     assert!((got - wanted).abs() <= tolerance, "{got} is not within {tolerance} of {wanted}");
+}
+
+/// Positive if clockwise.
+pub fn signed_area(contour: &Contour) -> f32 {
+    let points: Vec<_> = contour.flattened(0.01).map(|vertex| vertex.at).collect();
+    points.iter().zip(points.iter().cycle().skip(1)).map(|(a, b)| 0.5 * a.perp_dot(*b)).sum()
+}
+
+/// The picture is the control point's just off each end, and no fortieth changes more than `most` pixels.
+#[track_caller]
+pub fn assert_gradual(morph: &Morph, most: usize) {
+    for (end, near) in [(0.0, 1e-5), (1.0, 1.0 - 1e-5)] {
+        let jump = unlike(&snapshot(morph, end), &snapshot(morph, near));
+        assert!(jump <= 8, "{jump} pixels pop at {end}");
+    }
+    let frames: Vec<_> = vecmorph::space::even_steps(41).map(|at| snapshot(morph, at)).collect();
+    let worst = frames.windows(2).map(|pair| unlike(&pair[0], &pair[1])).max().unwrap();
+    assert!(worst <= most, "{worst} pixels change in one step");
 }
 
 /// Reads a PNG with tiny-skia.
@@ -137,6 +155,10 @@ impl Folder {
 pub struct Running(pub Child);
 
 impl Running {
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+    }
+
     pub fn start(command: &mut Command) -> Self {
         Self(command.spawn().unwrap_or_else(|error| {
             panic!("cannot start {:?} ({error}); `make test` installs it", command.get_program())

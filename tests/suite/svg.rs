@@ -1,0 +1,139 @@
+//! SVG files, against resvg's pictures of them.
+
+use resvg::usvg;
+use vecmorph::prelude::*;
+use vecmorph::render::Image;
+use vecmorph::source::Source;
+
+use crate::support::*;
+
+fn document(body: &str) -> String {
+    format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink' viewBox='-10 -10 80 80'>\n{body}\n</svg>"
+    )
+}
+
+fn read(text: &str) -> Result<Shape> {
+    Shape::parse(&Source::new("art.svg", text))
+}
+
+/// resvg's picture, [`SIDE`] pixels wide.
+pub fn resvg_picture(text: &str) -> Image {
+    let tree = usvg::Tree::from_str(text, &Default::default(), &Default::default()).unwrap();
+    let (mut pixmap, scale) = (tiny_skia::Pixmap::new(SIDE, SIDE).unwrap(), SIDE as f32 / tree.size().width());
+    resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    from_pixmap(&pixmap)
+}
+
+fn our_picture(shape: Shape) -> Image {
+    let morph = Morph::new(shape);
+    picture(|scene| _ = scene.draw(&morph).transform(morph.view(false).fit(Rect::new(0.0, 0.0, 160.0, 160.0))))
+}
+
+const STOPS: &str = "<stop stop-color='red'/><stop offset='.6' stop-color='gold' stop-opacity='.4'/><stop offset='1' stop-color='blue'/>";
+
+#[test]
+fn each_feature_draws_as_in_resvg_and_converts_to_toml_that_draws_the_same() {
+    for body in [
+        "<rect width='30' height='20' rx='6'/><circle cx='45' cy='10' r='9'/><ellipse cx='20' cy='40' rx='20' ry='8'/><polygon points='45,30 60,60 35,55'/>",
+        "<line x2='60' y2='9' stroke='red' stroke-width='5' stroke-linecap='square'/><polyline points='0,30 20,60 40,25 60,50' fill='gold' stroke='teal' stroke-width='4' stroke-linejoin='bevel'/>",
+        "<path d='M0 0H60V60H0Z M9 9H30V30H9Z' fill-rule='evenodd'/><path d='M35 35H55V55H35Z M40 40H50V50H40Z' fill='red'/>",
+        "<style>.a { fill: teal } #b { stroke: red; stroke-width: 3 }</style><g class='a' transform='rotate(20) skewX(9)'><rect id='b' x='9' width='30' height='30' style='fill-opacity: .5'/></g>",
+        "<symbol id='s' viewBox='0 0 2 2'><circle cx='1' cy='1' r='1.2'/></symbol><use href='#s' width='20' height='20'/><use xlink:href='#s' x='30' y='9' width='30' height='40' color='red' fill='currentColor'/>",
+        "<path d='M0 30Q30 -30 60 30T30 60' fill='none' stroke='blue' stroke-width='4' stroke-dasharray='9 6 1' stroke-dashoffset='4' stroke-linecap='round'/>",
+        "<circle r='9' transform='translate(30 30) scale(3 1.2)' fill='gold' stroke='red' stroke-width='4' stroke-dasharray='8 3'/>",
+        "<rect x='9' y='9' width='40' height='40' fill='gold' stroke='red' stroke-width='14' paint-order='stroke'/>",
+        "<linearGradient id='g' x2='.4' y2='.3' spreadMethod='reflect'>STOPS</linearGradient><rect width='60' height='30' transform='skewY(20)' fill='url(#g)'/>",
+        "<radialGradient id='g' fx='.3' gradientTransform='rotate(9)'>STOPS</radialGradient><rect width='60' height='35' fill='url(#g)' stroke='url(#g)' stroke-width='6'/>",
+        "<radialGradient id='g' fr='.2'>STOPS</radialGradient><rect width='60' height='60' fill='url(#g)'/>",
+        "<clipPath id='c'><circle cx='30' cy='30' r='25'/><rect width='9' height='60'/></clipPath><g clip-path='url(#c)'><path d='M0 0L60 60H0Z' fill='teal' stroke='red' stroke-width='6'/><circle cx='35' cy='20' r='4'/></g>",
+        "<clipPath id='a'><rect width='60' height='30'/></clipPath><clipPath id='c' clip-path='url(#a)' clipPathUnits='objectBoundingBox'><path d='M0 0H1V1H0ZM.2 .2H.8V.8H.2Z' clip-rule='evenodd'/></clipPath><circle cx='30' cy='30' r='30' clip-path='url(#c)'/>",
+        "<g opacity='.4'><rect width='30' height='60' fill='red'/><g opacity='.5'><rect x='30' width='30' height='60'/></g></g><rect width='9' height='9' display='none'/><rect width='9' height='9' visibility='hidden'/>",
+        "<marker id='m' overflow='visible' orient='auto'><path d='M0 -2L3 0L0 2Z'/></marker><path d='M0 0L50 40' stroke='red' stroke-width='3' marker-end='url(#m)'/>",
+        // A hairline crack must not fade the fill around it, nor a line that doubles back grow a spike.
+        "<path d='M0 0H60V60H0V30.01L40 30.2L9 29.98L38 30.1L0 29.9Z'/><path d='M5 9H50H20H50' stroke='red' stroke-width='6' stroke-linejoin='round'/>",
+    ] {
+        let text = document(&body.replace("STOPS", STOPS));
+        let (shape, wanted) = (read(&text).unwrap(), resvg_picture(&text));
+        assert_eq!(shape.warnings, [], "{body}");
+        let converted = our_picture(Shape::from_toml(&shape.to_toml(".".as_ref())).unwrap());
+        let got = our_picture(shape);
+        let mean = differences(&got, &wanted).sum::<f32>() / (SIDE * SIDE) as f32;
+        assert!(
+            area(&got) > 500.0 && unlike(&got, &wanted) < 30 && mean < 1.0,
+            "{body}: {} wrong, mean {mean}",
+            unlike(&got, &wanted)
+        );
+        assert!(differences(&got, &converted).sum::<f32>() < 500.0, "{body}");
+    }
+}
+
+#[test]
+fn what_cannot_be_drawn_is_named_with_its_line() {
+    let square = "width='9' height='9'";
+    for (body, named) in [
+        (
+            format!("<filter id='f'><feGaussianBlur stdDeviation='2'/></filter><rect {square} filter='url(#f)'/>"),
+            "a filter",
+        ),
+        (format!("<rect {square} style='filter: blur(2px)'/>"), "a filter"),
+        (format!("<mask id='m'><rect {square} fill='white'/></mask><rect {square} mask='url(#m)'/>"), "a mask"),
+        (format!("<image {square} href='photo.png'/>"), "an image"),
+        (format!("<image {square} href='data:image/png;base64,AAAA'/>"), "an image"),
+        (format!("<pattern id='p' {square}><rect {square}/></pattern><rect {square} fill='url(#p)'/>"), "a pattern"),
+        (format!("<g opacity='.5'><rect {square}/><rect x='5' {square}/></g>"), "group opacity"),
+        (format!("<rect {square} stroke='red' opacity='.5'/>"), "group opacity"),
+        (format!("<rect {square} style='mix-blend-mode: multiply'/>"), "mix-blend-mode"),
+        (format!("<rect {square} fill='oklch(0.7 0.1 200)'/>"), "`fill` is not fully understood"),
+        (format!("<rect {square}><animate attributeName='x' to='9' dur='1s'/></rect>"), "animation"),
+        (format!("<foreignObject {square}/>"), "<foreignObject>"),
+        ("<use href='other.svg#a'/>".into(), "another file is never opened"),
+        ("<text y='20'>Hi</text>".into(), "bundled font"),
+        ("<path d='M0 0H9V9 oops'/>".into(), "`d` is not fully understood"),
+    ] {
+        let warnings: Vec<_> = read(&document(&body)).unwrap().warnings.iter().map(ToString::to_string).collect();
+        assert!(
+            matches!(&warnings[..], [only] if only.starts_with("art.svg:2: ") && only.contains(named)),
+            "{body}: {warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn another_file_is_never_drawn() {
+    let folder = Folder::new();
+    let secret = folder.write("secret.svg", document("<rect id='a' width='60' height='60'/>"));
+    let body = format!(
+        "<image width='60' height='60' href='{0}'/><use href='{0}#a'/><image href='secret.svg'/>",
+        secret.display()
+    );
+    let shape = Shape::load(folder.write("art.svg", document(&body))).unwrap();
+    assert!(shape.points.values().all(|figure| figure.parts.is_empty()) && shape.warnings.len() == 2);
+}
+
+#[test]
+fn bad_and_oversized_files_are_refused_by_line_and_cause() {
+    let doubling: String =
+        (0..40).map(|n| format!("<g id='g{}'><use href='#g{n}'/><use href='#g{n}'/></g>", n + 1)).collect();
+    for (text, message) in [
+        (document("<path d='M0 0L nan 1'/>"), "art.svg:2: `d` must hold finite numbers"),
+        (document("<circle r='inf'/>"), "art.svg:2: `r` must hold finite numbers"),
+        (document("<path d='M0 0L1e999 1'/>"), "art.svg:2: `d`"),
+        (document("<g>"), "art.svg:3: not valid SVG"),
+        ("<html/>".into(), "art.svg:1: not SVG"),
+        (document(&format!("<path id='g0' d='M0 0H1V1Z'/>{doubling}")), "past the limit"),
+        (document(&("<g>".repeat(100_000) + &"</g>".repeat(100_000))), "past the limit"),
+    ] {
+        let said = read(&text).unwrap_err().to_string();
+        assert!(said.contains(message), "{said}");
+    }
+}
+
+#[test]
+fn files_are_fitted_to_the_first_view_box() {
+    let square = |side| {
+        read(&format!("\n<?xml version='1.0'?><svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {side} {side}'><rect width='50%' height='100%'/></svg>")).unwrap()
+    };
+    let morph = Morph::new(Shape::join(vec![square(16), square(512)]).unwrap());
+    assert_eq!([0.5, 1.0].map(|at| morph.figure(at).parts[0].bounds()), [Rect::new(0.0, 0.0, 8.0, 16.0); 2]);
+}
