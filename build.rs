@@ -1,6 +1,7 @@
 //! `include_dir!` does not tell cargo about the folders that it embeds.
 
 fn main() {
-    println!("cargo::rerun-if-changed=shapes");
-    println!("cargo::rerun-if-changed=sounds");
+    for folder in ["shapes", "sounds", "shaders/effects"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

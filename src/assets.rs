@@ -74,6 +74,9 @@ impl From<&Live<Sound>> for Cue {
 /// Loads once more and gives the files that were read, or `None` if nobody holds the value any more.
 type Reload = Box<dyn FnMut() -> Option<Vec<PathBuf>> + Send>;
 
+/// Gives a value's error, or `None` if nobody holds the value any more.
+type LastError = Box<dyn Fn() -> Option<Option<Arc<str>>> + Send>;
+
 enum Message {
     Watch(Vec<PathBuf>, Reload),
     Changed(Vec<PathBuf>),
@@ -84,9 +87,15 @@ enum Message {
 #[derive(Default)]
 pub struct Watcher {
     messages: Option<Sender<Message>>,
+    errors: Vec<LastError>,
 }
 
 impl Watcher {
+    /// Why some file, as it is now, does not load.
+    pub fn error(&self) -> Option<Arc<str>> {
+        self.errors.iter().find_map(|error| error()?)
+    }
+
     /// Calls `load` now, and again whenever `path` changes, or any other file that `load` adds to
     /// its list. A later failure is printed and kept in [`Live::error`], and the value stays.
     pub fn load<T: Clone + Send + 'static>(
@@ -97,6 +106,9 @@ impl Watcher {
         let (path, mut files) = (path.to_owned(), vec![path.to_owned()]);
         let live = Live::fixed(load(&path, &mut files)?);
         let (state, mut known): (Weak<_>, _) = (Arc::downgrade(&live.state), files.clone());
+        let watched = state.clone();
+        self.errors.retain(|error| error().is_some());
+        self.errors.push(Box::new(move || Some(lock(&*watched.upgrade()?).error.clone())));
         let reload = move || {
             let (state, mut files) = (state.upgrade()?, vec![path.clone()]);
             match load(&path, &mut files) {

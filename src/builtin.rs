@@ -5,27 +5,30 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 
 use crate::error::{Fault, Result, nearest_word};
+use crate::render::Effect;
 use crate::shape::Shape;
 use crate::sound::Sound;
 use crate::source::Source;
 
 /// Built-in files of one kind.
 #[derive(Clone, Copy)]
-pub struct Shelf(&'static Dir<'static>);
+pub struct Shelf(&'static Dir<'static>, &'static str);
 
 /// The built-in shapes.
-pub static SHAPES: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/shapes"));
+pub static SHAPES: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/shapes"), ".toml");
 /// The built-in sounds. None has the name of a shape.
-pub static SOUNDS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/sounds"));
+pub static SOUNDS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/sounds"), ".toml");
+/// The built-in effects.
+pub static EFFECTS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/shaders/effects"), ".wgsl");
 
 impl Shelf {
     /// The names of its files, in alphabetical order.
     pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
-        self.0.entries().iter().filter_map(|entry| entry.path().to_str()?.strip_suffix(".toml"))
+        self.0.entries().iter().filter_map(move |entry| entry.path().to_str()?.strip_suffix(self.1))
     }
 
     fn source(self, name: &str) -> Option<Source> {
-        let file = self.0.get_file(format!("{}.toml", name.to_ascii_lowercase()))?;
+        let file = self.0.get_file(format!("{}{}", name.to_ascii_lowercase(), self.1))?;
         Some(Source::new(Path::new("<built-in>").join(file.path()), file.contents_utf8()?))
     }
 }
@@ -50,4 +53,9 @@ pub fn shape(name: &str) -> Result<Shape> {
 /// The built-in sound called `name`.
 pub fn sound(name: &str) -> Result<Sound> {
     Sound::parse(&find(name, &[SOUNDS])?)
+}
+
+/// The built-in effect called `name`.
+pub fn effect(name: &str) -> Result<Effect> {
+    Effect::parse(&find(name, &[EFFECTS])?)
 }

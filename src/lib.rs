@@ -8,6 +8,8 @@ pub mod app;
 pub mod assets;
 mod bake;
 pub mod builtin;
+pub mod camera;
+pub mod collide;
 pub mod color;
 pub mod document;
 pub mod error;
@@ -24,18 +26,23 @@ pub mod source;
 pub mod space;
 pub mod text;
 
+#[cfg(feature = "egui")]
+pub use egui;
 pub use error::{Error, Result};
-pub use wgpu;
+pub use {fastrand, wgpu};
 
 /// What most programs need.
 pub mod prelude {
     #[cfg(feature = "window")]
     pub use crate::app::{App, Frame, Game, Tick};
+    pub use crate::camera::Camera;
+    pub use crate::collide::{Body, Broadphase};
     pub use crate::color::Color;
     pub use crate::error::Result;
     pub use crate::geom::{Affine2, Rect, Vec2, vec2};
     pub use crate::input::{Input, Key};
     pub use crate::morph::{Morph, Parameter, Spin};
+    pub use crate::render::Effect;
     pub use crate::scene::{Blend, Scene};
     pub use crate::shape::Shape;
     pub use crate::sound::{Audio, Sound, Voice};

@@ -2,6 +2,8 @@
 
 /// Bytes in a file.
 pub const FILE_BYTES: u64 = 16 << 20;
+/// Bytes in a recording of an app's input: many hours of a moving mouse.
+pub const REPLAY_BYTES: u64 = 256 << 20;
 /// Control points in a shape or sound.
 pub const CONTROL_POINTS: usize = 1024;
 /// Vertices in one control point.

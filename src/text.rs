@@ -87,7 +87,7 @@ impl Font {
     /// Reads a `.ttf` or `.otf` file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::from_bytes(read_bytes(path)?)
+        Ok(Self::from_bytes(read_bytes(path, crate::limits::FILE_BYTES)?)
             .ok_or_else(|| Fault::new(path, "not a TrueType or OpenType font with outlines"))?)
     }
 

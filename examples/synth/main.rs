@@ -31,8 +31,8 @@ const STRIP: Rect = Rect { min: vec2(80.0, 478.0), max: vec2(1200.0, 480.0) };
 /// The longest that a note rings on after its key is lifted.
 const RING_SECONDS: f64 = 1.2;
 
-fn page_to_window(size: Vec2) -> Affine2 {
-    Rect { min: Vec2::ZERO, max: PAGE }.fit(Rect { min: Vec2::ZERO, max: size })
+fn camera() -> Camera {
+    Camera::showing(Rect { min: Vec2::ZERO, max: PAGE })
 }
 
 struct Preset {
@@ -75,13 +75,12 @@ impl Synth {
         let step = |less, more| i32::from(input.pressed(more)) - i32::from(input.pressed(less));
         self.chosen = (self.chosen as i32 + step(Key::Left, Key::Right)).rem_euclid(PRESETS.len() as i32) as usize;
         self.octave = (self.octave + step(Key::Down, Key::Up)).clamp(1, 6);
-        let pointer = page_to_window(input.size).inverse().transform_point2(input.pointer);
+        let pointer = camera().to_world(input.size, input.pointer);
         self.parameter = ((pointer.x - STRIP.min.x) / STRIP.size().x).clamp(0.0, 1.0);
 
         let clicked = keyboard::key_at(pointer).filter(|_| input.held(Key::MouseLeft));
         for (semitone, (voice, (key, _))) in self.held.iter_mut().zip(KEYS).enumerate() {
-            // A quick tap is over within one tick, and must still sound.
-            let is_down = input.held(key) || input.pressed(key) || clicked == Some(semitone);
+            let is_down = input.held(key) || clicked == Some(semitone);
             if let Some(lifted) = voice.take_if(|_| !is_down || input.pressed(key)) {
                 lifted.release();
                 lifted.fade_out(RING_SECONDS);
@@ -102,6 +101,7 @@ impl Synth {
 impl Game for Synth {
     fn update(&mut self, tick: &mut Tick) {
         self.play(tick.input, tick.audio);
+        tick.set_parameter(self.parameter);
         self.spin.advance(&self.presets[self.chosen].shape, self.parameter, tick.dt);
         self.scope.listen(tick.audio, tick.dt);
         if tick.input.pressed(Key::Escape) {
@@ -110,7 +110,7 @@ impl Game for Synth {
     }
 
     fn draw(&mut self, frame: &mut Frame) {
-        let (scene, view) = (&mut *frame.scene, page_to_window(frame.size));
+        let (scene, view) = (&mut *frame.scene, camera().to_pixels(frame.size));
         scene.set_view(view);
         for (index, preset) in self.presets.iter().enumerate() {
             let at = vec2(240.0 + 160.0 * index as f32, 44.0);

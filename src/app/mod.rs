@@ -3,8 +3,14 @@
 //! A program is its own state plus [`Input`] as data. It never sees the window, so it runs the same
 //! under `--headless`.
 
+#[cfg(feature = "gamepad")]
+mod gamepads;
 mod options;
 mod output;
+#[cfg(feature = "egui")]
+mod overlay;
+mod painter;
+mod replay;
 mod runner;
 mod surface;
 mod window;
@@ -21,8 +27,10 @@ use crate::error::Result;
 use crate::geom::{UVec2, Vec2};
 use crate::input::Input;
 use crate::morph::Morph;
+use crate::render::Effect;
 use crate::scene::Scene;
 use crate::sound::{Audio, Sound};
+use crate::source::Reference;
 
 /// The background that programs start with.
 pub const NIGHT: Color = Color::hex(0x0d0f1c);
@@ -42,7 +50,17 @@ pub struct Tick<'a> {
     pub dt: f32,
     /// How many ticks came before this one.
     pub index: u64,
+    requests: &'a mut Requests,
+    #[cfg(feature = "egui")]
+    overlay: &'a mut overlay::Overlay,
+}
+
+/// What ticks have asked of the runner.
+#[derive(Default)]
+struct Requests {
     quit: bool,
+    toggles_fullscreen: bool,
+    parameter: f32,
 }
 
 impl Tick<'_> {
@@ -53,7 +71,24 @@ impl Tick<'_> {
 
     /// Ends the program after this tick.
     pub fn quit(&mut self) {
-        self.quit = true;
+        self.requests.quit = true;
+    }
+
+    /// Fills the screen with the window, or stops doing so. F11 does this in every app.
+    pub fn toggle_fullscreen(&mut self) {
+        self.requests.toggles_fullscreen ^= true;
+    }
+
+    /// Sets the parameter that effects are given.
+    pub fn set_parameter(&mut self, parameter: f32) {
+        self.requests.parameter = parameter;
+    }
+
+    /// Shows egui's windows or panels over the picture until the next tick. Call it once a tick at
+    /// most. Clicks and keys that egui takes are missing from the next ticks' input.
+    #[cfg(feature = "egui")]
+    pub fn overlay(&mut self, contents: impl FnMut(&mut egui::Ui)) {
+        self.overlay.show(contents);
     }
 }
 
@@ -69,6 +104,8 @@ pub struct Frame<'a> {
     /// How far time has moved past the last tick, in ticks from 0 to 1. Mix the state before that
     /// tick with the state after it by this much, and motion is smooth at any frame rate.
     pub between: f32,
+    /// Simulated seconds since the start, `between` included.
+    pub seconds: f32,
     /// The smoothed wall-clock time from one frame to the next; `None` with no window.
     pub frame_ms: Option<f32>,
 }
@@ -113,7 +150,8 @@ pub struct App {
     size: UVec2,
     ticks_per_second: u32,
     output: Output,
-    /// Reloads files as they are saved, for as long as the app runs.
+    effects: Vec<Live<Effect>>,
+    /// Reloads files as they are saved, for as long as the app runs. Its errors are shown in the window.
     pub watcher: Watcher,
 }
 
@@ -131,6 +169,7 @@ impl App {
             size: UVec2::new(1280, 720),
             ticks_per_second: 60,
             output: Output::new(),
+            effects: Vec::new(),
             watcher: Watcher::default(),
         }
     }
@@ -161,6 +200,21 @@ impl App {
         self.watcher.load(path.as_ref(), |path, _| Sound::load(path))
     }
 
+    /// Passes the picture through `effect`, after those added before and ahead of any `--post`.
+    pub fn add_effect(&mut self, effect: Effect) {
+        self.effects.push(Live::fixed(effect));
+    }
+
+    /// Adds the effect in a WGSL file, and reloads it whenever it is saved; or a built-in one by name.
+    pub fn load_effect(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let effect = match Reference::new(Path::new(""), path.as_ref()) {
+            Reference::File(path) => self.watcher.load(&path, |path, _| Effect::load(path))?,
+            Reference::BuiltIn(name) => Live::fixed(crate::builtin::effect(&name)?),
+        };
+        self.effects.push(effect);
+        Ok(())
+    }
+
     /// Plays sounds once the app runs. No sound card is opened until something is played.
     pub fn audio(&self) -> &Audio {
         self.output.audio()
@@ -174,7 +228,8 @@ impl App {
     /// Runs `game` until it quits or the window closes.
     pub fn play(self, game: &mut impl Game) -> Result<()> {
         let headless = self.options.headless;
-        let runner = Runner::new(self, game);
-        if headless { runner.run_headless() } else { window::run(runner) }
+        let mut runner = Runner::new(self, game)?;
+        if headless { runner.run_headless() } else { window::run(&mut runner) }?;
+        runner.finish()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, FromArgMatches};
+use clap::{ArgGroup, Args, FromArgMatches};
 
 /// The flags that every app takes. Flatten them into your own `clap` parser to add others.
 #[derive(Args, Clone, Debug, Default)]
-#[command(about = None, long_about = None)]
+#[command(about = None, long_about = None, group = ArgGroup::new("end").multiple(true))]
 #[non_exhaustive]
 pub struct Options {
     /// Seed the random numbers, so that a run can be repeated
@@ -15,11 +15,20 @@ pub struct Options {
     /// Play no sound
     #[arg(long)]
     pub mute: bool,
+    /// Save the input and the seed, to replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Repeat a recorded run exactly
+    #[arg(long, value_name = "FILE", group = "end")]
+    pub replay: Option<PathBuf>,
+    /// Pass the picture through a WGSL file, or through bloom, trails, crt, ripple or kaleidoscope; may be repeated
+    #[arg(long, value_name = "FILE.wgsl")]
+    pub post: Vec<PathBuf>,
     /// Run with no window, in simulated time, as fast as possible
-    #[arg(long, requires = "seconds")]
+    #[arg(long, requires = "end")]
     pub headless: bool,
     /// Stop after this much simulated time
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = seconds, group = "end")]
     pub seconds: Option<f64>,
     /// Save the last picture of a headless run
     #[arg(long, value_name = "OUT.png", requires = "headless")]

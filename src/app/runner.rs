@@ -1,51 +1,135 @@
 //! Steps a game through simulated time. It knows nothing of windows.
 
-use super::{App, Frame, Game, NIGHT, Tick};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::painter::Painter;
+use super::replay::{Recorder, Replay};
+use super::{App, Frame, Game, NIGHT, Requests, Tick};
+use crate::color::Color;
 use crate::error::Result;
+use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::input::Input;
-use crate::render::{Gpu, Offscreen};
-use crate::scene::Scene;
+use crate::render::{Gpu, Image, Moment};
+use crate::scene::{Mark, Scene};
+use crate::text::Text;
 
 /// The most time that one frame catches up on. After a longer stall the game has simply paused.
 const LONGEST_STEP: f64 = 0.25;
+/// How long before a screenshot effects with memory start to be drawn.
+const MEMORY_SECONDS: f64 = 0.6;
+const MOST_ERROR_LINES: usize = 6;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Runner<'a> {
     pub app: App,
-    pub input: Input,
+    /// What the user is doing. In a replay the game sees the recording instead.
+    pub live: Input,
     pub finished: bool,
+    pub scene: Scene,
+    pub requests: Requests,
+    #[cfg(feature = "egui")]
+    pub overlay: super::overlay::Overlay,
     game: &'a mut dyn Game,
-    scene: Scene,
+    recorder: Option<Recorder>,
+    replay: Option<(Replay, Input)>,
     /// Where the last tick's drawing ends.
-    mark: [usize; 4],
+    mark: Mark,
     random: fastrand::Rng,
     ticks: u64,
+    /// The tick at which to stop, if that is known.
+    end: Option<u64>,
     /// Time that has passed and has not been simulated yet, in ticks.
     owed: f64,
+    last_drawn: f64,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(app: App, game: &'a mut dyn Game) -> Self {
-        let (mut input, mut scene) = (Input::default(), Scene::new());
-        input.size = app.size.as_vec2();
-        input.pointer = input.size / 2.0;
+    pub fn new(mut app: App, game: &'a mut dyn Game) -> Result<Self> {
+        let (mut live, mut scene, rate) = (Input::default(), Scene::new(), app.ticks_per_second);
+        live.size = app.size.as_vec2();
+        live.pointer = live.size / 2.0;
         scene.background = NIGHT;
-        let random = app.options.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-        Self { app, input, finished: false, game, mark: scene.mark(), scene, random, ticks: 0, owed: 1.0 }
+        for name in app.options.post.clone() {
+            app.load_effect(name)?;
+        }
+        let replay = app.options.replay.as_ref().map(|path| Replay::load(path, rate)).transpose()?;
+        let seed = replay
+            .as_ref()
+            .map(|replay| replay.header.seed)
+            .or(app.options.seed)
+            .unwrap_or_else(|| fastrand::u32(..).into());
+        let recorder = app.options.record.as_ref().map(|path| Recorder::new(path, seed, rate)).transpose()?;
+        if recorder.is_some() {
+            // It fails only if the program has a handler of its own.
+            let _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+        }
+        let asked = app.options.seconds.map(|seconds| (seconds * f64::from(rate)).round() as u64);
+        Ok(Self {
+            end: asked.or(replay.as_ref().map(|replay| replay.ticks)),
+            replay: replay.map(|replay| (replay, live.clone())),
+            random: fastrand::Rng::with_seed(seed),
+            mark: scene.mark(),
+            finished: false,
+            requests: Requests::default(),
+            #[cfg(feature = "egui")]
+            overlay: Default::default(),
+            ticks: 0,
+            owed: 1.0,
+            last_drawn: 0.0,
+            app,
+            live,
+            scene,
+            game,
+            recorder,
+        })
+    }
+
+    fn input(&self) -> &Input {
+        self.replay.as_ref().map_or(&self.live, |(_, input)| input)
+    }
+
+    /// The size of the window, as the game sees it.
+    pub fn seen_size(&self) -> Vec2 {
+        self.input().size.max(Vec2::ONE)
     }
 
     fn tick(&mut self) {
         let rate = f64::from(self.app.ticks_per_second);
+        let input = match &mut self.replay {
+            Some((replay, input)) => {
+                replay.play(self.ticks, input);
+                // The user can still leave.
+                self.requests.quit |= self.live.pressed(crate::input::Key::Escape);
+                self.live.end_tick();
+                input
+            }
+            None => &mut self.live,
+        };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.add(input);
+        }
         self.scene.clear();
-        let Self { input, scene, random, app, .. } = self;
-        let mut tick =
-            Tick { input, scene, random, audio: app.audio(), dt: rate.recip() as f32, index: self.ticks, quit: false };
-        self.game.update(&mut tick);
+        self.game.update(&mut Tick {
+            #[cfg(feature = "egui")]
+            input: &self.overlay.start_tick(input, self.ticks as f64 / rate),
+            #[cfg(not(feature = "egui"))]
+            input,
+            scene: &mut self.scene,
+            audio: self.app.audio(),
+            random: &mut self.random,
+            dt: rate.recip() as f32,
+            index: self.ticks,
+            requests: &mut self.requests,
+            #[cfg(feature = "egui")]
+            overlay: &mut self.overlay,
+        });
+        input.end_tick();
         self.ticks += 1;
         self.finished =
-            tick.quit || self.app.options.seconds.is_some_and(|seconds| self.ticks as f64 >= (seconds * rate).round());
+            self.requests.quit || self.end.is_some_and(|end| self.ticks >= end) || INTERRUPTED.load(Ordering::Relaxed);
         self.app.output.advance(rate.recip(), self.app.options.mute || self.app.options.headless);
         self.mark = self.scene.mark();
-        self.input.end_tick();
     }
 
     /// Runs the ticks that `seconds` of real time call for.
@@ -57,23 +141,62 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn frame(&mut self, frame_ms: Option<f32>) -> &Scene {
+    /// Completes the scene for a frame.
+    pub fn draw(&mut self, frame_ms: Option<f32>) -> Moment {
+        let (size, between) = (self.seen_size(), self.owed.min(1.0));
+        let time = (self.ticks as f64 - 1.0 + between) / f64::from(self.app.ticks_per_second);
         self.scene.rewind(self.mark);
-        self.game.draw(&mut Frame {
-            scene: &mut self.scene,
-            audio: self.app.audio(),
-            size: self.input.size,
-            between: self.owed.min(1.0) as f32,
-            frame_ms,
-        });
-        &self.scene
+        let (scene, audio, seconds) = (&mut self.scene, self.app.audio(), time as f32);
+        self.game.draw(&mut Frame { scene, audio, size, between: between as f32, seconds, frame_ms });
+        if let Some(error) = self.app.watcher.error() {
+            show_error(&mut self.scene, size.x, &error);
+        }
+        Moment {
+            time: seconds,
+            dt: (time - std::mem::replace(&mut self.last_drawn, time)) as f32,
+            parameter: self.requests.parameter,
+            pointer: self.input().pointer / size,
+            level: self.app.audio().level(),
+        }
     }
 
-    pub fn run_headless(mut self) -> Result<()> {
-        while !self.finished {
+    pub fn run_headless(&mut self) -> Result<()> {
+        let Some(path) = self.app.options.screenshot.clone() else {
+            while !self.finished {
+                self.tick();
+            }
+            return Ok(());
+        };
+        let (gpu, format) = (Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm);
+        let (mut painter, has_memory) =
+            (Painter::new(&gpu, format), self.app.effects.iter().any(|effect| effect.get().has_memory()));
+        let remembered = (MEMORY_SECONDS * f64::from(self.app.ticks_per_second)) as u64;
+        loop {
             self.tick();
+            if self.finished || has_memory && self.end.is_some_and(|end| self.ticks + remembered >= end) {
+                let size: UVec2 = self.seen_size().round().as_uvec2();
+                Image::check_size(size)?;
+                let target = crate::render::texture(&gpu.device, size, format);
+                painter.paint(self, None, &target)?;
+                if self.finished {
+                    return gpu.read(target.texture())?.save_png(path);
+                }
+            }
         }
-        let Some(path) = self.app.options.screenshot.clone() else { return Ok(()) };
-        Offscreen::new(&Gpu::new()?, self.input.size.as_uvec2())?.render(self.frame(None))?.save_png(path)
     }
+
+    /// Saves the recording, if there is one.
+    pub fn finish(mut self) -> Result<()> {
+        self.recorder.as_mut().map_or(Ok(()), Recorder::save)
+    }
+}
+
+/// Why a file did not reload, across the top of the window.
+fn show_error(scene: &mut Scene, width: f32, message: &str) {
+    let end = message.match_indices('\n').nth(MOST_ERROR_LINES - 1).map_or(message.len(), |(index, _)| index);
+    let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0);
+    scene.start_hud();
+    scene.set_view(Affine2::IDENTITY);
+    scene.rect(Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
+    scene.text(text);
 }

@@ -6,9 +6,10 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use super::painter::Painter;
+use super::runner::Runner;
 use crate::error::{Error, Result};
-use crate::render::{Gpu, Renderer};
-use crate::scene::Scene;
+use crate::render::Gpu;
 
 pub struct Screen {
     pub window: Arc<Window>,
@@ -17,7 +18,7 @@ pub struct Screen {
     /// Its size is zero while it is yet to be applied.
     config: wgpu::SurfaceConfiguration,
     gpu: Gpu,
-    renderer: Renderer,
+    painter: Painter,
 }
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
@@ -45,12 +46,12 @@ impl Screen {
             config.view_formats = vec![plain];
         }
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, *config.view_formats.first().unwrap_or(&config.format));
-        Ok(Self { window, instance, surface, config, gpu, renderer })
+        let painter = Painter::new(&gpu, *config.view_formats.first().unwrap_or(&config.format));
+        Ok(Self { window, instance, surface, config, gpu, painter })
     }
 
-    /// Draws and presents `scene`. False if the window cannot be shown just now.
-    pub fn show(&mut self, scene: &Scene) -> Result<bool> {
+    /// Draws and presents a frame. False if the window cannot be shown just now.
+    pub fn show(&mut self, runner: &mut Runner, frame_ms: Option<f32>) -> Result<bool> {
         let most = self.gpu.device.limits().max_texture_dimension_2d;
         let size = self.window.inner_size();
         let size = (size.width.min(most), size.height.min(most));
@@ -78,10 +79,7 @@ impl Screen {
             format: self.config.view_formats.first().copied(),
             ..Default::default()
         });
-        let mut commands = self.gpu.device.create_command_encoder(&Default::default());
-        self.renderer.set_pixel_scale(self.window.scale_factor() as f32);
-        self.renderer.paint(scene, &view, &mut commands)?;
-        self.gpu.queue.submit([commands.finish()]);
+        self.painter.paint(runner, frame_ms, &view)?;
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
         Ok(true)

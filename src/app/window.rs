@@ -7,7 +7,7 @@ use winit::dpi::LogicalSize;
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::PhysicalKey;
-use winit::window::{Window, WindowId};
+use winit::window::{Fullscreen, Window, WindowId};
 
 use super::runner::Runner;
 use super::surface::Screen;
@@ -20,7 +20,7 @@ use crate::space::mix;
 const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
 const PIXELS_PER_LINE: f32 = 40.0;
 
-pub fn run(runner: Runner) -> Result<()> {
+pub fn run(runner: &mut Runner) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         // Winit's messages start with a place in its own source.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_lowercase();
@@ -32,6 +32,8 @@ pub fn run(runner: Runner) -> Result<()> {
     })?;
     let mut handler = Handler {
         runner,
+        #[cfg(feature = "gamepad")]
+        gamepads: super::gamepads::Gamepads::new(),
         screen: None,
         last_frame: Instant::now(),
         next_frame: Instant::now(),
@@ -42,8 +44,10 @@ pub fn run(runner: Runner) -> Result<()> {
     handler.outcome
 }
 
-struct Handler<'a> {
-    runner: Runner<'a>,
+struct Handler<'a, 'b> {
+    runner: &'a mut Runner<'b>,
+    #[cfg(feature = "gamepad")]
+    gamepads: super::gamepads::Gamepads,
     screen: Option<Screen>,
     last_frame: Instant,
     next_frame: Instant,
@@ -51,7 +55,7 @@ struct Handler<'a> {
     outcome: Result<()>,
 }
 
-impl Handler<'_> {
+impl Handler<'_, '_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let app = &self.runner.app;
         let attributes = Window::default_attributes()
@@ -71,13 +75,18 @@ impl Handler<'_> {
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
         let size = screen.window.inner_size().to_logical::<f32>(screen.window.scale_factor());
         if size.width > 0.0 && size.height > 0.0 {
-            self.runner.input.size = vec2(size.width, size.height);
+            self.runner.live.size = vec2(size.width, size.height);
         }
+        #[cfg(feature = "gamepad")]
+        self.gamepads.poll(&mut self.runner.live);
         self.runner.advance(seconds);
+        if std::mem::take(&mut self.runner.requests.toggles_fullscreen) {
+            screen.window.set_fullscreen(screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+        }
         // Averaged over about half a second, whatever the frame rate.
         let ms = 1000.0 * seconds as f32;
         self.frame_ms = Some(self.frame_ms.map_or(ms, |average| mix(average, ms, (ms / 500.0).min(1.0))));
-        let shown = screen.show(self.runner.frame(self.frame_ms))?;
+        let shown = screen.show(self.runner, self.frame_ms)?;
         // A driver that does not wait for the display would otherwise draw flat out.
         let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);
@@ -93,23 +102,31 @@ impl Handler<'_> {
     }
 }
 
-impl ApplicationHandler for Handler<'_> {
+impl ApplicationHandler for Handler<'_, '_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let outcome = self.open(events);
         self.settle(events, outcome);
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let input = &mut self.runner.input;
+        let input = &mut self.runner.live;
         let scale = self.screen.as_ref().map_or(1.0, |screen| screen.window.scale_factor() as f32);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Focused(false) => input.release_all(),
             // Synthetic presses are keys that were already down when the focus arrived.
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                input.text.extend(
+                    event
+                        .text
+                        .iter()
+                        .flat_map(|text| text.chars())
+                        .filter(|letter| event.state.is_pressed() && !letter.is_control()),
+                );
                 if let PhysicalKey::Code(code) = event.physical_key
-                    && let Some(key) = Key::from_code(code)
+                    && let Some(key) = Key::from_code(code).filter(|_| !event.repeat)
                 {
+                    self.runner.requests.toggles_fullscreen ^= key == Key::F11 && event.state.is_pressed();
                     input.set(key, event.state.is_pressed());
                 }
             }

@@ -41,14 +41,16 @@ fn edges(points: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
     points.iter().copied().zip(points.iter().copied().skip(1).chain(points.first().copied()))
 }
 
+/// What an edge adds to the number of times that its polygon goes clockwise round `point`.
+#[inline]
+pub fn crossing(from: Vec2, to: Vec2, point: Vec2) -> i32 {
+    let (is_above, side) = ([from.y <= point.y, to.y <= point.y], (to - from).perp_dot(point - from));
+    i32::from(is_above[0] & !is_above[1] & (side > 0.0)) - i32::from(!is_above[0] & is_above[1] & (side < 0.0))
+}
+
 /// How many times the polygon goes clockwise round `point`.
 pub fn winding(points: &[Vec2], point: Vec2) -> i32 {
-    let crossing = |(from, to): (Vec2, Vec2)| match (from.y <= point.y, to.y <= point.y) {
-        (true, false) => i32::from((to - from).perp_dot(point - from) > 0.0),
-        (false, true) => -i32::from((to - from).perp_dot(point - from) < 0.0),
-        _ => 0,
-    };
-    edges(points).map(crossing).sum()
+    edges(points).map(|(from, to)| crossing(from, to, point)).sum()
 }
 
 /// Whether any two edges of some polygons in the unit square cross, and do not merely touch. It

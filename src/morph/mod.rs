@@ -5,6 +5,7 @@
 
 mod assign;
 mod auto;
+mod borders;
 mod bounds;
 mod index;
 mod join;
@@ -19,6 +20,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use borders::{Borders, EdgeGroup, LANES};
 pub(crate) use plan::{Extent, Look, Plan, Pose, Track, unique_id};
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke};
 
@@ -249,7 +251,20 @@ impl Morph {
         Some((range, self.plan([Some(stretch), None, None])))
     }
 
+    #[inline(always)]
     pub(crate) fn pose(&self, parameter: &Parameter) -> Pose<'_> {
+        // Crowds are mostly of single shapes, whose plans have long been made.
+        if let [shape] = &self.0.shapes[..] {
+            let (stretch, weights) = Stretch::of(shape.points.locate(parameter.at[0]));
+            if let Some(plan) = self.0.plans[stretch.digit()].get() {
+                return Pose { plan, weights };
+            }
+        }
+        self.nested_pose(parameter)
+    }
+
+    #[inline(never)]
+    fn nested_pose(&self, parameter: &Parameter) -> Pose<'_> {
         let (stretch, mut weights) = Stretch::of(self.0.shapes[0].points.locate(parameter.at[0]));
         let mut stretches = [Some(stretch), None, None];
         for (depth, shape) in self.0.shapes.iter().enumerate().skip(1) {

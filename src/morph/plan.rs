@@ -1,8 +1,9 @@
 //! Control points with one structure, so that a blend of them is a weighted sum.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::styles;
+use super::{Borders, styles};
 use crate::color::Color;
 use crate::geom::{Contour, Rect, Vec2, Vertex};
 use crate::shape::{Copies, Figure, Paint, Part, PartKind, Units};
@@ -24,6 +25,7 @@ pub struct Plan {
     pub has_copies: bool,
     /// Of the figure itself, without copies.
     pub extent: Extent,
+    borders: OnceLock<Borders>,
 }
 
 /// One part in every key of a plan. All have the same contours, vertex counts and kinds of paint.
@@ -32,6 +34,8 @@ pub struct Track {
     /// The numbers of each key's style, packed for the renderer to blend for every instance.
     pub looks: Vec<Look>,
     pub extent: Extent,
+    /// In each key.
+    pub vertices: usize,
     pub has_gradient: bool,
     /// Whether the border runs along all of the fill's edge, at its full width.
     pub border_hides_edge: bool,
@@ -123,7 +127,13 @@ impl Plan {
             tracks: tracks.into_iter().map(Track::new).collect(),
             has_copies: motions.iter().any(|(copies, _)| copies.count > 0.0),
             motions,
+            borders: OnceLock::new(),
         }
+    }
+
+    #[inline]
+    pub fn borders(&self) -> &Borders {
+        self.borders.get_or_init(|| Borders::new(self))
     }
 
     pub fn still(figure: &Figure) -> Self {
@@ -150,6 +160,7 @@ impl Track {
         Self {
             looks: keys.iter().map(Look::of).collect(),
             extent: Extent::of(keys.iter()),
+            vertices: keys[0].vertex_count(),
             has_gradient,
             border_hides_edge: style.stroke.dash.is_empty() && is_whole,
             keys,

@@ -11,6 +11,9 @@ use crate::shape::{Paint, Stroke, Units};
 /// Up to this half width in pixels, a border that overlaps itself at a join does not show it.
 const UNSEEN_OVERLAP: f32 = 1.25;
 
+/// Past this many vertices, outlining a border that could do without takes too long.
+const MOST_OUTLINED: usize = 4000;
+
 /// One copy of one instance.
 #[derive(Clone, Copy)]
 pub struct Placed {
@@ -65,6 +68,7 @@ impl Brush {
     pub fn request(&self, track: &Track, look: &Look, placed: &Placed) -> Request {
         let (style, (most, least)) = (&track.first().style, placed.zoom);
         let in_shape_units = style.border.is_some() && style.stroke.units == Units::Shape;
+        let is_small_and_still = || track.keys.len() == 1 && track.vertices <= MOST_OUTLINED;
         let is_distorted = in_shape_units && (most - least) * look.width > 0.25;
         Request {
             zoom: most,
@@ -75,7 +79,7 @@ impl Brush {
             // As in SVG, a translucent border that scales with its shape never covers itself twice.
             // A still one is outlined just once, which also keeps its edge smooth where it doubles back.
             outlined: is_distorted
-                || in_shape_units && (look.least_border_alpha * look.opacity < 0.99 || track.keys.len() == 1),
+                || in_shape_units && (look.least_border_alpha * look.opacity < 0.99 || is_small_and_still()),
         }
     }
 

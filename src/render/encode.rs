@@ -9,7 +9,7 @@ use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::morph::{Extent, Look, Morph, Pose, Track, blend_gradient, blend_stops};
-use crate::scene::{Blend, Polyline, Scene, Subject};
+use crate::scene::{Blend, Instance, Polyline, Scene, Subject};
 use crate::shape::{GradientKind, Paint, Spread, Stroke, Style, Units};
 use crate::space::{Weights, mix};
 
@@ -32,6 +32,8 @@ pub struct Encoder {
     /// The optional parts of the shader that this frame uses.
     pub needs: u32,
     pub culled: usize,
+    /// The first chunk of the scene's HUD.
+    pub hud: usize,
     /// Draws whose mesh is of this frame alone.
     transient_draws: Vec<usize>,
     /// The meshes that the copies of the present instance can share, by track.
@@ -63,6 +65,7 @@ impl Encoder {
             chunks: Vec::new(),
             needs: 0,
             culled: 0,
+            hud: 0,
             transient_draws: Vec::new(),
             moments: Vec::new(),
             shortcuts: Vec::new(),
@@ -77,12 +80,23 @@ impl Encoder {
         self.chunks.clear();
         self.transient_draws.clear();
         (self.needs, self.culled, self.half_size, self.pixel_scale) = (0, 0, size / 2.0, pixel_scale);
-        let mut shortcuts = std::mem::take(&mut self.shortcuts);
-        shortcuts.clear();
-        shortcuts.resize(LEVELS * scene.morphs.len(), None);
+        self.shortcuts.clear();
+        self.shortcuts.resize(LEVELS * scene.morphs.len(), None);
+        let (world, hud) = scene.instances.split_at(scene.hud.unwrap_or(scene.len()));
+        self.add_instances(scene, world);
+        self.hud = self.chunks.len();
+        self.add_instances(scene, hud);
+        for draw in &self.transient_draws {
+            let draw: &mut Draw = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.draws[*draw..*draw + 3]));
+            draw.mesh = draw.mesh - TRANSIENT + self.cache.store.len() as u32;
+        }
+    }
+
+    fn add_instances(&mut self, scene: &Scene, instances: &[Instance]) {
+        let (mut shortcuts, pixel_scale) = (std::mem::take(&mut self.shortcuts), self.pixel_scale);
         let (mut view, mut view_to_pixels) = (u32::MAX, Affine2::IDENTITY);
         let mut batch = [Placed::new(Affine2::ZERO, Color::WHITE, Blend::Normal); BATCH];
-        for instances in scene.instances.chunks(BATCH) {
+        for instances in instances.chunks(BATCH) {
             for (instance, placed) in instances.iter().zip(&mut batch) {
                 if view != instance.view {
                     view = instance.view;
@@ -113,10 +127,6 @@ impl Encoder {
             }
         }
         self.shortcuts = shortcuts;
-        for draw in &self.transient_draws {
-            let draw: &mut Draw = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.draws[*draw..*draw + 3]));
-            draw.mesh = draw.mesh - TRANSIENT + self.cache.store.len() as u32;
-        }
     }
 
     #[inline(never)]

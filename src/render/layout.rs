@@ -108,6 +108,27 @@ mod tests {
         };
     }
 
+    fn wgsl_struct<'a>(module: &'a naga::Module, name: &str) -> (&'a [naga::StructMember], usize) {
+        match module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)) {
+            Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) => (members, *span as usize),
+            _ => panic!("no struct {name}"),
+        }
+    }
+
+    fn offsets(members: &[naga::StructMember]) -> Vec<(String, usize)> {
+        members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect()
+    }
+
+    #[test]
+    fn effects_read_the_moment_where_it_is_written() {
+        use crate::render::post::Post;
+        let source = "fn effect(uv: vec2f) -> vec4f { return vec4f(); }".to_owned()
+            + include_str!("../../shaders/post/prelude.wgsl");
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let (name, _, fields) = layout!(Post: size, pointer, time, dt, parameter, level, strength);
+        assert_eq!(offsets(wgsl_struct(&module, name).0), fields);
+    }
+
     #[test]
     fn rust_and_wgsl_structs_have_one_layout() {
         let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
@@ -117,19 +138,14 @@ mod tests {
         )
         .validate(&module)
         .unwrap();
-        let wgsl = |name: &str| match module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)) {
-            Some((_, naga::Type { inner: naga::TypeInner::Struct { members, span }, .. })) => (members, *span as usize),
-            _ => panic!("no struct {name}"),
-        };
+        let wgsl = |name| wgsl_struct(&module, name);
         for (name, size, fields) in [
             layout!(Globals: to_clip, padding),
             layout!(Chunk: draw, first_vertex),
             layout!(Draw: matrix, translation, weight, half_width_px, fill, border, mesh, style),
         ] {
             let (members, span) = wgsl(name);
-            let offsets: Vec<_> =
-                members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect();
-            assert_eq!((offsets, span), (fields, size), "{name}");
+            assert_eq!((offsets(members), span), (fields, size), "{name}");
         }
         for (member, attribute) in wgsl("Chunk").0.iter().zip(Chunk::ATTRIBUTES) {
             assert!(

@@ -11,6 +11,8 @@ mod gpu;
 mod layout;
 mod offscreen;
 mod pipeline;
+mod post;
+mod resources;
 
 use atlas::Atlas;
 use encode::Encoder;
@@ -18,6 +20,9 @@ pub use gpu::Gpu;
 pub use offscreen::{Image, Offscreen};
 use pipeline::Pipelines;
 pub use pipeline::Target;
+pub use post::{Effect, Effects, Moment};
+use resources::{UNIFORM, bindings, buffer};
+pub(crate) use resources::{begin_pass, texture};
 
 use crate::bake::sheet::CHUNK_VERTICES;
 use crate::error::{Error, Result};
@@ -55,16 +60,6 @@ pub struct Renderer {
     draws: Atlas,
     bind_group: wgpu::BindGroup,
     pixel_scale: f32,
-}
-
-fn buffer(device: &wgpu::Device, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("vecmorph"),
-        size: size as u64,
-        usage,
-        mapped_at_creation: false,
-    })
 }
 
 impl Renderer {
@@ -152,29 +147,24 @@ impl Renderer {
 
     /// Records the prepared scene into `pass`, over whatever is there, filling its viewport.
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        let Some(pipeline) = &self.pipeline else { return };
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.set_vertex_buffer(0, self.chunks.slice(..));
-        pass.draw(0..CHUNK_VERTICES, 0..self.encoder.chunks.len() as u32);
+        self.draw_chunks(pass, 0..self.encoder.chunks.len());
     }
 
-    /// Prepares `scene` and records a pass that clears `view` to its background and draws it.
-    pub(crate) fn paint(
-        &mut self,
-        scene: &Scene,
-        view: &wgpu::TextureView,
-        commands: &mut wgpu::CommandEncoder,
-    ) -> Result<Stats> {
-        let stats = self.prepare(scene, [view.texture().width(), view.texture().height()])?;
-        let [red, green, blue, a] = scene.background.to_array().map(f64::from);
-        let load = wgpu::LoadOp::Clear(wgpu::Color { r: red * a, g: green * a, b: blue * a, a });
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-        self.draw(&mut commands.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        }));
-        Ok(stats)
+    /// Records only what came before [`Scene::start_hud`], for [`Effects`] to work on.
+    pub fn draw_under_hud(&self, pass: &mut wgpu::RenderPass) {
+        self.draw_chunks(pass, 0..self.encoder.hud);
+    }
+
+    /// Records only what came after [`Scene::start_hud`].
+    pub fn draw_hud(&self, pass: &mut wgpu::RenderPass) {
+        self.draw_chunks(pass, self.encoder.hud..self.encoder.chunks.len());
+    }
+
+    fn draw_chunks(&self, pass: &mut wgpu::RenderPass, chunks: std::ops::Range<usize>) {
+        let Some(pipeline) = self.pipeline.as_ref().filter(|_| !chunks.is_empty()) else { return };
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.set_vertex_buffer(0, self.chunks.slice((chunks.start * size_of::<layout::Chunk>()) as u64..));
+        pass.draw(0..CHUNK_VERTICES, 0..chunks.len() as u32);
     }
 }

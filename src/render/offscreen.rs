@@ -65,21 +65,9 @@ impl Offscreen {
             return Err(Error::Gpu(format!("this GPU draws at most {most} pixels a side; ask for a smaller picture")));
         }
         let format = wgpu::TextureFormat::Rgba8Unorm;
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("vecmorph picture"),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT
-                | wgpu::TextureUsages::COPY_SRC
-                | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-        });
         Ok(Self {
             gpu: gpu.clone(),
-            view: texture.create_view(&Default::default()),
+            view: super::texture(&gpu.device, size, format),
             renderer: Renderer::new(&gpu.device, &gpu.queue, format),
         })
     }
@@ -93,7 +81,8 @@ impl Offscreen {
     /// Has the GPU draw `scene`, without waiting for it.
     pub fn submit(&mut self, scene: &Scene) -> Result<Stats> {
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
-        let stats = self.renderer.paint(scene, &self.view, &mut commands)?;
+        let stats = self.renderer.prepare(scene, [self.texture().width(), self.texture().height()])?;
+        self.renderer.draw(&mut super::begin_pass(&mut commands, &self.view, Some(scene.background)));
         self.gpu.queue.submit([commands.finish()]);
         Ok(stats)
     }

@@ -33,24 +33,12 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, target: Target) -> Self {
         let source = wgpu::ShaderSource::Wgsl(layout::shader_source().into());
         let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shape.wgsl"), source });
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
         let data = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Uint,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-            ty,
-            count: None,
-        };
-        let entries = &[entry(0, uniform), entry(1, data), entry(2, data)];
-        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let bindings = super::bindings(device, &[super::UNIFORM, data, data]);
         let needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
         Self { target, shader, bindings, needs, compiled: None }
     }

@@ -1,11 +1,13 @@
-//! Rectangles, discs and lines, for what is not worth a file or changes every frame.
+//! Rectangles, discs, lines and the like, for what is not worth a file or changes every frame.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::{Blend, Instance, Scene, Subject};
+use crate::camera::Camera;
+use crate::collide::Body;
 use crate::color::Color;
-use crate::geom::{Rect, Vec2};
+use crate::geom::{Affine2, Rect, Vec2};
 use crate::morph::Morph;
 use crate::shape::Shape;
 
@@ -65,6 +67,25 @@ impl Scene {
     /// Adds a disc.
     pub fn disc(&mut self, center: impl Into<Vec2>, radius: f32, color: Color) -> &mut Instance {
         self.draw(&*DISC).at(center).scale(radius).tint(color)
+    }
+
+    /// Adds a body's shape, placed and blended just as it collides.
+    pub fn body(&mut self, body: &Body) -> &mut Instance {
+        self.draw(body.morph).transform(body.transform).morph(body.parameter)
+    }
+
+    /// Adds a body's collision borders, as thin lines.
+    pub fn borders(&mut self, body: &Body, color: Color) {
+        body.for_each_edge(|from, to| _ = self.line(from, to).width(1.5).color(color));
+    }
+
+    /// Covers all of a window of this size but the camera's viewport, and sets the view back to pixels.
+    pub fn letterbox(&mut self, camera: &Camera, window: Vec2, color: Color) {
+        let bar = camera.viewport(window).min;
+        self.set_view(Affine2::IDENTITY);
+        let size = if bar.x > bar.y { window.with_x(bar.x) } else { window.with_y(bar.y) };
+        self.rect(Rect { min: Vec2::ZERO, max: size }, color);
+        self.rect(Rect { min: window - size, max: window }, color);
     }
 
     /// Adds a straight line.

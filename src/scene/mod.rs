@@ -142,6 +142,9 @@ impl Drawable for Morph {
     }
 }
 
+#[cfg(feature = "window")]
+pub(crate) type Mark = ([usize; 4], Option<usize>);
+
 /// Instances in painter's order, the first lowest.
 ///
 /// Coordinates are pixels from the top left corner until [`set_view`](Self::set_view) says
@@ -154,6 +157,8 @@ pub struct Scene {
     pub(crate) morphs: Vec<Morph>,
     pub(crate) lines: Vec<Polyline>,
     pub(crate) points: Vec<Vec2>,
+    /// The first instance that effects leave alone.
+    pub(crate) hud: Option<usize>,
     /// View 0 is the identity, and is not listed.
     views: Vec<Affine2>,
     slots: FxHashMap<u64, u32>,
@@ -169,6 +174,7 @@ impl Scene {
     pub fn clear(&mut self) {
         self.instances.clear();
         self.morphs.clear();
+        self.hud = None;
         self.lines.clear();
         self.points.clear();
         self.views.clear();
@@ -196,6 +202,11 @@ impl Scene {
         self.views.push(to_pixels);
     }
 
+    /// Keeps all that is drawn from now on clear of [effects](crate::render::Effect).
+    pub fn start_hud(&mut self) {
+        self.hud.get_or_insert(self.instances.len());
+    }
+
     /// The transform that [`set_view`](Self::set_view) last set.
     pub fn view(&self) -> Affine2 {
         self.view_at(self.views.len() as u32)
@@ -208,12 +219,13 @@ impl Scene {
 
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
-    pub(crate) fn mark(&self) -> [usize; 4] {
-        [self.instances.len(), self.views.len(), self.lines.len(), self.points.len()]
+    pub(crate) fn mark(&self) -> Mark {
+        ([self.instances.len(), self.views.len(), self.lines.len(), self.points.len()], self.hud)
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, [instances, views, lines, points]: [usize; 4]) {
+    pub(crate) fn rewind(&mut self, ([instances, views, lines, points], hud): Mark) {
+        self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);
         self.lines.truncate(lines);

@@ -66,17 +66,17 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// The bytes of a file of at most [`limits::FILE_BYTES`].
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+/// The bytes of a file of at most `most`.
+pub(crate) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(Error::reading(path))?;
-    let too_large = || Fault::new(path, format!("larger than the limit of {} MB a file", limits::FILE_BYTES >> 20));
-    if file.metadata().map_err(Error::reading(path))?.len() > limits::FILE_BYTES {
+    let too_large = || Fault::new(path, format!("larger than the limit of {} MB a file", most >> 20));
+    if file.metadata().map_err(Error::reading(path))?.len() > most {
         return Err(too_large().into());
     }
     // Pipes and devices have no length to check beforehand.
     let mut bytes = Vec::new();
-    file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
-    if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large().into()) } else { Ok(bytes) }
+    file.take(most + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    if bytes.len() as u64 > most { Err(too_large().into()) } else { Ok(bytes) }
 }
 
 impl Source {
@@ -87,8 +87,11 @@ impl Source {
 
     /// Reads a file as UTF-8, or as its byte order mark says.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Ok(Self::new(path, encoding_rs::UTF_8.decode(&read_bytes(path)?).0))
+        Self::read_up_to(path.as_ref(), limits::FILE_BYTES)
+    }
+
+    pub(crate) fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self> {
+        Ok(Self::new(path, encoding_rs::UTF_8.decode(&read_bytes(path, most_bytes)?).0))
     }
 
     /// A fault on the line that holds the byte at `offset`.

@@ -1,7 +1,9 @@
 //! All integration tests, in one program so that they are linked once.
 
+mod apps;
 mod cases;
 mod cli;
+mod collide;
 mod exports;
 mod formats;
 mod music;

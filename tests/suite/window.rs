@@ -102,3 +102,46 @@ fn a_shapes_sound_follows_the_parameter_in_the_viewer() {
     }
     wait_to_hear(folder, "silence at rest", |frames| frames.iter().all(|frame| *frame == [0.0; 2]));
 }
+
+#[test]
+fn a_bad_effect_is_reported_while_the_last_good_one_runs_and_a_resize_is_followed() {
+    let desktop = Desktop::new();
+    let effect =
+        |body: &str| desktop.folder.write("my.wgsl", format!("fn effect(uv: vec2f) -> vec4f {{\n  return {body};\n}}"));
+    effect("vec4f(0.0, 1.0, step(0.5, uv.x), 1.0)");
+    let mut command = desktop.folder.command("view --mute --post my.wgsl");
+    let said = std::fs::File::create(desktop.folder.path("said")).unwrap();
+    let _viewer = Running::start(command.env("DISPLAY", &desktop.display).stderr(said));
+    desktop.wait_to_see("the effect", |image| image.pixel(500, 300) == [0, 255, 0, 255]);
+    effect("oops");
+    desktop.wait_to_see("an error over it", |image| {
+        image.pixel(5, 5)[0] > 100 && image.pixel(500, 300) == [0, 255, 0, 255]
+    });
+    assert!(std::fs::read_to_string(desktop.folder.path("said")).unwrap().contains("my.wgsl:2: "));
+    desktop.tool(
+        "xdotool",
+        "search --name vecmorph windowsize 1 1 sleep 0.3 windowunmap sleep 0.3 windowmap windowsize 800 500",
+    );
+    desktop.wait_to_see("a smaller picture", |image| image.pixel(500, 300) == [0, 255, 255, 255]);
+    effect("vec4f(0.0, 0.0, 1.0, 1.0)");
+    desktop.wait_to_see("the mended effect", |image| image.pixel(5, 5) == [0, 0, 255, 255]);
+}
+
+#[test]
+fn a_recorded_session_replays_to_the_same_picture_and_keys_are_let_go_with_the_focus() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    let mut viewer =
+        Running::start(folder.command("view --swarm 30 --mute --record a.jsonl").env("DISPLAY", &desktop.display));
+    desktop.wait_to_see("the swarm", |image| image.pixel(5, 700) != [0, 0, 0, 255]);
+    desktop
+        .tool("xdotool", "search --name vecmorph windowfocus --sync mousemove 300 200 click 4 keydown Right sleep 0.3");
+    desktop.tool("xdotool", "search --name vecmorph windowunmap --sync sleep 0.5");
+    viewer.signal("INT");
+    assert!(viewer.0.wait().unwrap().success());
+    folder.run("view --swarm 30 --headless --replay a.jsonl --record b.jsonl --screenshot a.png");
+    folder.run("view --swarm 30 --headless --replay b.jsonl --screenshot b.png");
+    let [a, b] = ["a.jsonl", "b.jsonl"].map(|name| std::fs::read_to_string(folder.path(name)).unwrap());
+    assert!(a == b && a.contains(r#""released":["Right"]"#) && a.contains(r#""scroll":"#), "{a}");
+    assert!(read_png(&folder.path("a.png")) == read_png(&folder.path("b.png")));
+}

@@ -1,6 +1,7 @@
 //! Races vecmorph against other libraries. Contestants do equal work, take turns frame by frame in
 //! one run, and have their outputs compared.
 
+mod collide;
 mod render;
 mod sound;
 
@@ -31,6 +32,7 @@ impl Args {
 enum Race {
     Render,
     Sound,
+    Collide,
 }
 
 /// The medians of one contestant in one case.
@@ -85,6 +87,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rows = match args.race {
         Race::Render => render::race(&args)?,
         Race::Sound => sound::race(&args)?,
+        Race::Collide => collide::race(&args),
     };
     if args.json {
         println!("{}", serde_json::to_string_pretty(&rows)?);

@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use vecmorph::builtin::{SHAPES, SOUNDS};
+use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Fault;
+use vecmorph::render::Effect;
 use vecmorph::sound::Sound;
-use vecmorph::source::{Format, Source};
+use vecmorph::source::{Format, Source, extension};
 use vecmorph::{Error, Result};
 
 use crate::{args, names};
@@ -22,7 +23,7 @@ pub fn run(args: &args::Check) -> Result<()> {
                 tally.count(Err(Error::Refused(format!("{}: holds nothing to check", path.display()))));
             }
         } else {
-            tally.count(names::source(path, &[SHAPES, SOUNDS]).and_then(|source| check(&source)));
+            tally.count(names::source(path, &[SHAPES, SOUNDS, EFFECTS]).and_then(|source| check(&source)));
         }
     }
     let files = if tally.checked == 1 { "1 file".into() } else { format!("{} files", tally.checked) };
@@ -35,6 +36,9 @@ pub fn run(args: &args::Check) -> Result<()> {
 }
 
 fn check(source: &Source) -> Result<()> {
+    if extension(&source.path) == "wgsl" {
+        return Effect::parse(source).map(drop);
+    }
     let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
     names::warn(&shape);
     match shape.sound.as_ref().map(Sound::find) {

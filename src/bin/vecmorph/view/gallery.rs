@@ -10,17 +10,26 @@ pub struct Exhibit {
     pub name: String,
     pub morph: Live<Morph>,
     pub spin: Spin,
+    pub shows_borders: bool,
 }
 
 impl Exhibit {
+    pub fn new(name: &str, morph: Live<Morph>) -> Self {
+        Self { name: name.into(), morph, spin: Spin::default(), shows_borders: false }
+    }
+
     pub fn fixed(name: &str, shape: Shape) -> Self {
-        Self { name: name.into(), morph: Live::fixed(Morph::new(shape)), spin: Spin::default() }
+        Self::new(name, Live::fixed(Morph::new(shape)))
     }
 
     /// Draws it as large as fits in `frame`.
     pub fn draw(&self, scene: &mut Scene, frame: Rect, at: f32) {
         let morph = self.morph.get();
-        scene.draw(&morph).transform(morph.view(true).fit(frame)).rotate(self.spin.angle()).morph(at);
+        let body = Body::new(&morph).transform(morph.view(true).fit(frame)).rotate(self.spin.angle()).morph(at);
+        scene.body(&body).fade(if self.shows_borders { 0.35 } else { 1.0 });
+        if self.shows_borders {
+            scene.borders(&body, Color::hex(0x5eff9e));
+        }
     }
 }
 

@@ -27,7 +27,7 @@ pub fn run(args: args::View) -> Result<()> {
     for path in &args.shapes {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         exhibits.push(if path.exists() {
-            Exhibit { name: name.into(), morph: app.load_shape(path)?, spin: Spin::default() }
+            Exhibit::new(&name, app.load_shape(path)?)
         } else {
             Exhibit::fixed(&name, names::shape(path)?)
         });
@@ -42,7 +42,7 @@ pub fn run(args: args::View) -> Result<()> {
         phase: 0.0,
         playing: true,
         seconds: 0.0,
-        camera: Affine2::IDENTITY,
+        camera: Camera::default(),
         drag: None,
         hovered: None,
         label: String::new(),
@@ -69,7 +69,7 @@ struct Viewer {
     playing: bool,
     /// Time spent playing.
     seconds: f32,
-    camera: Affine2,
+    camera: Camera,
     drag: Option<Drag>,
     label: String,
 }
@@ -81,23 +81,28 @@ fn stage(size: Vec2) -> Rect {
 
 impl Viewer {
     fn show(&mut self, focus: Option<usize>) {
-        (self.focus, self.camera) = (focus, Affine2::IDENTITY);
+        (self.focus, self.camera) = (focus, Camera::default());
     }
 
     fn scrub_to(&mut self, at: f32) {
         (self.phase, self.playing) = (at.clamp(0.0, 1.0), false);
     }
 
-    fn zoom(&mut self, about: Vec2, doublings: f32) {
-        let zoom = self.camera.matrix2.x_axis.x;
-        let factor = Vec2::splat((zoom * doublings.exp2()).clamp(0.05, 2000.0) / zoom);
-        self.camera = Affine2::from_scale_angle_translation(factor, 0.0, about - about * factor) * self.camera;
+    /// The camera looks at the middle of the window from `self.camera.center` off.
+    fn camera(&self, window: Vec2) -> Camera {
+        Camera { center: self.camera.center + window / 2.0, ..self.camera }
+    }
+
+    fn zoom(&mut self, window: Vec2, about: Vec2, doublings: f32) {
+        if doublings != 0.0 {
+            self.camera.zoom_about(window, about, (self.camera.zoom * doublings.exp2()).clamp(0.05, 2000.0));
+        }
     }
 
     fn use_mouse(&mut self, input: &Input) {
         let bar = Bar(input.size);
         let on_bar = bar.area().contains(input.pointer);
-        let pointer = self.camera.inverse().transform_point2(input.pointer);
+        let pointer = self.camera(input.size).to_world(input.size, input.pointer);
         let hovered =
             gallery::cells(self.exhibits.len(), stage(input.size).grown(-12.0)).position(|cell| cell.contains(pointer));
         // Until the pointer first moves, nobody is pointing at anything.
@@ -109,7 +114,7 @@ impl Viewer {
             self.drag = Some(if on_bar { Drag::Scrub } else { Drag::Pan(0.0) });
         } else if let Some(Drag::Pan(travel)) = &mut self.drag {
             *travel += input.motion.length();
-            self.camera.translation += input.motion;
+            self.camera.pan(input.size, input.motion);
         }
         if self.drag == Some(Drag::Scrub) {
             self.scrub_to(bar.parameter_at(input.pointer));
@@ -121,7 +126,7 @@ impl Viewer {
         {
             self.show(hovered);
         }
-        self.zoom(input.pointer, 0.25 * input.scroll);
+        self.zoom(input.size, input.pointer, 0.25 * input.scroll);
     }
 
     fn use_keys(&mut self, tick: &mut Tick) {
@@ -141,7 +146,8 @@ impl Viewer {
                 self.show(Some(self.focus.map_or(first, |focus| (focus + step) % count)));
             }
         }
-        self.zoom(stage(input.size).center(), 2.0 * tick.dt * input.axis(Key::Minus, Key::Equal));
+        self.exhibits.iter_mut().for_each(|exhibit| exhibit.shows_borders ^= input.pressed(Key::B));
+        self.zoom(input.size, stage(input.size).center(), 2.0 * tick.dt * input.axis(Key::Minus, Key::Equal));
         if input.pressed(Key::F) || input.pressed(Key::Digit0) {
             self.show(self.focus);
         }
@@ -155,12 +161,12 @@ impl Viewer {
     fn hint(&self) -> &'static str {
         match (self.focus, self.exhibits.len()) {
             (None, _) if self.swarm.is_none() => {
-                "Click a shape to open it     Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit     Q quit"
+                "Click a shape to open it     Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit     B borders     Q quit"
             }
             (Some(_), 2..) => {
-                "Esc all shapes     ↑ ↓ next shape     Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit"
+                "Esc all shapes     ↑ ↓ next shape     Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit     B borders"
             }
-            _ => "Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit     Q quit",
+            _ => "Space play     ← → scrub     Drag to pan     Scroll to zoom     F fit     B borders     Q quit",
         }
     }
 }
@@ -172,6 +178,7 @@ impl Game for Viewer {
         }
         self.use_mouse(tick.input);
         self.use_keys(tick);
+        tick.set_parameter(back_and_forth(self.phase));
         let heard = self.focus.filter(|_| self.swarm.is_none()).map(|focus| self.exhibits[focus].morph.get());
         self.sound.follow(
             tick,
@@ -194,7 +201,7 @@ impl Game for Viewer {
         let at = back_and_forth(phase);
         let shown = self.focus.map_or(&self.exhibits[..], |focus| &self.exhibits[focus..=focus]);
         self.label.clear();
-        scene.set_view(self.camera);
+        scene.set_view(self.camera(frame.size).to_pixels(frame.size));
         match (&self.swarm, self.focus) {
             (Some(swarm), _) => {
                 swarm.draw(scene, shown, stage, phase, self.seconds + ahead);
@@ -204,11 +211,12 @@ impl Game for Viewer {
             (None, Some(_)) => {
                 shown[0].draw(scene, stage.grown(-0.08 * stage.size().min_element()), at);
                 self.label.push_str(&shown[0].name);
-                self.label.push_str(self.sound.hint());
+                self.label.push_str(&self.sound.hint());
             }
             (None, None) => gallery::draw(scene, shown, stage.grown(-12.0), at, self.hovered),
         }
 
+        scene.start_hud();
         scene.set_view(Affine2::IDENTITY);
         let label = Text::new(&self.label).at([24.0, 28.0]).color(INK);
         scene.rect(label.bounds().grown(8.0), NIGHT.faded(0.85));
@@ -216,10 +224,5 @@ impl Game for Viewer {
         let morph = self.focus.map(|focus| self.exhibits[focus].morph.get());
         let anchors = morph.iter().flat_map(|morph| morph.shape().points.points()).map(|point| point.at);
         Bar(frame.size).draw(scene, at, anchors, self.playing, self.hint());
-        if let Some(error) =
-            self.exhibits.iter().find_map(|exhibit| exhibit.morph.error()).or_else(|| self.sound.error())
-        {
-            widgets::alert(scene, frame.size.x, &error);
-        }
     }
 }

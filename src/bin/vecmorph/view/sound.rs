@@ -1,5 +1,6 @@
 //! The sound of the shape on show. It follows the parameter, and dies away while that rests.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use vecmorph::assets::{Live, Watcher};
@@ -54,15 +55,13 @@ impl Follower {
         loaded.inspect_err(|error| eprintln!("{error}")).map_err(|error| error.to_string().into())
     }
 
-    pub fn error(&self) -> Option<Arc<str>> {
-        self.loaded.as_ref()?.1.as_ref().map_or_else(|error| Some(error.clone()), Live::error)
-    }
-
-    pub fn hint(&self) -> &'static str {
-        match (&self.loaded, self.is_muted) {
-            (None, _) => "",
-            (_, false) => "     M mute",
-            (_, true) => "     M unmute",
+    /// For the label: the key that mutes, or what is wrong with the sound's file.
+    pub fn hint(&self) -> Cow<'static, str> {
+        let Some((_, loaded)) = &self.loaded else { return "".into() };
+        match loaded.as_ref().map_or_else(|error| Some(error.clone()), Live::error) {
+            Some(error) => format!("\n{error}").into(),
+            None if self.is_muted => "     M unmute".into(),
+            None => "     M mute".into(),
         }
     }
 }

@@ -55,11 +55,3 @@ impl Bar {
         scene.text(Text::new(hint).at([self.0.x / 2.0, self.0.y - 17.0]).size(12.5).align(Align::Center).color(DIM));
     }
 }
-
-/// A message across the top of the window.
-pub fn alert(scene: &mut Scene, width: f32, message: &str) {
-    let end = message.match_indices('\n').nth(5).map_or(message.len(), |(index, _)| index);
-    let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0).color(INK);
-    scene.rect(Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
-    scene.text(text);
-}

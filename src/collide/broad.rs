@@ -1,0 +1,179 @@
+//! Finds every pair that touches among many bodies.
+//!
+//! The plane is cut into level bands several bodies high, and each band is swept from
+//! left to right. A large body is simply in many bands, so sizes can be as mixed as they like.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
+use super::Body;
+use super::overlap::Overlapper;
+use crate::geom::{Vec2, polygon};
+use crate::morph::LANES;
+
+/// The height of a band, and the precision to which it is sorted, in typical radii.
+const BAND: f32 = 20.0;
+const COLUMN: f32 = 1.0;
+const RADIX: usize = 2048;
+
+/// Whether two circles touch at any time while the first moves by `motion`.
+#[inline]
+pub fn come_close([a, b]: [(Vec2, f32); 2], motion: Vec2) -> bool {
+    let nearest = if motion == Vec2::ZERO { a.0 } else { polygon::nearest_on_segment(b.0, a.0, a.0 + motion) };
+    nearest.distance_squared(b.0) <= (a.1 + b.1).powi(2)
+}
+
+/// A circle that holds a body for its whole step.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    center: Vec2,
+    radius: f32,
+    body: u32,
+}
+
+/// Finds the pairs among many bodies. Keep one from tick to tick, and it allocates nothing.
+#[derive(Default)]
+pub struct Broadphase {
+    entries: Vec<Entry>,
+    spare: Vec<Entry>,
+    /// The x, y and radius of each bucket's entries in turn, from left to right, and their bodies.
+    /// Bands share buckets, so space has no edge.
+    banded: [Vec<f32>; 3],
+    bodies: Vec<u32>,
+    bucket_ends: Vec<u32>,
+    candidates: Vec<[u32; 2]>,
+    spare_candidates: Vec<[u32; 2]>,
+    overlapper: Overlapper,
+    pairs: Vec<[usize; 2]>,
+}
+
+impl Broadphase {
+    /// One with no memory yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The indices of every two bodies that overlap, or touch during their [step](Body::moving),
+    /// and whose [layers](Body::layers) let them. The lower index is first, and pairs are in order.
+    pub fn pairs(&mut self, bodies: &[Body]) -> &[[usize; 2]] {
+        dispatch!(Level::new(), simd => self.find_pairs(simd, bodies));
+        &self.pairs
+    }
+
+    #[inline(always)]
+    fn find_pairs<S: Simd>(&mut self, simd: S, bodies: &[Body]) {
+        let typical = self.enter(bodies);
+        // Sorted by the left of each circle, but only to within a column.
+        let column = |x: f32| (x * (COLUMN * typical).recip()).floor();
+        radix_sort(&mut self.entries, &mut self.spare, |entry| column(entry.center.x - entry.radius) as i32);
+        self.sweep(simd, (BAND * typical).recip(), 1.01 * COLUMN * typical);
+
+        // In order of their bodies, which also reads those in order.
+        radix_sort(&mut self.candidates, &mut self.spare_candidates, |pair| pair[0] as i32);
+        self.pairs.clear();
+        for pair in &self.candidates {
+            let (pair, both) = (pair.map(|body| body as usize), pair.map(|body| &bodies[body as usize]));
+            if both[0].may_hit(both[1])
+                && (self.overlapper.overlap(simd, both) || both[0].later_impact(both[1]).is_some())
+            {
+                self.pairs.push(pair);
+            }
+        }
+        self.pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(<[_]>::sort_unstable);
+    }
+
+    /// Lists the bodies that are anywhere, and gives a typical radius.
+    #[inline(always)]
+    fn enter(&mut self, bodies: &[Body]) -> f32 {
+        let mut logarithms = 0;
+        self.entries.clear();
+        for (index, body) in bodies.iter().enumerate() {
+            let ((center, radius), half) = (body.circle(), 0.5 * body.motion);
+            let entry = Entry { center: center + half, radius: radius + half.length(), body: index as u32 };
+            if (entry.center.element_sum() + entry.radius).is_finite() {
+                logarithms += u64::from(entry.radius.max(1e-6).to_bits());
+                self.entries.push(entry);
+            }
+        }
+        // A float's bits are nearly its logarithm, so this is a geometric mean, which no giant can sway.
+        f32::from_bits((logarithms / self.entries.len().max(1) as u64) as u32)
+    }
+
+    /// Finds the circles that touch. They are in order of their left sides to within `slack`.
+    #[inline(always)]
+    fn sweep<S: Simd>(&mut self, simd: S, per_band: f32, slack: f32) {
+        let (band, buckets) = (|y: f32| (y * per_band).floor() as i32, (self.entries.len() / 16).next_power_of_two());
+        let bucket_of = |band: i32| band as usize & (buckets - 1);
+        let buckets_of = |entry: &Entry| {
+            let (first, last) = (band(entry.center.y - entry.radius), band(entry.center.y + entry.radius));
+            (0..(last.abs_diff(first) as usize + 1).min(buckets))
+                .map(move |step| (bucket_of(first) + step) & (buckets - 1))
+        };
+        self.bucket_ends.clear();
+        self.bucket_ends.resize(buckets, 0);
+        self.entries.iter().for_each(|entry| buckets_of(entry).for_each(|bucket| self.bucket_ends[bucket] += 1));
+        let total = to_starts(&mut self.bucket_ends);
+        self.banded.iter_mut().for_each(|column| column.resize(total + LANES + 1, 0.0));
+        self.bodies.resize(total, 0);
+        let [xs, ys, radii] = &mut self.banded;
+        for entry in &self.entries {
+            for bucket in buckets_of(entry) {
+                let place = self.bucket_ends[bucket] as usize;
+                (xs[place], ys[place], radii[place], self.bodies[place]) =
+                    (entry.center.x, entry.center.y, entry.radius, entry.body);
+                self.bucket_ends[bucket] += 1;
+            }
+        }
+
+        self.candidates.clear();
+        let mut start = 0;
+        for (bucket, end) in self.bucket_ends.iter().map(|end| *end as usize).enumerate() {
+            for a in std::mem::replace(&mut start, end)..end {
+                let mut next = a + 1;
+                loop {
+                    let lanes = |column: &[f32]| f32x16::from_slice(simd, &column[next..][..LANES]);
+                    let (x, y, reach) = (lanes(xs) - xs[a], lanes(ys) - ys[a], lanes(radii) + radii[a]);
+                    let mut touching =
+                        (x * x + y * y).simd_le(reach * reach).to_bitmask() & ((1 << (end - next).min(LANES)) - 1);
+                    while touching != 0 {
+                        let b = next + touching.trailing_zeros() as usize;
+                        // Two that share several bands are reported in the first.
+                        if bucket_of(band((ys[a] - radii[a]).max(ys[b] - radii[b]))) == bucket {
+                            self.candidates
+                                .push([self.bodies[a].min(self.bodies[b]), self.bodies[a].max(self.bodies[b])]);
+                        }
+                        touching &= touching - 1;
+                    }
+                    next += LANES;
+                    if next >= end || xs[next] - radii[next] > xs[a] + radii[a] + slack {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Takes only as many passes as the range of the keys needs, and no new memory.
+#[inline(always)]
+fn radix_sort<T: Copy + Default>(items: &mut Vec<T>, spare: &mut Vec<T>, key: impl Fn(&T) -> i32) {
+    let (least, most) =
+        items.iter().map(&key).fold((i32::MAX, i32::MIN), |(least, most), key| (least.min(key), most.max(key)));
+    spare.resize(items.len(), T::default());
+    for shift in (0..u32::BITS - most.abs_diff(least).leading_zeros()).step_by(RADIX.ilog2() as usize) {
+        let (digit, mut places) = (|item: &T| (key(item).abs_diff(least) >> shift) as usize % RADIX, [0; RADIX]);
+        items.iter().for_each(|item| places[digit(item)] += 1);
+        to_starts(&mut places);
+        for item in items.iter() {
+            let place = &mut places[digit(item)];
+            spare[*place as usize] = *item;
+            *place += 1;
+        }
+        std::mem::swap(items, spare);
+    }
+}
+
+/// Turns the lengths of runs into where each starts, and gives their total.
+fn to_starts(lengths: &mut [u32]) -> usize {
+    lengths.iter_mut().fold(0, |total, length| total + std::mem::replace(length, total)) as usize
+}

@@ -1,0 +1,260 @@
+//! Collision by the very borders that are drawn, at their present blend, with copies and holes.
+//!
+//! Every outline of a shape is a border, drawn or not, and has no width. A closed one has an inside
+//! even with no fill. A `triangles` part collides only if its shape has no outline.
+//!
+//! ```
+//! use vecmorph::collide::{Body, Broadphase};
+//! use vecmorph::prelude::*;
+//!
+//! let square = Morph::new(Shape::from_toml("[[point]]\npath = 'M-1 -1H1V1H-1Z'")?);
+//! let wall = Body::new(&square).stretch(1.0, 50.0);
+//! let bullet = Body::new(&square).at([-102.0, 0.0]).moving([200.0, 0.0]);
+//! assert!(wall.contains([0.5, 40.0]) && !bullet.overlaps(&wall));
+//! assert_eq!(bullet.impact(&wall).map(|impact| impact.time), Some(0.5));
+//! assert_eq!(Broadphase::new().pairs(&[wall, bullet]), [[0, 1]]);
+//! # Ok::<(), vecmorph::Error>(())
+//! ```
+
+mod broad;
+mod contact;
+mod outline;
+mod overlap;
+mod sweep;
+
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+
+pub use broad::Broadphase;
+pub use contact::Contact;
+use fearless_simd::{Level, dispatch};
+use outline::{Outline, Scratch};
+use overlap::Overlapper;
+pub use sweep::Impact;
+
+use crate::geom::{Affine2, Mat2, Vec2, polygon, stretches, vec2};
+use crate::morph::{Morph, Parameter};
+
+/// A shape at one place and blend. It is cheap, and meant to be made afresh each tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Body<'a> {
+    pub(crate) morph: &'a Morph,
+    pub(crate) transform: Affine2,
+    pub(crate) parameter: Parameter,
+    motion: Vec2,
+    turn: f32,
+    layers: u32,
+    hits: u32,
+}
+
+/// Where a ray meets a border.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// From the ray's origin.
+    pub distance: f32,
+    /// On the border.
+    pub point: Vec2,
+    /// Of unit length, and facing the ray.
+    pub normal: Vec2,
+}
+
+thread_local! {
+    /// So that queries allocate nothing once it has grown.
+    static SCRATCH: RefCell<([Vec<Vec2>; 2], Scratch)> = RefCell::default();
+    static OVERLAPPER: RefCell<Overlapper> = RefCell::default();
+}
+
+impl<'a> Body<'a> {
+    /// At the origin and at rest, in every layer.
+    #[inline]
+    pub fn new(morph: &'a Morph) -> Self {
+        let (transform, parameter) = (Affine2::IDENTITY, Parameter::default());
+        Self { morph, transform, parameter, motion: Vec2::ZERO, turn: 0.0, layers: u32::MAX, hits: u32::MAX }
+    }
+
+    /// Puts the shape's origin at `position`.
+    #[inline]
+    pub fn at(mut self, position: impl Into<Vec2>) -> Self {
+        self.transform.translation = position.into();
+        self
+    }
+
+    /// Sets the parameter, 0 unless given.
+    #[inline]
+    pub fn morph(self, parameter: impl Into<Parameter>) -> Self {
+        Self { parameter: parameter.into(), ..self }
+    }
+
+    /// Scales it about its origin.
+    #[inline]
+    pub fn scale(self, factor: f32) -> Self {
+        self.stretch(factor, factor)
+    }
+
+    /// Scales it along its own axes.
+    #[inline]
+    pub fn stretch(mut self, x: f32, y: f32) -> Self {
+        self.transform.matrix2 *= Mat2::from_diagonal(vec2(x, y));
+        self
+    }
+
+    /// Turns it clockwise about its origin, as by its [`Spin`](crate::morph::Spin).
+    #[inline]
+    pub fn rotate(mut self, radians: f32) -> Self {
+        self.transform.matrix2 = Mat2::from_angle(radians) * self.transform.matrix2;
+        self
+    }
+
+    /// Replaces position, scale and rotation with any affine transform.
+    #[inline]
+    pub fn transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// Sets how far it goes during the step. Only [`impact`](Self::impact) and a [`Broadphase`] heed that.
+    #[inline]
+    pub fn moving(self, by: impl Into<Vec2>) -> Self {
+        Self { motion: by.into(), ..self }
+    }
+
+    /// Sets how far it turns during the step, as for [`moving`](Self::moving).
+    #[inline]
+    pub fn turning(self, radians: f32) -> Self {
+        Self { turn: radians, ..self }
+    }
+
+    /// Sets the bits of the layers that it is in, and of those that it hits. A [`Broadphase`] pairs
+    /// two bodies if each hits a layer of the other.
+    #[inline]
+    pub fn layers(self, layers: u32, hits: u32) -> Self {
+        Self { layers, hits, ..self }
+    }
+
+    /// Where its origin is.
+    pub fn position(&self) -> Vec2 {
+        self.transform.translation
+    }
+
+    /// Whether their [layers](Self::layers) let the two collide. Only a [`Broadphase`] asks this itself.
+    #[inline]
+    pub fn may_hit(&self, other: &Body) -> bool {
+        self.hits & other.layers != 0 && other.hits & self.layers != 0
+    }
+
+    fn is_moving(&self) -> bool {
+        self.motion != Vec2::ZERO || self.turn != 0.0
+    }
+
+    /// A circle that holds it however far it turns, with a radius that is NaN if it has no borders.
+    #[inline(always)]
+    fn circle(&self) -> (Vec2, f32) {
+        let pose = self.morph.pose(&self.parameter);
+        let borders = pose.plan.borders();
+        let circle = pose.weights.blend(|key| borders.circles[key].0.extend(borders.circles[key].1));
+        let (mut center, mut radius) = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });
+        if pose.plan.has_copies || self.turn != 0.0 {
+            let copies = pose.copies();
+            (center, radius) =
+                (Vec2::ZERO, (radius + center.length()) * copies.scale.abs().max(1.0).powf(copies.count.ceil()));
+        }
+        (self.transform.transform_point2(center), 1.0001 * radius * stretches(self.transform.matrix2).0)
+    }
+
+    fn with_outline<T>(&self, query: impl FnOnce(Outline) -> T) -> T {
+        let mut points = SCRATCH.with_borrow_mut(|(points, _)| std::mem::take(&mut points[0]));
+        points.clear();
+        let borders = outline::place(self, &mut points);
+        // The memory is taken out meanwhile, since a caller's closure may make queries of its own.
+        let answer = query(Outline { borders, points: &points });
+        SCRATCH.with_borrow_mut(|(kept, _)| kept[0] = points);
+        answer
+    }
+
+    /// `None` without a look at the borders if the two never come close.
+    fn with_outlines<T>(&self, other: &Body, query: impl FnOnce([Outline; 2], &mut Scratch) -> Option<T>) -> Option<T> {
+        if !broad::come_close([self.circle(), other.circle()], self.motion - other.motion) {
+            return None;
+        }
+        SCRATCH.with_borrow_mut(|([own, theirs], scratch)| {
+            own.clear();
+            theirs.clear();
+            let borders = [outline::place(self, own), outline::place(other, theirs)];
+            query(
+                [Outline { borders: borders[0], points: own }, Outline { borders: borders[1], points: theirs }],
+                scratch,
+            )
+        })
+    }
+
+    /// Calls `each` with the ends of every edge of its borders.
+    pub fn for_each_edge(&self, mut each: impl FnMut(Vec2, Vec2)) {
+        self.with_outline(|outline| outline.edges().for_each(|[from, to]| each(from, to)));
+    }
+
+    /// Whether `point` is inside it, and not in a hole.
+    pub fn contains(&self, point: impl Into<Vec2>) -> bool {
+        let (point, (center, radius)) = (point.into(), self.circle());
+        point.distance(center) <= radius && self.with_outline(|outline| outline.contains(point))
+    }
+
+    /// The first border along a ray, from inside or outside. `direction` need not be of unit length.
+    pub fn cast_ray(&self, origin: impl Into<Vec2>, direction: impl Into<Vec2>) -> Option<RayHit> {
+        let (origin, direction) = (origin.into(), direction.into().try_normalize()?);
+        let hit = |[from, to]: [Vec2; 2]| {
+            // Judging each end by its side lets no ray slip between two edges.
+            let sides = [from, to].map(|end| direction.perp_dot(end - origin));
+            let share = (sides[0].min(sides[1]) <= 0.0 && sides[0].max(sides[1]) >= 0.0 && sides[0] != sides[1])
+                .then(|| sides[0] / (sides[0] - sides[1]))?;
+            let (point, normal) = (from.lerp(to, share), (to - from).perp().normalize_or_zero());
+            let distance = (point - origin).dot(direction);
+            (distance >= 0.0).then_some(RayHit {
+                distance,
+                point,
+                normal: if normal.dot(direction) > 0.0 { -normal } else { normal },
+            })
+        };
+        self.with_outline(|outline| outline.edges().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance)))
+    }
+
+    /// The point of its borders that is nearest to `point`; `None` if it has none.
+    pub fn nearest_point(&self, point: impl Into<Vec2>) -> Option<Vec2> {
+        self.with_outline(|outline| outline.nearest_point(point.into()))
+    }
+
+    /// The distances from its origin to the nearest and the farthest points of its borders.
+    pub fn radii(&self) -> RangeInclusive<f32> {
+        let origin = self.position();
+        self.with_outline(|outline| {
+            let nearest =
+                outline.edges().map(|[from, to]| polygon::nearest_on_segment(origin, from, to).distance(origin));
+            let farthest = outline.edges().flatten().map(|end| end.distance(origin)).fold(0.0, f32::max);
+            nearest.fold(farthest, f32::min)..=farthest
+        })
+    }
+
+    /// Whether their borders meet, or one is inside the other.
+    pub fn overlaps(&self, other: &Body) -> bool {
+        broad::come_close([self.circle(), other.circle()], Vec2::ZERO)
+            && OVERLAPPER
+                .with_borrow_mut(|overlapper| dispatch!(Level::new(), simd => overlapper.overlap(simd, [self, other])))
+    }
+
+    /// Where and how it overlaps `other`, if it does.
+    pub fn contact(&self, other: &Body) -> Option<Contact> {
+        self.overlaps(other).then(|| self.with_outlines(other, contact::find))?
+    }
+
+    /// When and where it first touches `other` as both go through their step, however fast.
+    pub fn impact(&self, other: &Body) -> Option<Impact> {
+        let at_once = self.contact(other).map(|Contact { point, normal, .. }| Impact { time: 0.0, point, normal });
+        at_once.or_else(|| self.later_impact(other))
+    }
+
+    fn later_impact(&self, other: &Body) -> Option<Impact> {
+        let moves = self.is_moving() || other.is_moving();
+        moves.then(|| {
+            self.with_outlines(other, |outlines, scratch| sweep::later_touch([self, other], outlines, scratch))
+        })?
+    }
+}

@@ -1,0 +1,63 @@
+//! wgpu objects, made the one way that this crate needs them.
+
+use crate::color::Color;
+use crate::geom::UVec2;
+
+pub const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
+pub fn buffer(device: &wgpu::Device, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let usage = usage | wgpu::BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("vecmorph"),
+        size: size as u64,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A texture to draw to, sample and read back.
+pub fn texture(device: &wgpu::Device, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("vecmorph picture"),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
+/// A layout with `types` bound in order.
+pub fn bindings(device: &wgpu::Device, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entries: Vec<_> = (0..)
+        .zip(types)
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty: *ty, count: None })
+        .collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+/// A pass that clears `view` to `background`, or with none, draws over it.
+pub fn begin_pass<'a>(
+    commands: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    background: Option<Color>,
+) -> wgpu::RenderPass<'a> {
+    let load = background.map_or(wgpu::LoadOp::Load, |background| {
+        let [red, green, blue, a] = background.to_array().map(f64::from);
+        wgpu::LoadOp::Clear(wgpu::Color { r: red * a, g: green * a, b: blue * a, a })
+    });
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    commands
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+}

@@ -1,0 +1,147 @@
+//! The app runner with no window: replays, the overlay and effects.
+
+use vecmorph::app::Options;
+use vecmorph::prelude::*;
+use vecmorph::render::Image;
+use vecmorph::{builtin, egui};
+
+use crate::support::*;
+
+fn headless(folder: &Folder, change: impl FnOnce(&mut Options)) -> App {
+    let mut options = Options::default();
+    (options.headless, options.screenshot) = (true, Some(folder.path("shot.png")));
+    change(&mut options);
+    App::with_options("test", options).size(SIDE, SIDE)
+}
+
+fn recording(folder: &Folder, lines: &str) -> Option<std::path::PathBuf> {
+    let header = r#"{"vecmorph_replay":1,"seed":7,"ticks_per_second":60}"#;
+    Some(folder.write("run.jsonl", format!("{header}\n{lines}\n")))
+}
+
+/// The last picture of half a second.
+fn shot(effects: &[Effect], tick: impl FnMut(&mut Tick)) -> Image {
+    let folder = Folder::new();
+    let mut app = headless(&folder, |options| options.seconds = Some(0.5));
+    effects.iter().for_each(|effect| app.add_effect(effect.clone()));
+    app.run(tick).unwrap();
+    read_png(&folder.path("shot.png"))
+}
+
+#[test]
+fn a_recording_of_the_first_format_plays_its_input_and_seed_and_records_as_itself() {
+    let folder = Folder::new();
+    let lines = r#"[0,{"size":[160.0,160.0]}]
+[2,{"held":["Left","PadSouth"],"left_stick":[0.5,-1.0],"pressed":["Left","PadSouth"],"text":"é\""}]
+[4,{"held":["PadSouth"],"released":["Left"]}]
+[6,null]"#;
+    let mut seen = Vec::new();
+    let app = headless(&folder, |options| {
+        (options.replay, options.record) = (recording(&folder, lines), Some(folder.path("again.jsonl")))
+    });
+    app.run(|tick| {
+        seen.push((tick.input.held(Key::Left), tick.input.text.len(), tick.input.left_stick.y, tick.random.u64(..)))
+    })
+    .unwrap();
+    let mut random = fastrand::Rng::with_seed(7);
+    let wanted =
+        [(false, 0, 0.0), (false, 0, 0.0), (true, 3, -1.0), (true, 0, -1.0), (false, 0, -1.0), (false, 0, -1.0)];
+    assert_eq!(seen, wanted.map(|(held, typed, stick)| (held, typed, stick, random.u64(..))));
+    let lines = |name| {
+        std::fs::read_to_string(folder.path(name))
+            .unwrap()
+            .lines()
+            .map(|line| line.parse().unwrap())
+            .collect::<Vec<serde_json::Value>>()
+    };
+    assert_eq!(lines("again.jsonl"), lines("run.jsonl"));
+}
+
+#[test]
+fn a_bad_recording_is_refused_by_line() {
+    let folder = Folder::new();
+    for (lines, message) in [
+        ("[0,{}]", "run.jsonl:2: the recording has no end"),
+        ("[3,{}]\n[2,null]", "run.jsonl:3: tick 2 is out of order"),
+        ("[0,{\"held\":[\"Lefft\"]}]\n[1,null]", "run.jsonl:2: not a line of a recording: unknown variant `Lefft`"),
+    ] {
+        recording(&folder, lines);
+        folder.assert_says("view --headless --replay run.jsonl", 1, message);
+    }
+    folder.assert_says("view --headless", 2, "--seconds");
+}
+
+#[test]
+fn the_overlay_is_drawn_and_takes_the_clicks_that_land_on_it() {
+    let folder = Folder::new();
+    let click =
+        |tick, at| format!("[{tick},{{\"pointer\":{at},\"pressed\":[\"MouseLeft\"],\"released\":[\"MouseLeft\"]}}]");
+    let lines =
+        ["[0,{\"size\":[160,160]}]".into(), click(5, "[20,18]"), click(10, "[150,150]"), "[30,null]".into()].join("\n");
+    let mut clicks = [0; 2];
+    let tick = |tick: &mut Tick| {
+        clicks[0] += u32::from(tick.input.pressed(Key::MouseLeft));
+        tick.overlay(|ui| {
+            let button = egui::Button::new("").fill(egui::Color32::RED).min_size(egui::vec2(60.0, 30.0));
+            let area = egui::Area::new(egui::Id::unique("panel")).fixed_pos([10.0, 10.0]);
+            clicks[1] += u32::from(area.show(ui.ctx(), |ui| ui.add(button).clicked()).inner);
+        });
+    };
+    headless(&folder, |options| options.replay = recording(&folder, &lines)).run(tick).unwrap();
+    assert_eq!((clicks, read_png(&folder.path("shot.png")).pixel(40, 25)), ([1, 1], [255, 0, 0, 255]));
+}
+
+#[test]
+fn effects_run_in_order_know_the_moment_and_spare_the_hud() {
+    let effect = |body| Effect::from_wgsl(&format!("fn effect(uv: vec2f) -> vec4f {{ return {body}; }}")).unwrap();
+    let chain = [
+        effect("vec4f(post.time, post.parameter, post.pointer.x * post.strength, 1.0)").strength(0.4),
+        effect("picture(uv).bgra"),
+    ];
+    let image = shot(&chain, |tick| {
+        tick.set_parameter(1.0);
+        tick.scene.start_hud();
+        tick.scene.rect(Rect::new(0.0, 0.0, 9.0, 9.0), Color::hex(0x102030));
+    });
+    assert!(
+        matches!((image.pixel(80, 80), image.pixel(4, 4)), ([51, 255, 127..=128, 255], [16, 32, 48, 255])),
+        "{:?}",
+        image.pixel(80, 80)
+    );
+
+    let tone = crate::sound::tone(440.0, 0.6);
+    let image = shot(&[effect("vec4f(post.level, 0.0, 0.0, 1.0)")], |tick| {
+        _ = (tick.index == 0).then(|| tick.audio.play(&tone))
+    });
+    assert_eq!(image.pixel(0, 0)[0], 153);
+}
+
+#[test]
+fn bloom_glows_around_what_is_bright_and_trails_follow_what_moves() {
+    let moving = |tick: &mut Tick| _ = tick.scene.disc([4.0 * tick.index as f32, 80.0], 10.0, Color::WHITE);
+    let [plain, bloom, trails] =
+        [vec![], vec![Effect::bloom()], vec![Effect::trails()]].map(|effects| shot(&effects, moving));
+    let gain = |image: &Image, x, y| image.pixel(x, y)[1] - plain.pixel(x, y)[1];
+    assert!(gain(&bloom, 116, 95) > 15 && gain(&bloom, 5, 5) < 4);
+    assert!(gain(&trails, 95, 80) > gain(&trails, 70, 80) && gain(&trails, 70, 80) > 20 && gain(&trails, 135, 80) == 0);
+    for name in builtin::EFFECTS.names() {
+        assert_ne!(shot(&[builtin::effect(name).unwrap()], moving), plain, "{name}");
+    }
+}
+
+#[test]
+fn a_bad_effect_names_its_line() {
+    for (text, message) in [
+        ("fn effect(uv: vec2f) -> vec4f {\n  return pictur(uv);\n}", "effect.wgsl:2: "),
+        ("fn effect(uv: vec2f) -> vec4f {\n\n  return uv;\n}", "effect.wgsl:3: "),
+        ("fn effect(uv: vec2f) -> vec4f {\n  return vec4f(1.0);\n", "effect.wgsl:2: is something left unfinished?"),
+        ("fn main() {}", "must define `fn effect"),
+        (
+            "fn effect(uv: vec2f) -> vec4f { return mine; }\n@group(1) @binding(0) var<uniform> mine: vec4f;",
+            "effect.wgsl:2: an effect has no bindings",
+        ),
+    ] {
+        let said = Effect::from_wgsl(text).unwrap_err().to_string();
+        assert!(said.contains(message), "{said}");
+    }
+}
