@@ -68,6 +68,6 @@ impl Game for Asteroids {
 fn main() -> Result<()> {
     let mut app = App::new("Asteroids").size(720, 720).ticks_per_second(TICKS_PER_SECOND);
     app.add_effect(Effect::trails().strength(0.25));
-    app.add_effect(Effect::bloom().strength(1.4));
+    app.add_effect(Effect::bloom().strength(2.5));
     app.play(&mut Asteroids::new()?)
 }

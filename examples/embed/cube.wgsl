@@ -2,7 +2,7 @@
 
 struct Corner {
     @builtin(position) position: vec4f,
-    @location(0) color: vec3f,
+    @location(0) on_cube: vec3f,
 }
 
 @vertex
@@ -14,10 +14,12 @@ fn place(@builtin(vertex_index) index: u32, @builtin(instance_index) milliradian
     let yawed = turn * (corner.xz - 0.5);
     let pitched = turn * vec2f(corner.y - 0.5, yawed.y);
     let depth = pitched.y + 2.5;
-    return Corner(vec4f(yawed.x, 2.0 * pitched.x, depth - 1.0, depth), mix(vec3f(0.02, 0.03, 0.1), vec3f(0.3, 0.1, 0.4), corner));
+    return Corner(vec4f(yawed.x, 2.0 * pitched.x, depth - 1.0, depth), corner);
 }
 
 @fragment
 fn shade(corner: Corner) -> @location(0) vec4f {
-    return vec4f(corner.color, 1.0);
+    // Each pair of faces has its own shade.
+    let facing = step(vec3f(0.499), abs(corner.on_cube - 0.5));
+    return vec4f(vec3f(0.1, 0.08, 0.3) * dot(facing, vec3f(0.35, 1.0, 0.6)), 1.0);
 }

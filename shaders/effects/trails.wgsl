@@ -1,6 +1,6 @@
-// Phosphor trails: whatever has been lit fades slowly, and green slowest, as on an oscilloscope.
+// Phosphor trails: whatever has been lit fades slowly, and red soonest, so that it cools as it goes.
 
-const HALF_LIFE_SECONDS = vec3f(0.06, 0.1, 0.08);
+const HALF_LIFE_SECONDS = vec3f(0.06, 0.08, 0.1);
 
 fn effect(uv: vec2f) -> vec4f {
     let color = picture(uv);

@@ -67,7 +67,9 @@ impl Overlay {
         if std::mem::take(&mut self.was_shown) {
             // The pointer may have arrived with this very click, so egui's last word on it is too old.
             let is_over = self.context.layer_id_at(pos).is_some_and(|layer| layer.order != egui::Order::Background);
-            left.withhold(is_over || self.context.egui_wants_pointer_input(), self.context.egui_wants_keyboard_input());
+            let is_kept = self.context.egui_is_using_pointer()
+                || self.context.pointer_latest_pos() == Some(pos) && self.context.egui_wants_pointer_input();
+            left.withhold(is_over || is_kept, self.context.egui_wants_keyboard_input());
         }
         left
     }

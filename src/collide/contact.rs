@@ -88,6 +88,8 @@ pub fn find(outlines: [Outline; 2], Scratch { near, shares, pieces, .. }: &mut S
     let normal = if push.length() > step { push.normalize() } else { across * across.dot(apart).signum() };
     let (least, most) = extent(normal, &mut pieces.iter().flatten().copied());
     let middle = crossings.0 / crossings.1;
-    let point = if outlines.iter().all(|outline| outline.contains(middle)) { middle } else { first };
+    // It is often on a border itself, so it is judged from just beside.
+    let is_shared = |way: f32| outlines.iter().all(|outline| outline.contains(middle + normal * step * way));
+    let point = if is_shared(1.0) || is_shared(-1.0) { middle } else { first };
     Some(Contact { point, normal, depth: (most - least).max(0.0) })
 }

@@ -151,7 +151,7 @@ impl<'a> Body<'a> {
     fn circle(&self) -> (Vec2, f32) {
         let pose = self.morph.pose(&self.parameter);
         let borders = pose.plan.borders();
-        let circle = pose.weights.blend(|key| borders.circles[key].0.extend(borders.circles[key].1));
+        let circle = pose.weights.blend(|key| borders.circles[key]);
         let (mut center, mut radius) = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });
         if pose.plan.has_copies || self.turn != 0.0 {
             let copies = pose.copies();

@@ -3,7 +3,6 @@
 use super::Body;
 use crate::geom::{Rect, Vec2, polygon};
 use crate::morph::Borders;
-use crate::shape::FillRule;
 
 pub type Segment = [Vec2; 2];
 
@@ -64,7 +63,7 @@ impl<'a> Outline<'a> {
                 let crossings = edges
                     .iter()
                     .map(|[from, to]| polygon::crossing(points[*from as usize], points[*to as usize], point));
-                crossings.sum::<i32>() & if *rule == FillRule::EvenOdd { 1 } else { -1 } != 0
+                rule.covers(crossings.sum())
             })
         })
     }

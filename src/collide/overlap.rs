@@ -6,7 +6,8 @@ use fearless_simd::prelude::*;
 use super::Body;
 use super::outline::{self, Outline};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
-use crate::morph::{EdgeGroup, LANES};
+use crate::morph::{Borders, EdgeGroup, LANES};
+use crate::space::Weights;
 
 struct Placed {
     edges: EdgeGroup,
@@ -28,94 +29,138 @@ fn load<S: Simd>(simd: S, group: &EdgeGroup) -> [f32x16<S>; 4] {
     [f32x16::from_slice(simd, a), f32x16::from_slice(simd, b), f32x16::from_slice(simd, c), f32x16::from_slice(simd, d)]
 }
 
-/// Lists every group of a body's edges with its bounds, and gives the bounds of all.
+/// Lists every group of a body's edges, and gives its borders and a box that holds them.
 #[inline(always)]
-fn place<S: Simd>(simd: S, body: &Body, groups: &mut Vec<Placed>) -> Rect {
+fn place<'a, S: Simd>(simd: S, body: &Body<'a>, groups: &mut Vec<Placed>) -> (&'a Borders, Rect) {
     let pose = body.morph.pose(&body.parameter);
-    let (borders, shares, mut all) = (pose.plan.borders(), pose.weights.shares(), Rect::EMPTY);
-    let mut copies = pose.plan.has_copies.then(|| pose.copies().placements().skip(1));
-    let mut transform = Some(body.transform);
+    let borders = pose.plan.borders();
     groups.clear();
-    while let Some(Affine2 { matrix2, translation }) = transform {
-        for (keys, is_first) in borders.groups.chunks_exact(shares.len()).zip(borders.group_is_first.iter().copied()) {
-            let first = load(simd, &keys[0]);
-            let mut blend = first;
-            for (key, share) in keys.iter().zip(shares).skip(1) {
-                for ((sum, own), first) in blend.iter_mut().zip(load(simd, key)).zip(first) {
-                    *sum = (own - first).mul_add(*share, *sum);
-                }
-            }
-            let along = |end: usize, axis: usize| {
-                blend[2 * end]
-                    .mul_add(matrix2.x_axis[axis], blend[2 * end + 1].mul_add(matrix2.y_axis[axis], translation[axis]))
-            };
-            let [x0, y0, x1, y1] = [along(0, 0), along(0, 1), along(1, 0), along(1, 1)];
-            let bounds = Rect {
-                min: vec2(x0.min(x1).reduce_min(), y0.min(y1).reduce_min()),
-                max: vec2(x0.max(x1).reduce_max(), y0.max(y1).reduce_max()),
-            };
-            groups.push(Placed { edges: [x0.into(), y0.into(), x1.into(), y1.into()], bounds, is_first });
-            all = all.union(bounds);
+    let mut all = place_copy(simd, borders, &pose.weights, body.transform, groups);
+    if pose.plan.has_copies {
+        for (placement, _) in pose.copies().placements().skip(1) {
+            all = all.union(place_copy(simd, borders, &pose.weights, body.transform * placement, groups));
         }
-        transform = copies.as_mut().and_then(Iterator::next).map(|(placement, _)| body.transform * placement);
+    }
+    (borders, all)
+}
+
+#[inline(always)]
+fn place_copy<S: Simd>(
+    simd: S,
+    borders: &Borders,
+    weights: &Weights,
+    transform: Affine2,
+    groups: &mut Vec<Placed>,
+) -> Rect {
+    let (Affine2 { matrix2, translation }, shares, mut all) = (transform, weights.shares(), Rect::EMPTY);
+    let reach = (matrix2.x_axis * matrix2.x_axis + matrix2.y_axis * matrix2.y_axis).map(f32::sqrt);
+    for (index, is_first) in borders.group_is_first.iter().copied().enumerate() {
+        let keys = &borders.groups[index * shares.len()..][..shares.len()];
+        let (first, mut circle) = (load(simd, &keys[0].0), keys[0].1);
+        let mut blend = first;
+        for key in 1..keys.len() {
+            let own = load(simd, &keys[key].0);
+            for row in 0..4 {
+                blend[row] = (own[row] - first[row]).mul_add(shares[key], blend[row]);
+            }
+            circle += (keys[key].1 - keys[0].1) * shares[key];
+        }
+        let along = |end: usize, axis: usize| {
+            let sum = blend[2 * end + 1].mul_add(matrix2.y_axis[axis], translation[axis]);
+            blend[2 * end].mul_add(matrix2.x_axis[axis], sum).into()
+        };
+        let bounds = Rect::centered(transform.transform_point2(circle.truncate()), reach * 2.0002 * circle.z);
+        groups.push(Placed { edges: [along(0, 0), along(0, 1), along(1, 0), along(1, 1)], bounds, is_first });
+        all = all.union(bounds);
     }
     all
 }
 
-/// Whether an edge of one group has a point in common with one of the other, whose bounds are `reach`.
+/// How many times the edges go clockwise round `point`, as [`polygon::crossing`](crate::geom::polygon::crossing) counts.
 #[inline(always)]
-fn any_meet<S: Simd>(simd: S, own: &EdgeGroup, theirs: &EdgeGroup, reach: Rect) -> bool {
-    let [x0, y0, x1, y1] = load(simd, own);
-    let is_near = x0.min(x1).simd_le(reach.max.x)
-        & y0.min(y1).simd_le(reach.max.y)
-        & x0.max(x1).simd_ge(reach.min.x)
-        & y0.max(y1).simd_ge(reach.min.y);
-    let [x0, y0, x1, y1] = load(simd, theirs);
-    let (along_x, along_y, mut near, mut hits) = (x1 - x0, y1 - y0, is_near.to_bitmask(), 0);
+fn winding<S: Simd>(simd: S, groups: &[Placed], point: Vec2) -> i32 {
+    let mut winding = 0;
+    for group in groups {
+        let [x0, y0, x1, y1] = load(simd, &group.edges);
+        let side = (y1 - y0) * (x0 - point.x) - (x1 - x0) * (y0 - point.y);
+        let (from, to) = (y0.simd_le(point.y).to_bitmask(), y1.simd_le(point.y).to_bitmask());
+        winding += (from & !to & side.simd_gt(0.0).to_bitmask()).count_ones() as i32;
+        winding -= (!from & to & side.simd_lt(0.0).to_bitmask()).count_ones() as i32;
+    }
+    winding
+}
+
+/// The edges that reach into `area`, one bit each.
+#[inline(always)]
+fn reaching<S: Simd>([x0, y0, x1, y1]: [f32x16<S>; 4], area: Rect) -> u64 {
+    let across = x0.min(x1).simd_le(area.max.x) & x0.max(x1).simd_ge(area.min.x);
+    (across & y0.min(y1).simd_le(area.max.y) & y0.max(y1).simd_ge(area.min.y)).to_bitmask()
+}
+
+/// Whether an edge of one group has a point in common with one of the other.
+#[inline(always)]
+fn any_meet<S: Simd>(simd: S, own: &EdgeGroup, theirs: &Placed) -> bool {
+    let (mut near, others) = (reaching(load(simd, own), theirs.bounds), load(simd, &theirs.edges));
+    let [x0, y0, x1, y1] = others;
+    let (along_x, along_y) = (x1 - x0, y1 - y0);
     while near != 0 {
         let lane = near.trailing_zeros() as usize % LANES;
-        let (from, to) = (vec2(own[0][lane], own[1][lane]), vec2(own[2][lane], own[3][lane]));
-        let side = |x: f32x16<S>, y: f32x16<S>| (y - from.y) * (to.x - from.x) - (x - from.x) * (to.y - from.y);
-        let their_side = |end: Vec2| (x0 - end.x) * along_y - (y0 - end.y) * along_x;
-        let straddles = |a: f32x16<S>, b: f32x16<S>| a.min(b).simd_le(0.0) & a.max(b).simd_ge(0.0);
+        let (from, edge) =
+            (vec2(own[0][lane], own[1][lane]), vec2(own[2][lane] - own[0][lane], own[3][lane] - own[1][lane]));
+        // The side of each line that the other's ends are on.
+        let (x, y) = (x0 - from.x, y0 - from.y);
+        let (their_start, own_start) = (y * edge.x - x * edge.y, x * along_y - y * along_x);
+        let turn = along_y * edge.x - along_x * edge.y;
+        let straddling =
+            (their_start * (their_start + turn)).max(own_start * (own_start - turn)).simd_le(0.0).to_bitmask();
         // Edges on one line straddle each other however far apart they are.
-        let (least, most) = (from.min(to), from.max(to));
-        let is_close = x0.min(x1).simd_le(most.x)
-            & y0.min(y1).simd_le(most.y)
-            & x0.max(x1).simd_ge(least.x)
-            & y0.max(y1).simd_ge(least.y);
-        hits |= (straddles(side(x0, y0), side(x1, y1)) & straddles(their_side(from), their_side(to)) & is_close)
-            .to_bitmask();
+        if straddling != 0
+            && straddling & reaching(others, Rect { min: from.min(from + edge), max: from.max(from + edge) }) != 0
+        {
+            return true;
+        }
         near &= near - 1;
     }
-    hits != 0
+    false
 }
 
 impl Overlapper {
     #[inline(always)]
     pub fn overlap<S: Simd>(&mut self, simd: S, bodies: [&Body; 2]) -> bool {
         let [own, theirs] = &mut self.groups;
-        let bounds = [place(simd, bodies[0], own), place(simd, bodies[1], theirs)];
-        if !bounds[0].touches(bounds[1]) {
-            return false;
-        }
+        let placed = [place(simd, bodies[0], own), place(simd, bodies[1], theirs)];
+        let (borders, bounds) = (placed.map(|placed| placed.0), placed.map(|placed| placed.1));
         for own in own.iter().filter(|own| own.bounds.touches(bounds[1])) {
             for other in theirs.iter().filter(|other| other.bounds.touches(own.bounds)) {
-                if any_meet(simd, &own.edges, &other.edges, other.bounds) {
+                // Fewer of the larger one's edges are near the smaller.
+                let (small, large) =
+                    if own.bounds.size().x < other.bounds.size().x { (own, other) } else { (other, own) };
+                if any_meet(simd, &large.edges, small) {
                     return true;
                 }
             }
         }
         // No borders meet, so each is wholly inside the other body or wholly outside.
         for (inner, outer) in [(0, 1), (1, 0)] {
-            let is_within = |area: Rect| bounds[outer].contains(area.min) & bounds[outer].contains(area.max);
-            let mut starts =
-                self.groups[inner].iter().filter(|placed| placed.is_first && is_within(placed.bounds)).peekable();
-            if starts.peek().is_some() {
-                self.points.clear();
-                let outline =
-                    Outline { borders: outline::place(bodies[outer], &mut self.points), points: &self.points };
-                if starts.any(|placed| outline.contains(vec2(placed.edges[0][0], placed.edges[1][0]))) {
+            self.points.clear();
+            for placed in self.groups[inner].iter().filter(|placed| placed.is_first) {
+                let (start, borders) = (vec2(placed.edges[0][0], placed.edges[1][0]), borders[outer]);
+                let is_inside = match &borders.regions[..] {
+                    // The usual body is one region, whose loops are just its borders.
+                    [(_, rule)]
+                        if borders.is_one_region && self.groups[outer].len() == borders.group_is_first.len() =>
+                    {
+                        rule.covers(winding(simd, &self.groups[outer], start))
+                    }
+                    _ if bounds[outer].contains(start) => {
+                        if self.points.is_empty() {
+                            outline::place(bodies[outer], &mut self.points);
+                        }
+                        Outline { borders, points: &self.points }.contains(start)
+                    }
+                    _ => false,
+                };
+                if is_inside {
                     return true;
                 }
             }

@@ -2,10 +2,11 @@
 
 use std::array::from_fn;
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Track};
-use crate::geom::Vec2;
+use crate::geom::{Rect, Vec2};
 use crate::shape::FillRule;
 use crate::space::Weights;
 
@@ -28,14 +29,17 @@ pub struct Borders {
     pub edges: Vec<Edge>,
     /// The first edge of each border. The edges of one border are joined.
     pub starts: Vec<usize>,
-    /// The same edges in groups, each group in every key. One that is short repeats its last edge.
-    pub groups: Vec<EdgeGroup>,
+    /// The same edges in groups, each in every key and with a circle around it. A short one is
+    /// filled up with edges of no length.
+    pub groups: Vec<(EdgeGroup, Vec3)>,
     /// Whether each group starts a border.
     pub group_is_first: Vec<bool>,
     /// The inside is the union of these, each given by the loops around it.
     pub regions: Vec<(Vec<Edge>, FillRule)>,
-    /// Of a circle around each key.
-    pub circles: Vec<(Vec2, f32)>,
+    /// Whether there is one region, whose loops are the borders.
+    pub is_one_region: bool,
+    /// The centre and radius of a circle around each key.
+    pub circles: Vec<Vec3>,
 }
 
 impl Borders {
@@ -49,21 +53,25 @@ impl Borders {
                 true => {}
             }
         }
-        let circle = |points: &Vec<Vec2>| {
-            let center =
-                if points.is_empty() { Vec2::ZERO } else { crate::geom::Rect::around(points.iter().copied()).center() };
-            (center, points.iter().map(|point| point.distance(center)).fold(0.0, f32::max))
-        };
         let Builder { keys, mut borders } = builder;
         for (start, end) in borders.starts.iter().zip(borders.starts.iter().skip(1).chain([&borders.edges.len()])) {
             for (index, edges) in borders.edges[*start..*end].chunks(LANES).enumerate() {
-                let end = |lane: usize, end: usize| edges[lane.min(edges.len() - 1)][end] as usize;
-                let group = |points: &Vec<Vec2>| from_fn(|row| from_fn(|lane| points[end(lane, row / 2)][row % 2]));
+                let end = |lane: usize, end: usize| edges.get(lane).map_or(edges[0][0], |edge| edge[end]) as usize;
+                let group = |points: &Vec<Vec2>| {
+                    let ends = edges.iter().flatten().map(|end| points[*end as usize]);
+                    (from_fn(|row| from_fn(|lane| points[end(lane, row / 2)][row % 2])), circle(ends))
+                };
                 borders.groups.extend(keys.iter().map(group));
                 borders.group_is_first.push(index == 0);
             }
         }
-        Self { count: keys[0].len(), circles: keys.iter().map(circle).collect(), points: keys.concat(), ..borders }
+        Self {
+            count: keys[0].len(),
+            circles: keys.iter().map(|points| circle(points.iter().copied())).collect(),
+            is_one_region: matches!(&borders.regions[..], [(loops, _)] if *loops == borders.edges),
+            points: keys.concat(),
+            ..borders
+        }
     }
 
     /// The points of one blend.
@@ -77,6 +85,12 @@ impl Borders {
             }
         }
     }
+}
+
+fn circle(points: impl Iterator<Item = Vec2> + Clone) -> Vec3 {
+    let center =
+        Some(Rect::around(points.clone())).filter(|bounds| !bounds.is_empty()).map_or(Vec2::ZERO, Rect::center);
+    center.extend(points.map(|point| point.distance(center)).fold(0.0, f32::max))
 }
 
 struct Builder {

@@ -116,6 +116,12 @@ pub enum FillRule {
 }
 
 impl FillRule {
+    /// Whether a point that contours go round this many times is inside.
+    #[inline]
+    pub fn covers(self, winding: i32) -> bool {
+        winding & if self == Self::EvenOdd { 1 } else { -1 } != 0
+    }
+
     /// Its name in files and in SVG.
     pub fn as_str(self) -> &'static str {
         self.name()

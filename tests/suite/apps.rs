@@ -133,7 +133,7 @@ fn bloom_glows_around_what_is_bright_and_trails_follow_what_moves() {
 fn a_bad_effect_names_its_line() {
     for (text, message) in [
         ("fn effect(uv: vec2f) -> vec4f {\n  return pictur(uv);\n}", "effect.wgsl:2: "),
-        ("fn effect(uv: vec2f) -> vec4f {\n\n  return uv;\n}", "effect.wgsl:3: "),
+        ("fn effect(uv: vec2f) -> vec4f {\n\n  return vec2f(1.0);\n}", "effect.wgsl:3: "),
         ("fn effect(uv: vec2f) -> vec4f {\n  return vec4f(1.0);\n", "effect.wgsl:2: is something left unfinished?"),
         ("fn main() {}", "must define `fn effect"),
         (

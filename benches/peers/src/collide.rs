@@ -39,13 +39,17 @@ impl Field {
     /// Mixed radii run from 1 to 100, with the same area in each doubling of size.
     fn new(count: usize, is_mixed: bool) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut vertex = |index: usize| [0; 2].map(|_| Vec2::from_angle(TAU * index as f32 / VERTICES as f32) * (0.5 + 0.5 * random.f32()));
+        let mut vertex = |index: usize| {
+            [0; 2].map(|_| Vec2::from_angle(TAU * index as f32 / VERTICES as f32) * (0.5 + 0.5 * random.f32()))
+        };
         let kinds: Vec<[_; VERTICES]> = (0..8).map(|_| std::array::from_fn(&mut vertex)).collect();
         let morph = |kind: &[[Vec2; 2]; VERTICES]| {
-            let point = |at: usize| format!("[[point]]\nat = {at}\noutline = {:?}\n", kind.map(|ends| ends[at].to_array()));
+            let point =
+                |at: usize| format!("[[point]]\nat = {at}\noutline = {:?}\n", kind.map(|ends| ends[at].to_array()));
             Morph::new(Shape::from_toml(&(point(0) + &point(1))).expect("the shape is valid"))
         };
-        let radii: Vec<_> = (0..count).map(|_| if is_mixed { (1e-4 + random.f32()).sqrt().recip() } else { 1.0 }).collect();
+        let radii: Vec<_> =
+            (0..count).map(|_| if is_mixed { (1e-4 + random.f32()).sqrt().recip() } else { 1.0 }).collect();
         // Their bounding circles would cover a quarter of the field.
         let side = (radii.iter().map(|radius| 2.0 * TAU * radius * radius).sum::<f32>()).sqrt();
         let mover = |radius| Mover {
@@ -91,12 +95,15 @@ impl Parry {
         self.outlines.clear();
         self.outlines.extend(field.movers.iter().map(|mover| {
             let (transform, parameter) = mover.at(frame);
-            field.kinds[mover.kind].map(|[from, to]| transform.transform_point2(from + (to - from) * parameter).to_array().into())
+            field.kinds[mover.kind]
+                .map(|[from, to]| transform.transform_point2(from + (to - from) * parameter).to_array().into())
         }));
         self.boxes.clear();
         self.boxes.extend(self.outlines.iter().map(|outline| Aabb::from_points(outline.iter().copied())));
         if self.refits && frame > 0 {
-            (0..).zip(&self.boxes).for_each(|(index, bounds)| _ = self.bvh.insert_or_update_partially(*bounds, index, 0.0));
+            (0..)
+                .zip(&self.boxes)
+                .for_each(|(index, bounds)| _ = self.bvh.insert_or_update_partially(*bounds, index, 0.0));
             self.bvh.refit(&mut self.workspace);
         } else {
             self.bvh = Bvh::from_leaves(BvhBuildStrategy::Binned, &self.boxes);
@@ -111,15 +118,21 @@ impl Parry {
                 edges.filter(move |(from, to)| Aabb::new(from.min(*to), from.max(*to)).intersects(&reach))
             };
             let crosses = if *builds_polylines {
-                let line = |own: usize| Polyline::new(outlines[own].iter().cycle().take(VERTICES + 1).copied().collect(), None);
+                let line = |own: usize| {
+                    Polyline::new(outlines[own].iter().cycle().take(VERTICES + 1).copied().collect(), None)
+                };
                 let gap = parry2d::query::intersection_test(&Pose::IDENTITY, &line(a), &Pose::IDENTITY, &line(b));
                 gap.is_ok_and(|outcome| outcome.intersecting)
             } else {
                 let (mut theirs, mut count) = ([(Vector::ZERO, Vector::ZERO); VERTICES], 0);
                 near(b, a).for_each(|edge| (theirs[count], count) = (edge, count + 1));
-                near(a, b).any(|(p, q)| theirs[..count].iter().any(|(r, s)| segments_intersection2d(p, q, *r, *s, 0.0).is_some()))
+                near(a, b).any(|(p, q)| {
+                    theirs[..count].iter().any(|(r, s)| segments_intersection2d(p, q, *r, *s, 0.0).is_some())
+                })
             };
-            let holds = |outer: usize, inner: usize| boxes[outer].contains(&boxes[inner]) && point_in_poly2d(outlines[inner][0], &outlines[outer]);
+            let holds = |outer: usize, inner: usize| {
+                boxes[outer].contains(&boxes[inner]) && point_in_poly2d(outlines[inner][0], &outlines[outer])
+            };
             if crosses || holds(a, b) || holds(b, a) {
                 pairs.push([a, b]);
             }
@@ -131,7 +144,9 @@ impl Parry {
 fn grazes(bodies: [Body; 2], tolerance: f32) -> bool {
     let mut is_close = false;
     for (own, other) in [(0, 1), (1, 0)] {
-        bodies[own].for_each_edge(|from, _| is_close |= bodies[other].nearest_point(from).is_some_and(|nearest| nearest.distance(from) < tolerance));
+        bodies[own].for_each_edge(|from, _| {
+            is_close |= bodies[other].nearest_point(from).is_some_and(|nearest| nearest.distance(from) < tolerance)
+        });
     }
     is_close
 }
@@ -141,8 +156,14 @@ pub fn race(args: &Args) -> Vec<Row> {
     let counts = if args.quick { &[10_000][..] } else { &[1_000, 10_000, 100_000] };
     for (count, is_mixed) in counts.iter().flat_map(|count| [(*count, false), (*count, true)]) {
         let (field, mut broadphase, mut bodies) = (Field::new(count, is_mixed), Broadphase::new(), Vec::new());
-        let ways = [("refitted tree, segments", true, false), ("rebuilt tree, segments", false, false), ("refitted tree, polylines", true, true)];
-        let mut parries = ways.map(|(name, refits, builds_polylines)| (name, Parry { refits, builds_polylines, ..Parry::default() }, Vec::new()));
+        let ways = [
+            ("refitted tree, segments", true, false),
+            ("rebuilt tree, segments", false, false),
+            ("refitted tree, polylines", true, true),
+        ];
+        let mut parries = ways.map(|(name, refits, builds_polylines)| {
+            (name, Parry { refits, builds_polylines, ..Parry::default() }, Vec::new())
+        });
         let (mut times, mut found, mut disputed, mut unexplained) = (Vec::new(), 0, 0, 0);
         for frame in 0..41 {
             let start = Instant::now();
@@ -156,7 +177,8 @@ pub fn race(args: &Args) -> Vec<Row> {
                 parry.run(&field, frame);
                 times.push(milliseconds(start));
             }
-            let (ours, theirs): (BTreeSet<_>, BTreeSet<_>) = (pairs.iter().collect(), parries[0].1.pairs.iter().collect());
+            let (ours, theirs): (BTreeSet<_>, BTreeSet<_>) =
+                (pairs.iter().collect(), parries[0].1.pairs.iter().collect());
             for pair in ours.symmetric_difference(&theirs).filter(|_| args.wants("parry")) {
                 disputed += 1;
                 unexplained += usize::from(!grazes(pair.map(|index| bodies[index]), GRAZING * field.side));
@@ -164,10 +186,22 @@ pub fn race(args: &Args) -> Vec<Row> {
         }
         let case = format!("{}-{count}", if is_mixed { "mixed" } else { "equal" });
         let note = format!("{} pairs a frame", found / times.len());
-        rows.push(Row { case: case.clone(), contestant: "vecmorph", ms: median(times.into_iter()), note, ..Row::default() });
-        let timed = parries.iter().filter(|_| args.wants("parry")).map(|(name, _, times)| (name, median(times.iter().copied())));
-        if let Some((name, ms)) = timed.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            let note = format!("{name}; of {found} pairs, {disputed} disputed, {unexplained} of them not by rounding");
+        rows.push(Row {
+            case: case.clone(),
+            contestant: "vecmorph",
+            ms: median(times.into_iter()),
+            note,
+            ..Row::default()
+        });
+        let timed = parries
+            .iter()
+            .filter(|_| args.wants("parry"))
+            .map(|(name, _, times)| (name, median(times.iter().copied())));
+        if let Some((name, ms)) = timed.clone().min_by(|a, b| a.1.total_cmp(&b.1)) {
+            let (_, with_polylines) = timed.last().unwrap_or((name, ms));
+            let note = format!(
+                "{name} (with its own polylines {with_polylines:.2} ms); of {found} pairs, {disputed} disputed, {unexplained} of them not by rounding"
+            );
             rows.push(Row { case, contestant: "parry", ms, wrong: unexplained > 0, note, ..Row::default() });
         }
     }
