@@ -20,7 +20,8 @@ endif
 
 test:
 	@scripts/setup test
-	cargo test
+	@# Mesa complains at every start without this folder.
+	XDG_RUNTIME_DIR=$${XDG_RUNTIME_DIR:-/tmp} cargo test
 
 lint:
 	@scripts/setup run

@@ -31,6 +31,11 @@ pub use egui;
 pub use error::{Error, Result};
 pub use {fastrand, wgpu};
 
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/sounds.md")]
+struct Manual;
+
 /// What most programs need.
 pub mod prelude {
     #[cfg(feature = "window")]

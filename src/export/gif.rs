@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use gif::{DisposalMethod, Encoder, Repeat};
+use glam::IVec3;
 use quantette::PaletteSize;
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
@@ -22,6 +23,9 @@ pub const FASTEST: f32 = 50.0;
 const COLORS: usize = 255;
 /// The commonest colours are kept exactly, so that flat areas do not flicker.
 const MOST_EXACT: usize = 48;
+
+/// Bayer's matrix. Ordered dithering holds still from frame to frame, where diffused errors would crawl.
+const DITHER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
 type Rgb = [u8; 3];
 
@@ -56,7 +60,7 @@ pub fn save(film: &Film, path: &Path, frames: Frames) -> Result<()> {
                 .filter(|_| under.as_ref().is_none_or(|under| under.pixels[at] != image.pixels[at]))
         };
         let area = if index == 0 { (UVec2::ZERO, film.size) } else { crop(film.size, |at| color(at).is_some()) };
-        let (palette, indices) = indexed(&rows(film.size.x, area).flatten().map(color).collect::<Vec<_>>());
+        let (palette, indices) = indexed(&rows(film.size.x, area).flatten().map(color).collect::<Vec<_>>(), area);
         let frame = gif::Frame {
             delay: (hundredths(index + 1) - hundredths(index)) as u16,
             dispose: if is_wiped { DisposalMethod::Background } else { DisposalMethod::Keep },
@@ -76,8 +80,8 @@ pub fn save(film: &Film, path: &Path, frames: Frames) -> Result<()> {
     draft.commit()
 }
 
-/// A palette whose first entry is clear, and each pixel's index in it.
-fn indexed(pixels: &[Option<Rgb>]) -> (Vec<Rgb>, Vec<u8>) {
+/// A palette whose first entry is clear, and the index in it of each pixel of a box.
+fn indexed(pixels: &[Option<Rgb>], (corner, size): (UVec2, UVec2)) -> (Vec<Rgb>, Vec<u8>) {
     let runs = || pixels.chunk_by(|a, b| a == b);
     let mut counts = FxHashMap::<Rgb, usize>::default();
     runs()
@@ -100,18 +104,36 @@ fn indexed(pixels: &[Option<Rgb>]) -> (Vec<Rgb>, Vec<u8>) {
     // Laid out by channel, for a loop that vectorises.
     let channels =
         [0, 1, 2].map(|channel| palette[1..].iter().map(|color| i32::from(color[channel])).collect::<Vec<_>>());
-    let nearest = |color: Rgb| {
-        let [red, green, blue] = color.map(i32::from);
+    let level = fearless_simd::Level::new();
+    let nearest = |color: IVec3| {
+        let [red, green, blue] = color.to_array();
         let entries = (1..).zip(&channels[0]).zip(&channels[1]).zip(&channels[2]);
         let keys = entries.map(|(((index, r), g), b)| {
             (3 * (r - red).pow(2) + 4 * (g - green).pow(2) + 2 * (b - blue).pow(2)) << 8 | index
         });
-        keys.fold(i32::MAX, i32::min) as u8
+        fearless_simd::dispatch!(level, _simd => keys.fold(i32::MAX, i32::min)) as u8
     };
-    let level = fearless_simd::Level::new();
-    let index_of: FxHashMap<_, _> =
-        colors.iter().map(|(color, _)| (*color, fearless_simd::dispatch!(level, _simd => nearest(*color)))).collect();
+    // The entries on either side of a colour, and how many pixels in sixteen take the second.
+    let bracket = |color: Rgb| {
+        let vector = |color: Rgb| IVec3::from(color.map(i32::from));
+        let first = nearest(vector(color));
+        let miss = vector(color) - vector(palette[usize::from(first)]);
+        let second = if miss == IVec3::ZERO { first } else { nearest(vector(color) + 2 * miss) };
+        let step = vector(palette[usize::from(second)]) - vector(palette[usize::from(first)]);
+        ([first, second], (16 * miss.dot(step) / step.length_squared().max(1)).clamp(0, 16) as u8)
+    };
+    let brackets: FxHashMap<_, _> = colors.iter().map(|(color, _)| (*color, bracket(*color))).collect();
     let mut indices = Vec::with_capacity(pixels.len());
-    runs().for_each(|run| indices.resize(indices.len() + run.len(), run[0].map_or(0, |color| index_of[&color])));
+    for run in runs() {
+        let (entries, share) = run[0].map_or(([0; 2], 0), |color| brackets[&color]);
+        let dithered = |at: usize| {
+            let place = corner + UVec2::new(at as u32 % size.x, at as u32 / size.x);
+            entries[usize::from(DITHER[place.y as usize % 4][place.x as usize % 4] < share)]
+        };
+        match (share, indices.len()..indices.len() + run.len()) {
+            (0, span) => indices.resize(span.end, entries[0]),
+            (_, span) => indices.extend(span.map(dithered)),
+        }
+    }
     (palette, indices)
 }

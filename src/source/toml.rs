@@ -39,8 +39,12 @@ impl Report<'_> {
 pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result<T> {
     let root = DeTable::parse(&source.text).map_err(|error| {
         let span = error.span().unwrap_or_default();
+        let line = source.text.lines().nth(source.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
         let hint = match source.text.get(span.start..).and_then(|rest| rest.chars().next()) {
             Some('“' | '”' | '‘' | '’') => "; use straight quotes",
+            _ if line.is_some_and(|line| line.contains('\u{a0}')) => {
+                "; this line has a no-break space, so retype its spaces"
+            }
             _ => "",
         };
         source.fault(span.start, format_args!("not valid TOML: {}{hint}", error.message()))

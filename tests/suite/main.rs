@@ -4,6 +4,7 @@ mod apps;
 mod cases;
 mod cli;
 mod collide;
+mod docs;
 mod exports;
 mod formats;
 mod music;
