@@ -107,6 +107,11 @@ impl Font {
         })))
     }
 
+    /// The bytes of its file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
     /// Whether it has a glyph for `letter`.
     pub fn has(&self, letter: char) -> bool {
         skrifa::FontRef::from_index(&self.0.bytes, 0).is_ok_and(|font| font.charmap().map(letter).is_some())

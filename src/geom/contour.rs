@@ -40,6 +40,11 @@ impl Vertex {
         self.at * rest + end * along + bulge
     }
 
+    /// The point at `along`, from 0 to 1, of the way along its edge to `end`.
+    pub fn point_along(&self, end: Vec2, along: f32) -> Vec2 {
+        self.point_on_edge(end, along, 1.0 - along)
+    }
+
     /// The number of equal steps that keep chords within `tolerance` of the edge.
     pub(crate) fn steps(&self, tolerance: f32) -> usize {
         let [first, second] = self.bend;
@@ -195,6 +200,12 @@ impl Contour {
             vertex.at = transform.transform_point2(vertex.at);
             vertex.bend = vertex.bend.map(|bend| transform.transform_vector2(bend));
         }
+    }
+
+    /// Adds a vertex `along` the edge that leaves `vertex`, without changing the curve.
+    pub fn split_edge(&mut self, vertex: usize, along: f32) {
+        let (from, to) = (self.vertices[vertex], self.vertices[(vertex + 1) % self.vertices.len()]);
+        self.vertices.splice(vertex..=vertex, [from.piece(&to, 0.0, along), from.piece(&to, along, 1.0)]);
     }
 
     /// Runs the same edges the other way.

@@ -196,8 +196,11 @@ impl Morph {
     }
 
     /// The blend of control point `first` and the next, which has the same parts and vertices at
-    /// every `weight`, even 0 and 1.
-    pub(crate) fn figure_between(&self, first: usize, weight: f32) -> Figure {
+    /// every `weight`, even 0 and 1; so it shows which vertex goes where.
+    ///
+    /// # Panics
+    /// If there is no next.
+    pub fn figure_between(&self, first: usize, weight: f32) -> Figure {
         let plan = self.plan([Some(Stretch { first, between: true }), None, None]);
         Pose { plan, weights: Weights::pair(weight) }.figure()
     }

@@ -145,3 +145,44 @@ fn a_recorded_session_replays_to_the_same_picture_and_keys_are_let_go_with_the_f
     assert!(a == b && a.contains(r#""released":["Right"]"#) && a.contains(r#""scroll":"#), "{a}");
     assert!(read_png(&folder.path("a.png")) == read_png(&folder.path("b.png")));
 }
+
+#[test]
+fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
+    let desktop = Desktop::new();
+    let (folder, text) = (
+        &desktop.folder,
+        "# Mine\n[[point]]\noutline = [\n  [0, 0],\n  [9, 0],\n  [9, 9], # this one\n  [0, 9],\n]\nfill = 'red'\n",
+    );
+    let read = || std::fs::read_to_string(folder.path("square.toml")).unwrap();
+    folder.write("square.toml", text);
+    let mut editor = Running::start(
+        folder
+            .command("edit --mute square.toml")
+            .env("DISPLAY", &desktop.display)
+            .env_remove("XDG_DATA_HOME")
+            .stderr(Stdio::null()),
+    );
+    desktop.wait_to_see("the square", |image| image.pixel(500, 350) == [255, 0, 0, 255]);
+    let screen = read_png(&folder.path("screen.png"));
+    let (x, y) = (
+        (500..).find(|x| screen.pixel(*x, 350)[0] < 128).unwrap(),
+        (350..).find(|y| screen.pixel(500, *y)[0] < 128).unwrap(),
+    );
+    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
+    desktop.tool("xdotool", &format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {y}", x + 100));
+    desktop.wait_to_see("the vertex move", |image| image.pixel(x + 50, y - 20) == [255, 0, 0, 255]);
+    desktop.tool("xdotool", "mouseup 1 sleep 0.5 key ctrl+s");
+    let saved = wait_for("the file to be saved", || Some(read()).filter(|saved| saved != text));
+    let changed: Vec<_> = saved.lines().filter(|line| !text.contains(line)).collect();
+    assert!(
+        matches!(changed[..], [line] if line.starts_with("  [11.") && line.ends_with(", 9], # this one")),
+        "{saved}"
+    );
+
+    desktop.tool("xdotool", "key ctrl+e sleep 1 key Return");
+    wait_for("the export", || folder.path("square.gif").exists().then_some(()));
+    desktop.tool("xdotool", "key Down sleep 0.5 key ctrl+q");
+    desktop.wait_to_see("a question over a dimmed canvas", |image| (50..200).contains(&image.pixel(400, 250)[0]));
+    desktop.tool("xdotool", "key Escape sleep 0.5 key ctrl+z sleep 0.5 key ctrl+q");
+    assert!(wait_for("the editor to close", || editor.0.try_wait().unwrap()).success());
+}

@@ -37,6 +37,8 @@ pub enum Command {
     Convert(Convert),
     /// Play a sound, or write it as WAV
     Sound(Sound),
+    /// Draw a shape or shape a sound, in a window
+    Edit(Edit),
 }
 
 #[derive(Args)]
@@ -130,6 +132,16 @@ pub struct Sound {
     /// Write this file instead of playing
     #[arg(short, long, value_name = "OUT.wav")]
     pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Edit {
+    /// A .toml file to edit or to make; anything else opens as a new .toml beside it
+    #[arg(value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Play no sound
+    #[arg(long)]
+    pub mute: bool,
 }
 
 #[derive(Args)]

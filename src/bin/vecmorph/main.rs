@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod convert;
+mod edit;
 mod inspect;
 mod names;
 mod render;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Sound(args) => sound::run(&args),
+        Command::Edit(args) => edit::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

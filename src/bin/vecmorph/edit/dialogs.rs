@@ -1,0 +1,213 @@
+//! The questions that the editor asks, and what their answers do.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+
+use eframe::egui::{self, Ui};
+use vecmorph::error::Fault;
+use vecmorph::prelude::*;
+use vecmorph::source::{Draft, extension};
+
+use super::Editor;
+use super::commands::COMMANDS;
+use super::widgets::number;
+
+pub enum Dialog {
+    Rescue,
+    Closing,
+    ChangedOnDisk,
+    /// With whether to close afterwards.
+    SaveAs(String, bool),
+    Import(String),
+    Export(Export),
+    Shortcuts,
+}
+
+pub struct Export {
+    pub path: String,
+    pub frames: usize,
+    pub side: u32,
+    pub bounces: bool,
+    pub is_animated: bool,
+}
+
+/// A field for a file's name. True if Enter or its button was pressed.
+fn ask_path(ui: &mut Ui, path: &mut String, verb: &str, warns: bool) -> bool {
+    let field = ui.add(egui::TextEdit::singleline(path).desired_width(420.0));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    let replaces = warns && Path::new(path).exists();
+    let label = if replaces { "Replace the file that is there" } else { verb };
+    // Replacing takes a click, so that Enter never does it unseen.
+    ui.button(label).clicked() || !replaces && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+impl Editor {
+    pub(super) fn show_dialog(&mut self, context: &egui::Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let is_optional = !matches!(dialog, Dialog::Rescue | Dialog::ChangedOnDisk);
+        let response = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
+            let outcome = self.ask(ui, &mut dialog);
+            self.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
+            if is_optional && ui.button("Cancel").clicked() { Some(Ok(())) } else { outcome }
+        });
+        let is_dismissed = is_optional && response.should_close();
+        match response.inner {
+            Some(Ok(())) => self.failure = None,
+            None if is_dismissed => {}
+            outcome => {
+                self.report(outcome.unwrap_or(Ok(())));
+                self.dialog.get_or_insert(dialog);
+            }
+        }
+    }
+
+    /// `None` until it is answered.
+    fn ask(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> Option<Result<()>> {
+        let name = self.project.main_file().path.display().to_string();
+        let mut either = |question: &str, answers: [&str; 2]| {
+            ui.label(question);
+            ui.horizontal(|ui| answers.map(|answer| ui.button(answer).clicked()))
+                .inner
+                .iter()
+                .position(|is_chosen| *is_chosen)
+        };
+        Some(match dialog {
+            Dialog::Rescue => {
+                match either("The editor last stopped with unsaved work on this.", ["Restore it", "Discard it"])? {
+                    0 => self.project.rescue(),
+                    _ => {
+                        self.project.forget_rescue();
+                        Ok(())
+                    }
+                }
+            }
+            Dialog::ChangedOnDisk => match either(
+                &format!("{name} has changed on disk, and you have unsaved edits."),
+                ["Reload it", "Keep my edits"],
+            )? {
+                0 => self.project.reload(),
+                _ => {
+                    self.project.overrule_disk();
+                    Ok(())
+                }
+            },
+            Dialog::Closing => match either(&format!("Save {name} before closing?"), ["Save", "Close without saving"])?
+            {
+                0 => self.save(true),
+                _ => {
+                    self.project.forget_rescue();
+                    self.may_close = true;
+                    Ok(())
+                }
+            },
+            Dialog::SaveAs(path, closes) => {
+                ui.label("Save as");
+                ask_path(ui, path, "Save", true)
+                    .then(|| self.project.save_as(Path::new(path)).map(|()| self.saved(*closes)))?
+            }
+            Dialog::Import(path) => {
+                ui.label("An SVG file, to add as a control point");
+                ask_path(ui, path, "Import", false).then(|| self.import(Path::new(path)))?
+            }
+            Dialog::Export(export) => {
+                ui.label("Export as .png, .svg, .gif, .apng, .mp4, .webm or .wav");
+                number(ui, "Size, px", &mut export.side, 1..=vecmorph::limits::SIDE_PX, 4.0);
+                number(ui, "Frames", &mut export.frames, 1..=vecmorph::limits::FRAMES, 0.5);
+                ui.checkbox(&mut export.bounces, "Back and forth");
+                ui.checkbox(
+                    &mut export.is_animated,
+                    "Animate an .svg, or make a .png a sheet (or numbered, with %04d in its name)",
+                );
+                ask_path(ui, &mut export.path, "Export", true).then(|| self.export(export, ui.ctx()))?
+            }
+            Dialog::Shortcuts => {
+                egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {
+                    let keys = COMMANDS
+                        .iter()
+                        .map(|(_, name, shortcut)| (ui.ctx().format_shortcut(shortcut), *name))
+                        .collect::<Vec<_>>();
+                    let rows: Vec<_> =
+                        keys.into_iter().chain(GESTURES.map(|(keys, name)| (keys.into(), name))).collect();
+                    for row in 0..rows.len().div_ceil(2) {
+                        rows.iter()
+                            .skip(row)
+                            .step_by(rows.len().div_ceil(2))
+                            .for_each(|(keys, name)| _ = (ui.strong(keys), ui.label(*name)));
+                        ui.end_row();
+                    }
+                });
+                return None;
+            }
+        })
+    }
+
+    /// Runs `render` or `sound` on a copy, in a process of its own, so that editing goes on.
+    fn export(&mut self, export: &Export, context: &egui::Context) -> Result<()> {
+        let (output, at) = (PathBuf::from(&export.path), format!("--at={}", self.strip.at));
+        let kind = extension(&output);
+        let folder = tempfile::tempdir().map_err(|cause| Fault::new(&output, cause))?;
+        let sound = self.heard().and_then(|sound| sound.to_toml());
+        let mut arguments = vec![];
+        let text = match &self.project.shape {
+            Some(shape) if kind != "wav" => {
+                let is_still = ["png", "svg"].contains(&&*kind) && !export.is_animated;
+                arguments = vec![
+                    "render".into(),
+                    format!("--size={}", export.side),
+                    if is_still { at } else { format!("--frames={}", export.frames) },
+                ];
+                arguments.extend((export.bounces && !is_still).then(|| "--bounce".into()));
+                arguments.extend(
+                    (kind == "png" && !is_still && !vecmorph::export::is_numbered(&output)).then(|| "--sheet".into()),
+                );
+                let link = sound.is_some().then(|| vecmorph::source::Reference::File(folder.path().join("sound.toml")));
+                Shape { sound: link, ..shape.clone() }.to_toml(folder.path())
+            }
+            _ => {
+                arguments.extend(["sound".into(), at]);
+                sound.clone().ok_or_else(|| Fault::new(&output, "there is no sound to export"))?
+            }
+        };
+        for (name, text) in [("sound.toml", sound.unwrap_or_default()), ("export.toml", text)] {
+            std::fs::write(folder.path().join(name), text).map_err(|cause| Fault::new(&output, cause))?;
+        }
+        Draft::new(&output)?;
+        let mut command = Command::new(std::env::current_exe().map_err(|cause| Fault::new(&output, cause))?);
+        command
+            .args(arguments)
+            .arg(folder.path().join("export.toml"))
+            .arg(format!("--output={}", export.path))
+            .stdin(Stdio::null());
+        let ((sender, receiver), context) = (mpsc::channel(), context.clone());
+        (self.status, self.export) = (format!("Exporting {}…", export.path), Some(receiver));
+        std::thread::spawn(move || {
+            let outcome =
+                command.output().map_err(|cause| cause.to_string()).and_then(|done| match done.status.success() {
+                    true => Ok(format!("Exported {}", output.display())),
+                    false => Err(String::from_utf8_lossy(&done.stderr)
+                        .lines()
+                        .find(|line| !line.starts_with("frame "))
+                        .unwrap_or("the export failed")
+                        .into()),
+                });
+            drop(folder);
+            sender.send(outcome).map(|()| context.request_repaint())
+        });
+        Ok(())
+    }
+}
+
+const GESTURES: [(&str, &str); 9] = [
+    ("Arrows", "Nudge; with Shift, by ten"),
+    ("Shift+click", "Add to the selection"),
+    ("Drag on nothing", "Select with a box"),
+    ("Double-click an edge", "Insert a vertex"),
+    ("Alt+drag an edge", "Bend it"),
+    ("Shift+drag", "Keep to an axis, a ratio or 15°"),
+    ("Right or middle drag", "Pan"),
+    ("Scroll", "Zoom"),
+    ("Drop an SVG", "Add it as a control point"),
+];

@@ -1,0 +1,291 @@
+//! `vecmorph edit`: draws, morphs and sounds shapes, in egui around our own renderer.
+
+mod canvas;
+mod commands;
+mod dialogs;
+mod ear;
+mod file;
+mod inspector;
+mod ops;
+mod panels;
+mod picture;
+mod project;
+mod strip;
+#[cfg(test)]
+mod tests;
+mod tone;
+mod widgets;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, OnceLock};
+
+use canvas::Canvas;
+use dialogs::Dialog;
+use ear::Ear;
+use eframe::egui::{self, Ui};
+use ops::PointEdit;
+use picture::Pairer;
+use project::Project;
+use strip::Strip;
+use tone::TonePanel;
+use vecmorph::Error;
+use vecmorph::assets::{Live, Watcher};
+use vecmorph::prelude::*;
+use vecmorph::render::Renderer;
+
+use crate::args;
+
+pub fn run(args: &args::Edit) -> Result<()> {
+    let rescues = dirs::data_local_dir().map(|folder| folder.join("vecmorph").join("unsaved"));
+    let mut editor = Editor::new(Project::open(args.file.as_deref(), rescues.as_deref())?, args.mute);
+    let viewport =
+        egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([760.0, 520.0]);
+    let create = |context: &eframe::CreationContext| {
+        if let Some(state) = &context.wgpu_render_state {
+            let mut renderer = Renderer::new(&state.device, &state.queue, state.target_format);
+            // No blend is drawn twice, and baking would hold up a frame.
+            renderer.set_baking(false);
+            state.renderer.write().callback_resources.insert(renderer);
+        }
+        widgets::apply_theme(&context.egui_ctx);
+        editor.watch(&context.egui_ctx);
+        Ok(Box::new(editor) as Box<dyn eframe::App>)
+    };
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    eframe::run_native("vecmorph", options, Box::new(create)).map_err(|error| {
+        let cause = error.to_string();
+        Error::Window(format!(
+            "cannot open the editor ({}); it needs a desktop and a graphics driver",
+            cause.rsplit(": ").next().unwrap_or_default()
+        ))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Shape,
+    Sound,
+}
+
+struct Editor {
+    project: Project,
+    tab: Tab,
+    canvas: Canvas,
+    strip: Strip,
+    tones: TonePanel,
+    pairer: Pairer,
+    spin: Spin,
+    /// The file's named colours, as of a revision.
+    colors: (u64, Vec<(String, Color)>),
+    new_color: String,
+    dialog: Option<Dialog>,
+    status: String,
+    failure: Option<String>,
+    drawing_failure: Arc<OnceLock<String>>,
+    export: Option<Receiver<Result<String, String>>>,
+    title: String,
+    may_close: bool,
+    /// The watched files, and whether any has been touched.
+    watched: (Watcher, Vec<(PathBuf, Live<()>)>, Arc<AtomicBool>),
+    ear: Ear,
+}
+
+impl eframe::App for Editor {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}
+
+impl Editor {
+    fn new(project: Project, is_muted: bool) -> Self {
+        let mut editor = Self {
+            tab: if project.shape.is_some() { Tab::Shape } else { Tab::Sound },
+            dialog: project.can_rescue().then_some(Dialog::Rescue),
+            project,
+            canvas: Canvas::new(),
+            strip: Strip::default(),
+            tones: TonePanel::default(),
+            pairer: Pairer::default(),
+            spin: Spin::default(),
+            colors: Default::default(),
+            new_color: String::new(),
+            status: "F1 lists the shortcuts".into(),
+            failure: None,
+            drawing_failure: Arc::default(),
+            export: None,
+            title: String::new(),
+            may_close: false,
+            watched: Default::default(),
+            ear: Ear::default(),
+        };
+        (editor.strip.at, editor.ear.is_muted) = (editor.anchors()[0], is_muted);
+        editor
+    }
+
+    fn report(&mut self, outcome: Result<()>) {
+        self.failure = outcome.err().map(|error| error.to_string()).or(self.failure.take());
+    }
+
+    /// Those of the sound in its tab, and otherwise those of the shape.
+    fn anchors(&self) -> Vec<f64> {
+        match (&self.project.sound, &self.project.shape) {
+            (Some(sound), shape) if self.tab == Tab::Sound || shape.is_none() => {
+                sound.points().points().iter().map(|point| point.at).collect()
+            }
+            (_, shape) => shape.iter().flat_map(|shape| shape.points.points()).map(|point| point.at.into()).collect(),
+        }
+    }
+
+    fn point(&self) -> Option<usize> {
+        self.strip.point(&self.anchors())
+    }
+
+    /// The sound that is being edited, or else the one that the shape names.
+    fn heard(&mut self) -> Option<Sound> {
+        self.project.sound.clone().or_else(|| self.ear.find(self.project.shape.as_ref()?.sound.as_ref()?))
+    }
+
+    fn watch(&mut self, context: &egui::Context) {
+        let (watcher, watched, touched) = &mut self.watched;
+        for file in self.project.files.iter().flatten().filter(|file| file.is_on_disk()) {
+            if watched.iter().all(|(path, _)| *path != file.path) {
+                let (context, touched) = (context.clone(), touched.clone());
+                let wake = move |_: &Path, _: &mut _| {
+                    touched.store(true, Ordering::Relaxed);
+                    context.request_repaint();
+                    Ok(())
+                };
+                watched.extend(watcher.load(&file.path, wake).map(|live| (file.path.clone(), live)));
+            }
+        }
+    }
+
+    fn save(&mut self, closes: bool) -> Result<()> {
+        let file = self.project.main_file();
+        if !file.is_on_disk() {
+            self.dialog = Some(Dialog::SaveAs(file.path.display().to_string(), closes));
+        } else if self.project.has_changed_on_disk() {
+            self.dialog = Some(Dialog::ChangedOnDisk);
+        } else {
+            self.project.save()?;
+            self.saved(closes);
+        }
+        Ok(())
+    }
+
+    fn saved(&mut self, closes: bool) {
+        (self.status, self.failure, self.may_close) =
+            (format!("Saved {}", self.project.main_file().path.display()), None, closes);
+    }
+
+    /// Adds a drawing as a control point: here if there is room, or else in the widest gap.
+    fn import(&mut self, path: &Path) -> Result<()> {
+        let (drawing, Some(shape)) = (Shape::load(path)?, &mut self.project.shape) else {
+            return Err(Error::Refused("a drawing can only be added to a shape".into()));
+        };
+        let anchors: Vec<_> = shape.points.points().iter().map(|point| f64::from(point.at)).collect();
+        let ends =
+            [self.strip.at, 1.0, 0.0].into_iter().find(|at| anchors.iter().all(|anchor| (anchor - at).abs() > 1e-3));
+        let gap = anchors
+            .windows(2)
+            .max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
+            .map_or(0.5, |gap| gap[0].midpoint(gap[1]));
+        let (at, drawing) = ((ends.unwrap_or(gap) * 1e4).round() / 1e4, Morph::new(drawing));
+        let (mut figure, fit) = (drawing.figure(0.0), drawing.view(false).fit(Morph::new(shape.clone()).view(false)));
+        figure.parts.iter_mut().for_each(|part| part.transform(fit));
+        ops::edit_points(&mut shape.points, PointEdit::Capture(at), |_| figure);
+        self.status = drawing.shape().warnings.first().map_or(format!("Added {}", path.display()), ToString::to_string);
+        (self.strip.at, self.tab) = (at, Tab::Shape);
+        Ok(())
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let context = &ui.ctx().clone();
+        self.hear_from_outside(context);
+        self.use_keys(context);
+        if self.strip.is_playing {
+            let seconds = context.input(|input| input.stable_dt.min(0.1));
+            self.strip.advance(seconds.into());
+            self.pairer.morph.iter().for_each(|(_, morph)| self.spin.advance(morph, self.strip.at as f32, seconds));
+            context.request_repaint();
+        } else {
+            self.spin = Spin::default();
+        }
+        egui::Panel::top("menus").show(ui, |ui| self.menus(ui));
+        egui::Panel::bottom("strip").show(ui, |ui| self.show_strip(ui));
+        if self.tab == Tab::Shape {
+            egui::Panel::right("inspector")
+                .resizable(false)
+                .exact_size(320.0)
+                .show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.show_inspector(ui)));
+            egui::CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui));
+        } else {
+            if self.project.shape.is_some() {
+                egui::Panel::right("shape")
+                    .resizable(false)
+                    .exact_size(320.0)
+                    .frame(egui::Frame::NONE)
+                    .show(ui, |ui| self.show_canvas(ui));
+            }
+            egui::CentralPanel::default().show(ui, |ui| self.show_sound(ui));
+        }
+        self.show_dialog(context);
+
+        // A step ends when the pointer lets go, so that one drag is undone as one.
+        if !context.input(|input| input.pointer.any_down()) {
+            let (revision, outcome) = (self.project.revision, self.project.commit());
+            if revision != self.project.revision {
+                self.failure = None;
+                context.request_repaint();
+            }
+            self.report(outcome);
+        }
+        let sound = self.heard();
+        self.ear.follow(sound, self.strip.at, context);
+        self.tell_the_window(context);
+    }
+
+    fn hear_from_outside(&mut self, context: &egui::Context) {
+        self.watch(context);
+        if self.dialog.is_none()
+            && self.canvas.drag.is_none()
+            && self.watched.2.swap(false, Ordering::Relaxed)
+            && self.project.has_changed_on_disk()
+        {
+            if self.project.has_unsaved_work() {
+                self.dialog = Some(Dialog::ChangedOnDisk);
+            } else {
+                (self.status, self.failure) =
+                    ("Reloaded".into(), self.project.reload().err().map(|error| error.to_string()));
+            }
+        }
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            let outcome = self.import(file.path());
+            self.report(outcome);
+        }
+        match self.export.as_ref().and_then(|export| export.try_recv().ok()) {
+            Some(Ok(done)) => self.status = done,
+            Some(Err(failure)) => self.failure = Some(failure),
+            None => self.failure = self.failure.take().or(self.drawing_failure.get().cloned()),
+        }
+        self.drawing_failure = Arc::default();
+    }
+
+    fn tell_the_window(&mut self, context: &egui::Context) {
+        let is_unsaved = self.project.has_unsaved_work();
+        let title =
+            format!("{}{} - vecmorph", self.project.main_file().path.display(), if is_unsaved { "*" } else { "" });
+        if title != self.title {
+            context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        if self.may_close {
+            context.send_viewport_cmd(egui::ViewportCommand::Close);
+        } else if is_unsaved && context.input(|input| input.viewport().close_requested()) {
+            context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+            self.dialog = Some(Dialog::Closing);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The main flows, through the UI.
+
+use eframe::egui::{self, Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use vecmorph::prelude::*;
+use vecmorph::shape::{Figure, PartKind};
+
+use super::Desk;
+use crate::edit::Editor;
+
+struct Session(Harness<'static, Editor>, Desk);
+
+impl Session {
+    fn new() -> Self {
+        let desk = Desk::with(include_str!("../template.toml"));
+        let builder =
+            Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0).with_accessibility_check(false);
+        let mut session = Self(
+            builder.build_ui_state(|ui, editor: &mut Editor| editor.show(ui), Editor::new(desk.open("art.toml"), true)),
+            desk,
+        );
+        session.0.run_steps(3);
+        session
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        self.0.state().project.shape.as_ref().unwrap().points.values().cloned().collect()
+    }
+
+    fn on_screen(&self, point: [f32; 2]) -> egui::Pos2 {
+        let canvas = &self.0.state().canvas;
+        (canvas.area.min + canvas.camera.to_pixels(canvas.area.size()).transform_point2(point.into())).to_array().into()
+    }
+
+    fn drag_on_screen(&mut self, from: egui::Pos2, to: egui::Pos2) {
+        let button = |pos, pressed| egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let moves = [from.lerp(to, 0.5), to].map(egui::Event::PointerMoved);
+        for event in
+            [egui::Event::PointerMoved(from), button(from, true)].into_iter().chain(moves).chain([button(to, false)])
+        {
+            self.0.event(event);
+            self.0.step();
+        }
+        self.0.run_steps(2);
+    }
+
+    fn drag(&mut self, from: [f32; 2], to: [f32; 2]) {
+        self.drag_on_screen(self.on_screen(from), self.on_screen(to));
+    }
+
+    /// Drags between two places in a widget, each given as shares of its size.
+    fn drag_in(&mut self, label: &str, ends: [[f32; 2]; 2]) {
+        let [from, to] = ends.map(|share| self.0.get_by_label(label).rect().lerp_inside(share));
+        self.drag_on_screen(from, to);
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.0.run_steps(3);
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0.get_by_label(label).click();
+        self.0.run_steps(3);
+    }
+}
+
+#[test]
+fn a_drag_is_one_step_to_undo_and_an_idle_editor_asks_for_no_frame() {
+    let mut session = Session::new();
+    let before = session.figures();
+    session.click("Snap");
+    session.drag([6.0, -6.0], [8.05, -6.95]);
+    assert_eq!(session.figures()[0].parts[0].contours[0].vertices[1].at, vec2(8.0, -7.0));
+    session.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(session.figures(), before);
+    session.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    session.press(Modifiers::NONE, Key::ArrowRight);
+    session.press(Modifiers::COMMAND, Key::S);
+    assert!(session.1.read("art.toml").contains("outline = [[-6, -6], [8.5, -7], [6, 6], [-6, 6]]"));
+    while session.0.state().pairer.is_busy() {
+        session.0.step();
+    }
+    session.0.run_steps(60);
+    assert!(!session.0.ctx.has_requested_repaint());
+}
+
+#[test]
+fn a_box_selects_and_its_handles_scale_and_turn() {
+    let mut session = Session::new();
+    session.click("Snap");
+    session.drag([-9.0, -9.0], [9.0, 9.0]);
+    let frame = |session: &Session| session.0.state().canvas.frame(&session.figures()[0]).unwrap();
+    let corner = frame(&session).0.max;
+    session.drag(corner.into(), (corner - vec2(0.0, 8.0)).into());
+    assert_eq!(session.figures()[0].parts[0].bounds(), Rect::new(-6.0, -6.0, 12.0, 4.0));
+    session.drag(frame(&session).1.into(), [9.0, -4.0]);
+    assert_eq!(session.figures()[0].parts[0].bounds(), Rect::new(-2.0, -10.0, 4.0, 12.0));
+    session.press(Modifiers::NONE, Key::Delete);
+    assert_eq!(session.figures().iter().map(|figure| figure.parts.len()).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
+fn the_pen_starters_and_double_clicks_add_geometry() {
+    let mut session = Session::new();
+    (0..2).for_each(|_| session.drag([0.0, 6.0], [0.0, 6.0]));
+    assert_eq!(session.figures().iter().map(Figure::vertex_count).collect::<Vec<_>>(), [5, 5]);
+    session.press(Modifiers::NONE, Key::P);
+    for (from, to) in
+        [([-9.0, 0.0], [-9.0, 0.0]), ([0.0, -9.0], [3.0, -9.0]), ([9.0, 0.0], [9.0, 0.0]), ([-9.0, 0.0], [-9.0, 0.0])]
+    {
+        session.drag(from, to);
+    }
+    session.click("Star");
+    session.drag([0.0, 0.0], [0.0, -3.0]);
+    let parts = session.figures().swap_remove(0).parts;
+    let summary: Vec<_> = parts.iter().map(|part| (part.kind, part.vertex_count(), part.contours[0].closed)).collect();
+    assert_eq!(summary, [(PartKind::Outline, 5, true), (PartKind::Path, 3, true), (PartKind::Outline, 10, true)]);
+}
+
+#[test]
+fn the_strip_captures_blends_and_moves_points_and_pins_are_saved() {
+    let mut session = Session::new();
+    session.press(Modifiers::NONE, Key::N);
+    session.drag([6.0, 6.0], [6.0, 6.0]);
+    session.drag([7.0, 0.0], [7.0, 0.0]);
+    session.drag_in("Parameter strip", [[0.4, 0.5], [0.5, 0.5]]);
+    session.click("Add point");
+    assert!(session.figures()[1].parts[0].vertices().any(|vertex| vertex.at == vec2(6.5, 3.0)));
+    session.drag_in("Parameter strip", [[0.5, 0.5], [0.255, 0.5]]);
+    session.press(Modifiers::COMMAND, Key::S);
+    let saved = session.1.read("art.toml");
+    assert!(saved.contains("at = 0.25\n") && saved.matches("pins = { pin1 = ").count() == 2, "{saved}");
+    session.click("Delete point");
+    assert_eq!(session.figures().len(), 2);
+}
+
+#[test]
+fn a_sound_is_added_shaped_for_one_ear_and_saved_beside_its_shape() {
+    let mut session = Session::new();
+    for label in ["Sound", "shot", "Left"] {
+        session.click(label);
+    }
+    session.drag_in("Components", [[0.03, 0.3], [0.03, 0.52]]);
+    session.drag_in("Loudness", [[0.9, 0.7], [0.9, 0.5]]);
+    session.press(Modifiers::COMMAND, Key::S);
+    let [left, right] =
+        Sound::find(&Shape::load(session.1.path("art.toml")).unwrap().sound.unwrap()).unwrap().tone(0.0);
+    assert_eq!([left, right].map(|side| (side.components[0].amplitude, side.loudness[1])), [(0.5, 0.5), (1.0, 0.0)]);
+}
+
+#[test]
+fn an_svg_is_imported_and_a_change_on_disk_reloads_or_asks() {
+    let mut session = Session::new();
+    let rewrite = |session: &mut Session, width: &str| {
+        let text = session.1.read("art.toml").replacen("border_width = ", &format!("border_width = {width}"), 1);
+        std::fs::write(session.1.path("art.toml"), text).unwrap();
+        session.0.state().watched.2.store(true, std::sync::atomic::Ordering::Relaxed);
+        session.0.run_steps(3);
+    };
+    rewrite(&mut session, "1");
+    assert_eq!(session.figures()[0].parts[0].style.stroke.width, 12.0);
+
+    std::fs::write(
+        session.1.path("a.svg"),
+        "<svg viewBox='0 0 9 9' xmlns='http://www.w3.org/2000/svg'><circle r='4'/></svg>",
+    )
+    .unwrap();
+    session.press(Modifiers::COMMAND, Key::I);
+    session.0.event(egui::Event::Text(session.1.path("a.svg").display().to_string()));
+    session.press(Modifiers::NONE, Key::Enter);
+    rewrite(&mut session, "3");
+    session.click("Keep my edits");
+    session.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(Shape::load(session.1.path("art.toml")).unwrap().points.points().len(), 3);
+}
