@@ -236,7 +236,9 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
     // On the inside of the turn, the edges share their miter point so that nothing blends twice.
     let inside = (turn.sine >= 0.0) == (side > 0.0);
     if inside && role <= ROLE_RIM {
-        return Offset(select(across.by, mitered, reach * turn.tangent <= turn.shorter), across.edge);
+        // A brief join has no vertex on the corner, so a long miter would fade a spike all along it.
+        let room = select(turn.shorter, min(turn.shorter, 4.0 * reach), role == ROLE_BRIEF_JOIN);
+        return Offset(select(across.by, mitered, reach * turn.tangent <= room), across.edge);
     }
     let join = (style >> STYLE_JOIN_SHIFT) & 3u;
     let round = join == JOIN_ROUND;

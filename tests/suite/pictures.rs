@@ -155,6 +155,12 @@ fn text_is_aligned_wrapped_and_drawn_where_it_says() {
 }
 
 #[test]
+fn a_narrow_border_is_as_strong_at_the_tip_of_a_spike() {
+    let image = snapshot(&morph("[[point]]\noutline = [[0, 0], [100, 0.5], [0, 3]]"), 0.0);
+    assert!((28..34).map(|y| u32::from(image.pixel(125, y)[3])).sum::<u32>() > 220);
+}
+
+#[test]
 fn lines_keep_their_width_in_pixels_and_their_place_in_the_order() {
     let image = picture(|scene| {
         scene.set_view(Affine2::from_scale(Vec2::splat(10.0)));

@@ -47,6 +47,8 @@ pub struct Canvas {
     /// The first half of a pin: a part and a place.
     pub half_pin: Option<(usize, Vec2)>,
     pub sides: usize,
+    /// A star's inner radius over its outer.
+    pub waist: f32,
     pub snaps: bool,
     pub welds: bool,
     pub everywhere: bool,
@@ -88,6 +90,7 @@ impl Canvas {
             knots: Vec::new(),
             half_pin: None,
             sides: 5,
+            waist: 0.45,
             snaps: false,
             welds: true,
             everywhere: true,
@@ -111,7 +114,9 @@ impl Canvas {
 
     fn snapped(&self, point: Vec2) -> Vec2 {
         let step = self.grid_step();
-        ops::tidy(if self.snaps { (point / step).round() * step } else { point }, self.pixel())
+        // The axes always draw it in a little, since copies turn about the origin.
+        let free = point.map(|along| if along.abs() < 4.0 * self.pixel() { 0.0 } else { along });
+        ops::tidy(if self.snaps { (point / step).round() * step } else { free }, self.pixel())
     }
 
     /// The selection, with what is welded to it.
@@ -373,7 +378,7 @@ impl Canvas {
             (_, Tool::Starter(kind)) => {
                 changed.parts.push(ops::starter(
                     kind,
-                    self.sides,
+                    (self.sides, self.waist),
                     self.snapped(*start),
                     self.snapped(self.pointer),
                     unit,

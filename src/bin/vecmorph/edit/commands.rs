@@ -59,8 +59,8 @@ pub const COMMANDS: [(Command, &str, KeyboardShortcut); 24] = [
     (Command::Cancel, "Select nothing", key(PLAIN, Key::Escape)),
     (Command::Fit, "Fit", key(PLAIN, Key::F)),
     (Command::Play, "Play or pause", key(PLAIN, Key::Space)),
-    (Command::Step(false), "Previous point", key(PLAIN, Key::OpenBracket)),
-    (Command::Step(true), "Next point", key(PLAIN, Key::CloseBracket)),
+    (Command::Step(false), "Previous point", key(PLAIN, Key::PageUp)),
+    (Command::Step(true), "Next point", key(PLAIN, Key::PageDown)),
     (Command::Shortcuts, "Shortcuts", key(PLAIN, Key::F1)),
 ];
 const ALSO: [(Command, KeyboardShortcut); 2] =
@@ -196,6 +196,9 @@ impl Editor {
                 }
                 if matches!(canvas.tool, Tool::Starter(Starter::Polygon | Starter::Star)) {
                     ui.add(egui::DragValue::new(&mut canvas.sides).range(3..=64).suffix(" sides"));
+                }
+                if canvas.tool == Tool::Starter(Starter::Star) {
+                    ui.add(egui::DragValue::new(&mut canvas.waist).range(0.05..=1.0).speed(0.01).prefix("waist "));
                 }
                 ui.separator();
                 for (flag, name, hint) in [

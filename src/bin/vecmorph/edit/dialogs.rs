@@ -51,7 +51,12 @@ impl Editor {
         let response = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
             let outcome = self.ask(ui, &mut dialog);
             self.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
-            if is_optional && ui.button("Cancel").clicked() { Some(Ok(())) } else { outcome }
+            if is_optional && ui.button(if matches!(dialog, Dialog::Shortcuts) { "Close" } else { "Cancel" }).clicked()
+            {
+                Some(Ok(()))
+            } else {
+                outcome
+            }
         });
         let is_dismissed = is_optional && response.should_close();
         match response.inner {
@@ -124,7 +129,7 @@ impl Editor {
                 ask_path(ui, &mut export.path, "Export", true).then(|| self.export(export, ui.ctx()))?
             }
             Dialog::Shortcuts => {
-                egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {
+                egui::Grid::new("shortcuts").striped(true).spacing([18.0, 5.0]).show(ui, |ui| {
                     let keys = COMMANDS
                         .iter()
                         .map(|(_, name, shortcut)| (ui.ctx().format_shortcut(shortcut), *name))

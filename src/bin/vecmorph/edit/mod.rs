@@ -87,8 +87,10 @@ struct Editor {
     export: Option<Receiver<Result<String, String>>>,
     title: String,
     may_close: bool,
-    /// The watched files, and whether any has been touched.
-    watched: (Watcher, Vec<(PathBuf, Live<()>)>, Arc<AtomicBool>),
+    watcher: Watcher,
+    watched: Vec<(PathBuf, Live<()>)>,
+    /// Whether any watched file has been saved since the last look.
+    touched: Arc<AtomicBool>,
     ear: Ear,
 }
 
@@ -117,7 +119,9 @@ impl Editor {
             export: None,
             title: String::new(),
             may_close: false,
-            watched: Default::default(),
+            watcher: Watcher::default(),
+            watched: Vec::new(),
+            touched: Arc::default(),
             ear: Ear::default(),
         };
         (editor.strip.at, editor.ear.is_muted) = (editor.anchors()[0], is_muted);
@@ -148,7 +152,7 @@ impl Editor {
     }
 
     fn watch(&mut self, context: &egui::Context) {
-        let (watcher, watched, touched) = &mut self.watched;
+        let Self { watcher, watched, touched, .. } = self;
         for file in self.project.files.iter().flatten().filter(|file| file.is_on_disk()) {
             if watched.iter().all(|(path, _)| *path != file.path) {
                 let (context, touched) = (context.clone(), touched.clone());
@@ -251,7 +255,7 @@ impl Editor {
         self.watch(context);
         if self.dialog.is_none()
             && self.canvas.drag.is_none()
-            && self.watched.2.swap(false, Ordering::Relaxed)
+            && self.touched.swap(false, Ordering::Relaxed)
             && self.project.has_changed_on_disk()
         {
             if self.project.has_unsaved_work() {

@@ -196,7 +196,7 @@ pub fn new_part(kind: PartKind, contour: Contour) -> Part {
 }
 
 /// A part that reaches from `center` to `tip`.
-pub fn starter(kind: Starter, sides: usize, center: Vec2, tip: Vec2, unit: f32) -> Part {
+pub fn starter(kind: Starter, (sides, waist): (usize, f32), center: Vec2, tip: Vec2, unit: f32) -> Part {
     let ring = |count: usize, inner: f32| {
         let point = |index: usize| {
             Vec2::from_angle(TAU * index as f32 / count as f32).rotate(tip - center) * [1.0, inner][index % 2]
@@ -205,7 +205,7 @@ pub fn starter(kind: Starter, sides: usize, center: Vec2, tip: Vec2, unit: f32) 
     };
     match kind {
         Starter::Polygon => new_part(PartKind::Outline, ring(sides, 1.0)),
-        Starter::Star => new_part(PartKind::Outline, ring(2 * sides, 0.45)),
+        Starter::Star => new_part(PartKind::Outline, ring(2 * sides, waist)),
         Starter::Triangle => new_part(PartKind::Triangles, ring(3, 1.0)),
         Starter::Ellipse => {
             let radii = (tip - center).abs();

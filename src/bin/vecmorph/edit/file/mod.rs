@@ -73,20 +73,27 @@ impl File {
 
     /// Sets a key at the top of the file, or in a table there.
     pub fn set_key(&mut self, table: Option<&str>, key: &str, value: impl Into<toml_edit::Value>) -> Result<()> {
-        let mut document = self.document()?;
+        // The comment that opens the file stays above whatever is added.
+        let opening =
+            self.text.split_inclusive('\n').take_while(|line| line.starts_with('#') || line.trim().is_empty());
+        let opening = &self.text[..opening.map(str::len).sum()];
+        let (heading, body) = self.text.split_at(opening.rfind("\n\n").map_or(0, |end| end + 1));
+        let mut document: DocumentMut = body.parse().map_err(|error| Fault::new(&self.path, error))?;
+        let new_table = || {
+            let mut table = toml_edit::Table::new();
+            table.set_position(Some(0));
+            Item::Table(table)
+        };
         let owner = match table.map(|table| merge::spelling(document.as_table(), table)) {
-            Some(name) => document.entry(&name).or_insert_with(|| {
-                let mut table = toml_edit::Table::new();
-                table.set_position(Some(0));
-                Item::Table(table)
-            }),
+            Some(name) => document.entry(&name).or_insert_with(new_table),
             None => document.as_item_mut(),
         };
-        owner.as_table_like_mut().into_iter().for_each({
-            let item = Item::Value(value.into());
-            move |owner| merge::set(owner, key, item.clone())
-        });
-        self.set_text(&document.to_string())
+        if let Some(owner) = owner.as_table_like_mut() {
+            merge::set(owner, key, Item::Value(value.into()));
+        }
+        let body = document.to_string();
+        let gap = if heading.is_empty() || body.starts_with('\n') { "" } else { "\n" };
+        self.set_text(&format!("{heading}{gap}{body}"))
     }
 
     /// Its named colours. Those that only stand for another name are left out.

@@ -11,6 +11,7 @@ use crate::edit::ops::{self, PointEdit, Selection, Starter};
 use crate::edit::project::{Project, SHAPE};
 
 const BY_HAND: &str = r#"# Mine.
+
 [colors]
 petal = '#ff5fa2'
 
@@ -76,7 +77,7 @@ fn comments_travel_with_their_parts_and_named_colours_stay_named() {
     let mut project = desk.open("art.toml");
     figure(shape(&mut project), 0).parts.swap(0, 1);
     project.commit().unwrap();
-    let mut added = ops::starter(Starter::Polygon, 3, Vec2::ZERO, Vec2::X, 0.1);
+    let mut added = ops::starter(Starter::Polygon, (3, 0.5), Vec2::ZERO, Vec2::X, 0.1);
     added.style.fill = Some(Paint::Solid(Color::hex(0xff5fa2)));
     figure(shape(&mut project), 1).parts.push(added);
     ops::insert_vertex(shape(&mut project), 0, [1, 0, 0], 0.5, true);
@@ -137,7 +138,7 @@ fn random_edit(project: &mut Project, random: &mut Rng) {
         (11, _) => figure(shape, point)
             .parts
             .push(ops::pen_part(&[(spot, Vec2::X), (-spot, Vec2::ZERO), (spot.perp(), Vec2::Y)], everywhere)),
-        _ => figure(shape, point).parts.push(ops::starter(starter, 4, Vec2::ZERO, spot, 0.01)),
+        _ => figure(shape, point).parts.push(ops::starter(starter, (4, 0.5), Vec2::ZERO, spot, 0.01)),
     }
 }
 
@@ -225,6 +226,7 @@ fn a_failed_save_keeps_the_document_and_a_crash_loses_nothing() {
     let mut project = desk.open("art.toml");
     shift(&mut project, 0, [0, 0, 0]);
     project.add_sound("bell").unwrap();
+    assert!(project.main_file().text().starts_with("# Mine.\n\nsound = "), "{}", project.main_file().text());
     assert!(project.save_as(&desk.path("missing/art.toml")).unwrap_err().to_string().contains("cannot write it"));
     assert!(project.has_unsaved_work() && project.main_file().path == desk.path("art.toml"));
 

@@ -83,7 +83,7 @@ fn a_drag_is_one_step_to_undo_and_an_idle_editor_asks_for_no_frame() {
     session.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     session.press(Modifiers::NONE, Key::ArrowRight);
     session.press(Modifiers::COMMAND, Key::S);
-    assert!(session.1.read("art.toml").contains("outline = [[-6, -6], [8.5, -7], [6, 6], [-6, 6]]"));
+    assert!(session.1.read("art.toml").contains("outline = [[-6, -6], [9, -7], [6, 6], [-6, 6]]"));
     while session.0.state().pairer.is_busy() {
         session.0.step();
     }
@@ -161,7 +161,7 @@ fn an_svg_is_imported_and_a_change_on_disk_reloads_or_asks() {
     let rewrite = |session: &mut Session, width: &str| {
         let text = session.1.read("art.toml").replacen("border_width = ", &format!("border_width = {width}"), 1);
         std::fs::write(session.1.path("art.toml"), text).unwrap();
-        session.0.state().watched.2.store(true, std::sync::atomic::Ordering::Relaxed);
+        session.0.state().touched.store(true, std::sync::atomic::Ordering::Relaxed);
         session.0.run_steps(3);
     };
     rewrite(&mut session, "1");
