@@ -8,7 +8,7 @@ use vecmorph::shape::{Figure, PartKind};
 use super::ops::{self, Place, Selection, Starter};
 
 /// How near the pointer must be to take hold of something, in pixels.
-const GRASP: f32 = 9.0;
+pub const GRASP: f32 = 9.0;
 /// Between the selection and the handles that scale it, in pixels.
 pub const FRAME_GAP: f32 = 14.0;
 
@@ -162,8 +162,7 @@ impl Canvas {
 
     fn part_under(&self, figure: &Figure) -> Option<usize> {
         let holds = |index: &usize| {
-            let alone =
-                Morph::new(vecmorph::space::Space::still(Figure::new(vec![figure.parts[*index].clone()])).into());
+            let alone = ops::still(Figure::new(vec![figure.parts[*index].clone()]));
             figure.parts[*index].style.fill.is_some() && Body::new(&alone).contains(self.pointer)
         };
         let by_edge = nearest_edge(figure, self.pointer).filter(|edge| self.is_near(edge.2)).map(|edge| edge.0[0]);

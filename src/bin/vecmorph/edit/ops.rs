@@ -286,6 +286,11 @@ pub fn edit_points<T: Clone, N: Real>(space: &mut Space<T, N>, edit: PointEdit, 
     }
 }
 
+/// One figure alone, to draw or to query.
+pub fn still(figure: Figure) -> Morph {
+    Morph::new(Space::still(figure).into())
+}
+
 /// A blend as a control point: without what is invisible, and with tidy numbers.
 pub fn captured(morph: &Morph, at: f32) -> Figure {
     let mut figure = morph.figure(at);

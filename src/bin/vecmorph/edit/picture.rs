@@ -8,11 +8,10 @@ use vecmorph::app::NIGHT;
 use vecmorph::prelude::*;
 use vecmorph::render::Renderer;
 use vecmorph::shape::{Figure, PartKind};
-use vecmorph::space::Space;
 use vecmorph::wgpu;
 
-use super::canvas::{self, Canvas, Drag, Tool};
-use super::ops;
+use super::canvas::{self, Canvas, Drag, GRASP, Tool};
+use super::ops::{self, still};
 use super::widgets::{ACCENT, COOL};
 
 /// Past this many vertices, only those that are selected or near the pointer get a marker.
@@ -29,10 +28,6 @@ pub struct Pairer {
     stills: (u64, Vec<Morph>),
 }
 
-fn still(figure: &Figure) -> Morph {
-    Morph::new(Space::still(figure.clone()).into())
-}
-
 impl Pairer {
     pub fn update(&mut self, shape: &Shape, revision: u64, context: &egui::Context) {
         if let Some(done) = self.pending.as_ref().and_then(|pending| pending.try_recv().ok()) {
@@ -47,7 +42,7 @@ impl Pairer {
             });
         }
         if self.stills.0 != revision || self.stills.1.len() != shape.points.points().len() {
-            self.stills = (revision, shape.points.values().map(still).collect());
+            self.stills = (revision, shape.points.values().cloned().map(still).collect());
         }
     }
 
@@ -90,7 +85,7 @@ pub fn compose(canvas: &Canvas, pairer: &Pairer, Subject { shape, point, at, spi
     }
     // While it is being changed, it differs from its still.
     let kept = pairer.stills.1.get(point).filter(|still| still.shape().points.points()[0].value == *figure);
-    let own = kept.cloned().unwrap_or_else(|| still(figure));
+    let own = kept.cloned().unwrap_or_else(|| still(figure.clone()));
     if is_picking {
         scene.draw(&own).fade(0.16);
     } else {
@@ -156,7 +151,7 @@ fn draw_marks(scene: &mut Scene, canvas: &Canvas, figure: &Figure) {
             dot(
                 scene,
                 vertex.at,
-                if is_selected || distance < 9.0 { 4.5 } else { 3.0 },
+                if is_selected || distance < GRASP { 4.5 } else { 3.0 },
                 if is_selected { ACCENT } else { Color::WHITE },
             );
         }
@@ -179,7 +174,7 @@ fn draw_marks(scene: &mut Scene, canvas: &Canvas, figure: &Figure) {
     }
     if let Some((last, leaving)) = canvas.knots.last() {
         let ahead = canvas.drag.is_none().then_some((canvas.pointer, Vec2::ZERO));
-        scene.draw(&still(&Figure::new(vec![ops::pen_part(
+        scene.draw(&still(Figure::new(vec![ops::pen_part(
             &Vec::from_iter(canvas.knots.iter().copied().chain(ahead)),
             false,
         )])));

@@ -38,9 +38,13 @@ pub struct Project {
 
 /// `stem.toml` in `folder`, with a number if that is taken.
 fn free_path(folder: &Path, stem: &str) -> PathBuf {
-    let paths = (1..)
+    let mut paths = (1..)
         .map(|number| folder.join(if number == 1 { format!("{stem}.toml") } else { format!("{stem}-{number}.toml") }));
-    { paths }.find(|path| !path.exists()).expect("some number is free")
+    paths.find(|path| !path.exists()).expect("some number is free")
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_default()
 }
 
 fn open_file(name: Option<&Path>) -> Result<File> {
@@ -51,7 +55,10 @@ fn open_file(name: Option<&Path>) -> Result<File> {
     let (source, folder) = (names::source(name, &[SHAPES, SOUNDS])?, name.parent().unwrap_or("".as_ref()));
     let text = match Document::parse(&source)? {
         _ if !name.exists() => source.text,
-        Document::Shape(shape) => (names::warn(&shape), shape.to_toml(folder)).1,
+        Document::Shape(shape) => {
+            names::warn(&shape);
+            shape.to_toml(folder)
+        }
         Document::Sound(sound) => {
             sound.to_toml().ok_or_else(|| Fault::new(name, "names a pair of sounds; edit each of the two"))?
         }
@@ -62,8 +69,7 @@ fn open_file(name: Option<&Path>) -> Result<File> {
 impl Project {
     /// Unsaved work is kept in the folder `rescues`.
     pub fn open(name: Option<&Path>, rescues: Option<&Path>) -> Result<Self> {
-        let (file, origin) =
-            (open_file(name)?, std::path::absolute(name.unwrap_or("untitled".as_ref())).unwrap_or_default());
+        let (file, origin) = (open_file(name)?, absolute(name.unwrap_or("untitled".as_ref())));
         let files = match &*file.model {
             Document::Shape(Shape { sound: Some(Reference::File(sound)), .. }) => {
                 let sound = open_file(Some(sound)).inspect_err(|error| eprintln!("warning: {error}")).ok();
@@ -211,7 +217,7 @@ impl Project {
         }
         self.forget_rescue();
         // From now on it is this file that will be opened, and so that the work belongs to.
-        self.origin = std::path::absolute(&self.main_file().path).unwrap_or_default();
+        self.origin = absolute(&self.main_file().path);
         self.rescue = self.rescue.as_deref().and_then(Path::parent).map(|folder| self.rescue_in(folder));
         Ok(())
     }
@@ -242,7 +248,6 @@ impl Project {
             (sound.path, linked) = (path.clone(), Some(Reference::File(path)));
         }
         if let (Some(Reference::File(sound)), Some(shape)) = (linked, &mut self.files[SHAPE]) {
-            let absolute = |path: &Path| std::path::absolute(path).unwrap_or_default();
             let link = pathdiff::diff_paths(absolute(&sound), absolute(&folder.join("."))).unwrap_or(sound);
             shape.set_key(None, "sound", link.to_string_lossy().replace('\\', "/"))?;
         }
