@@ -1,7 +1,7 @@
 //! `include_dir!` does not tell cargo about the folders that it embeds.
 
 fn main() {
-    for folder in ["shapes", "sounds", "shaders/effects"] {
+    for folder in ["shapes", "sounds", "levels", "shaders/effects"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

@@ -32,17 +32,15 @@ impl Asteroids {
     }
 
     fn play(&mut self, input: &Input, random: &mut Rng) {
-        let held = |keys: &[Key]| keys.iter().any(|key| input.held(*key));
-        let pressed = |keys: &[Key]| keys.iter().any(|key| input.pressed(*key));
         let fire = [Key::Space, Key::PadSouth];
-        self.ticks_firing = if pressed(&fire) { 0 } else { self.ticks_firing + 1 };
+        self.ticks_firing = if input.pressed_any(fire) { 0 } else { self.ticks_firing + 1 };
         let controls = Controls {
             turn: input.axis(Key::Left, Key::Right) + input.axis(Key::PadLeft, Key::PadRight) + input.left_stick.x,
-            thrusts: held(&[Key::Up, Key::PadUp, Key::PadRightTrigger]),
-            fires: held(&fire) && self.ticks_firing.is_multiple_of(REPEAT_TICKS),
+            thrusts: input.held_any([Key::Up, Key::PadUp, Key::PadRightTrigger]),
+            fires: input.held_any(fire) && self.ticks_firing.is_multiple_of(REPEAT_TICKS),
         };
         match &mut self.world {
-            Some(world) if world.ship().is_some() || !pressed(&[Key::Enter, Key::R, Key::PadStart]) => {
+            Some(world) if world.ship().is_some() || !input.pressed_any([Key::Enter, Key::R, Key::PadStart]) => {
                 world.step(controls, &self.art, random);
                 self.best = self.best.max(world.score);
             }

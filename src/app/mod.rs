@@ -13,6 +13,7 @@ mod painter;
 mod replay;
 mod runner;
 mod surface;
+mod timings;
 mod window;
 
 use std::path::Path;
@@ -97,6 +98,8 @@ impl Tick<'_> {
 pub struct Frame<'a> {
     /// Holds what the last tick drew; add to it.
     pub scene: &'a mut Scene,
+    /// Effects for this frame alone, which come before the app's own. It starts empty.
+    pub effects: &'a mut Vec<Effect>,
     /// Tells what is being heard.
     pub audio: &'a Audio,
     /// The window's size in pixels.

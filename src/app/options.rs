@@ -30,6 +30,9 @@ pub struct Options {
     /// Stop after this much simulated time
     #[arg(long, value_name = "S", value_parser = seconds, group = "end")]
     pub seconds: Option<f64>,
+    /// Print how long ticks and frames took, at the end
+    #[arg(long)]
+    pub timings: bool,
     /// Save the last picture of a headless run
     #[arg(long, value_name = "OUT.png", requires = "headless")]
     pub screenshot: Option<PathBuf>,

@@ -1,6 +1,7 @@
 //! Paints an app's frame: the scene, its effects, and then what lies over them.
 
 use super::runner::Runner;
+use super::timings::Stage;
 use crate::error::Result;
 use crate::render::{Effect, Effects, Gpu, Moment, Renderer, begin_pass};
 
@@ -37,9 +38,11 @@ impl Painter {
         let size = crate::geom::UVec2::new(target.texture().width(), target.texture().height());
         let scale = (size.as_vec2() / runner.seen_size()).min_element();
         let moment = runner.draw(frame_ms);
-        self.effects.set(runner.app.effects.iter().map(|effect| effect.get()));
+        let started = std::time::Instant::now();
+        self.effects.set(runner.effects.iter().cloned());
         self.renderer.set_pixel_scale(scale);
         self.renderer.prepare(&runner.scene, size)?;
+        runner.timings.add(Stage::Prepare, started);
 
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
         let page = self.to_linear.as_mut().map_or_else(|| target.clone(), |to_linear| to_linear.canvas(size));

@@ -1,15 +1,17 @@
 //! Steps a game through simulated time. It knows nothing of windows.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::painter::Painter;
 use super::replay::{Recorder, Replay};
+use super::timings::{Stage, Timings};
 use super::{App, Frame, Game, NIGHT, Requests, Tick};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::input::Input;
-use crate::render::{Gpu, Image, Moment};
+use crate::render::{Effect, Gpu, Image, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
@@ -27,6 +29,9 @@ pub struct Runner<'a> {
     pub live: Input,
     pub finished: bool,
     pub scene: Scene,
+    /// Of the last frame, in order.
+    pub effects: Vec<Effect>,
+    pub timings: Timings,
     pub requests: Requests,
     #[cfg(feature = "egui")]
     pub overlay: super::overlay::Overlay,
@@ -71,6 +76,8 @@ impl<'a> Runner<'a> {
             random: fastrand::Rng::with_seed(seed),
             mark: scene.mark(),
             finished: false,
+            effects: Vec::new(),
+            timings: Timings::new(app.options.timings),
             requests: Requests::default(),
             #[cfg(feature = "egui")]
             overlay: Default::default(),
@@ -109,6 +116,7 @@ impl<'a> Runner<'a> {
         if let Some(recorder) = &mut self.recorder {
             recorder.add(input);
         }
+        let started = Instant::now();
         self.scene.clear();
         self.game.update(&mut Tick {
             #[cfg(feature = "egui")]
@@ -124,6 +132,7 @@ impl<'a> Runner<'a> {
             #[cfg(feature = "egui")]
             overlay: &mut self.overlay,
         });
+        self.timings.add(Stage::Update, started);
         input.end_tick();
         self.ticks += 1;
         self.finished =
@@ -145,9 +154,21 @@ impl<'a> Runner<'a> {
     pub fn draw(&mut self, frame_ms: Option<f32>) -> Moment {
         let (size, between) = (self.seen_size(), self.owed.min(1.0));
         let time = (self.ticks as f64 - 1.0 + between) / f64::from(self.app.ticks_per_second);
+        let started = Instant::now();
         self.scene.rewind(self.mark);
+        self.effects.clear();
         let (scene, audio, seconds) = (&mut self.scene, self.app.audio(), time as f32);
-        self.game.draw(&mut Frame { scene, audio, size, between: between as f32, seconds, frame_ms });
+        self.game.draw(&mut Frame {
+            scene,
+            effects: &mut self.effects,
+            audio,
+            size,
+            between: between as f32,
+            seconds,
+            frame_ms,
+        });
+        self.effects.extend(self.app.effects.iter().map(|effect| effect.get()));
+        self.timings.add(Stage::Scene, started);
         if let Some(error) = self.app.watcher.error() {
             show_error(&mut self.scene, size.x, &error);
         }
@@ -164,6 +185,9 @@ impl<'a> Runner<'a> {
         let Some(path) = self.app.options.screenshot.clone() else {
             while !self.finished {
                 self.tick();
+                if self.app.options.timings {
+                    self.draw(None);
+                }
             }
             return Ok(());
         };
@@ -185,8 +209,9 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Saves the recording, if there is one.
+    /// Saves the recording and prints the timings, if they were asked for.
     pub fn finish(mut self) -> Result<()> {
+        self.timings.print();
         self.recorder.as_mut().map_or(Ok(()), Recorder::save)
     }
 }
@@ -199,4 +224,26 @@ fn show_error(scene: &mut Scene, width: f32, message: &str) {
     scene.set_view(Affine2::IDENTITY);
     scene.rect(Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
     scene.text(text);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::{Options, Sketch};
+
+    #[test]
+    fn a_game_sees_the_same_ticks_at_any_frame_rate() {
+        let [slow, fast] = [23.0, 240.0].map(|frames_per_second: f64| {
+            let mut seen = Vec::new();
+            let mut game = Sketch(|tick: &mut Tick| seen.push((tick.index, tick.dt, tick.random.u64(..))));
+            let options = Options { seed: Some(1), seconds: Some(2.0), ..Options::default() };
+            let mut runner = Runner::new(App::with_options("", options), &mut game).unwrap();
+            while !runner.finished {
+                runner.advance(frames_per_second.recip());
+                runner.draw(None);
+            }
+            seen
+        });
+        assert!(slow.len() == 120 && slow == fast);
+    }
 }

@@ -11,6 +11,7 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use super::runner::Runner;
 use super::surface::Screen;
+use super::timings::Stage;
 use crate::error::{Error, Result};
 use crate::geom::vec2;
 use crate::input::Key;
@@ -87,6 +88,7 @@ impl Handler<'_, '_> {
         let ms = 1000.0 * seconds as f32;
         self.frame_ms = Some(self.frame_ms.map_or(ms, |average| mix(average, ms, (ms / 500.0).min(1.0))));
         let shown = screen.show(self.runner, self.frame_ms)?;
+        self.runner.timings.add(Stage::Frame, now);
         // A driver that does not wait for the display would otherwise draw flat out.
         let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);

@@ -113,16 +113,17 @@ impl Baker {
         self.add_border(track, Blends::All, recipe)
     }
 
-    /// A mesh of a round-ended line, through points and of a width in the target's pixels.
-    pub fn bake_line(&mut self, points: impl Iterator<Item = Vec2>, closed: bool, width: f32) -> &Sheet {
+    /// A mesh of a line, whose points and width are in the target's pixels.
+    pub fn bake_line(&mut self, points: impl Iterator<Item = (Vec2, Color)>, closed: bool, stroke: &Stroke) -> &Sheet {
         self.rings.reset(2, false);
         let mut last = Vec2::NAN;
-        for point in points.filter(|point| std::mem::replace(&mut last, *point) != *point) {
-            self.rings.push(|_| (point, Color::WHITE));
+        for (point, color) in points.filter(|(point, _)| std::mem::replace(&mut last, *point) != *point) {
+            self.rings.tinted |= color != Color::WHITE;
+            self.rings.push(|_| (point, color));
         }
         self.rings.end_ring(closed, [1.0; Weights::MOST]);
         self.sheet.start(2, 0.0..1.0);
-        border::emit(&self.rings, &Stroke::round(), width, 1.0, &mut self.sheet);
+        border::emit(&self.rings, stroke, stroke.width, 1.0, &mut self.sheet);
         self.sheet.finish()
     }
 

@@ -146,9 +146,10 @@ impl<'a> Body<'a> {
         self.motion != Vec2::ZERO || self.turn != 0.0
     }
 
-    /// A circle that holds it however far it turns, with a radius that is NaN if it has no borders.
+    /// The centre and radius of a circle that holds it however far it turns, found without a look
+    /// at its borders. The radius is NaN if it has none.
     #[inline(always)]
-    fn circle(&self) -> (Vec2, f32) {
+    pub fn circle(&self) -> (Vec2, f32) {
         let pose = self.morph.pose(&self.parameter);
         let borders = pose.plan.borders();
         let circle = pose.weights.blend(|key| borders.circles[key]);

@@ -42,6 +42,16 @@ impl Input {
         self.pressed.has(key)
     }
 
+    /// Whether any of `keys` is [held](Self::held).
+    pub fn held_any(&self, keys: impl IntoIterator<Item = Key>) -> bool {
+        keys.into_iter().any(|key| self.held(key))
+    }
+
+    /// Whether any of `keys` was [pressed](Self::pressed).
+    pub fn pressed_any(&self, keys: impl IntoIterator<Item = Key>) -> bool {
+        keys.into_iter().any(|key| self.pressed(key))
+    }
+
     /// Whether `key` went up since the last tick.
     pub fn released(&self, key: Key) -> bool {
         self.released.has(key)

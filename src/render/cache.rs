@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::bake::sheet::{Sheet, Texel};
 use crate::bake::{Baker, Blends, Recipe, Touches};
+use crate::color::Color;
 use crate::geom::{Mat2, Vec2};
 use crate::morph::{Plan, Pose};
-use crate::shape::Units;
+use crate::shape::{Stroke, Units};
 
 /// The most meshes and texels for one stretch. Blends left uncovered are meshed every frame.
 const MOST_MESHES: usize = 256;
@@ -262,8 +263,8 @@ impl Cache {
     }
 
     /// Meshes a line in the target's pixels, for this frame alone.
-    pub fn line(&mut self, points: impl Iterator<Item = Vec2>, closed: bool, width: f32) -> Mesh {
-        let mesh = keep(self.baker.bake_line(points, closed, width), 1.0, &mut self.transient, &mut self.overflowed);
+    pub fn line(&mut self, points: impl Iterator<Item = (Vec2, Color)>, closed: bool, stroke: &Stroke) -> Mesh {
+        let mesh = keep(self.baker.bake_line(points, closed, stroke), 1.0, &mut self.transient, &mut self.overflowed);
         Mesh { address: mesh.address | TRANSIENT, ..mesh }
     }
 }

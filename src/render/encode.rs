@@ -212,16 +212,19 @@ impl Encoder {
     #[inline(never)]
     fn add_line(&mut self, scene: &Scene, line: &Polyline, placed: &Placed) {
         let points = scene.points[line.points.clone()].iter().map(|point| placed.to_pixels.transform_point2(*point));
-        let (points, width) = (points.filter(|point| point.is_finite()), line.width_px * self.pixel_scale);
+        let colors = scene.colors[line.colors.clone()].iter().copied().chain(std::iter::repeat(Color::WHITE));
+        let (points, width) =
+            (points.zip(colors).filter(|(point, _)| point.is_finite()), line.width_px * self.pixel_scale);
         let screen = Rect { min: Vec2::ZERO, max: 2.0 * self.half_size };
-        if !(width > 0.0 && Rect::around(points.clone()).grown(width + 1.0).touches(screen)) {
+        if !(width > 0.0 && Rect::around(points.clone().map(|(point, _)| point)).grown(width + 1.0).touches(screen)) {
             self.culled += 1;
             return;
         }
-        let mesh = self.cache.line(points, line.closed, width);
+        let stroke = Stroke { width, cap: line.cap, ..Stroke::round() };
+        let mesh = self.cache.line(points, line.closed, &stroke);
         let paints = [u32::from_le_bytes(placed.tint.to_bytes()); 2];
         let brush = Brush { tint: placed.tint, paints, half_width_px: 0.5 * width };
-        let (stroke, in_pixels) = (Stroke::round(), Placed { to_pixels: Affine2::IDENTITY, ..*placed });
+        let in_pixels = Placed { to_pixels: Affine2::IDENTITY, ..*placed };
         self.transient_draws.push(self.draws.len());
         self.add_draw(
             &mesh,

@@ -9,7 +9,7 @@ use crate::collide::Body;
 use crate::color::Color;
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::morph::Morph;
-use crate::shape::Shape;
+use crate::shape::{Cap, Shape};
 
 fn white(path: &str) -> Morph {
     Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
@@ -22,7 +22,10 @@ static DISC: LazyLock<Morph> = LazyLock::new(|| white("M1 0A1 1 0 0 1 -1 0A1 1 0
 pub(crate) struct Polyline {
     /// In the scene's list.
     pub points: Range<usize>,
+    /// In the scene's list: one for each point, or none.
+    pub colors: Range<usize>,
     pub width_px: f32,
+    pub cap: Cap,
     pub closed: bool,
 }
 
@@ -42,6 +45,12 @@ impl Line<'_> {
     /// Sets its colour.
     pub fn color(&mut self, color: Color) -> &mut Self {
         self.instance.tint = color;
+        self
+    }
+
+    /// Sets the shape of its ends.
+    pub fn cap(&mut self, cap: Cap) -> &mut Self {
+        self.polyline.cap = cap;
         self
     }
 
@@ -97,8 +106,23 @@ impl Scene {
     pub fn polyline(&mut self, points: impl IntoIterator<Item = Vec2>) -> Line<'_> {
         let start = self.points.len();
         self.points.extend(points);
+        self.line_from(start, self.colors.len())
+    }
+
+    /// As [`polyline`](Self::polyline), with a colour at each point that shades into the next.
+    pub fn shaded_line(&mut self, points: impl IntoIterator<Item = (Vec2, Color)>) -> Line<'_> {
+        let (first_point, first_color) = (self.points.len(), self.colors.len());
+        for (point, color) in points {
+            self.points.push(point);
+            self.colors.push(color);
+        }
+        self.line_from(first_point, first_color)
+    }
+
+    fn line_from(&mut self, first_point: usize, first_color: usize) -> Line<'_> {
+        let (points, colors) = (first_point..self.points.len(), first_color..self.colors.len());
         let instance = self.instances.push_mut(Instance::new(Subject::Line(self.lines.len() as u32), self.views.len()));
-        let polyline = self.lines.push_mut(Polyline { points: start..self.points.len(), width_px: 1.0, closed: false });
+        let polyline = self.lines.push_mut(Polyline { points, colors, width_px: 1.0, cap: Cap::Round, closed: false });
         Line { polyline, instance }
     }
 }

@@ -143,7 +143,7 @@ impl Drawable for Morph {
 }
 
 #[cfg(feature = "window")]
-pub(crate) type Mark = ([usize; 4], Option<usize>);
+pub(crate) type Mark = ([usize; 5], Option<usize>);
 
 /// Instances in painter's order, the first lowest.
 ///
@@ -157,6 +157,7 @@ pub struct Scene {
     pub(crate) morphs: Vec<Morph>,
     pub(crate) lines: Vec<Polyline>,
     pub(crate) points: Vec<Vec2>,
+    pub(crate) colors: Vec<Color>,
     /// The first instance that effects leave alone.
     pub(crate) hud: Option<usize>,
     /// View 0 is the identity, and is not listed.
@@ -177,6 +178,7 @@ impl Scene {
         self.hud = None;
         self.lines.clear();
         self.points.clear();
+        self.colors.clear();
         self.views.clear();
         self.slots.clear();
     }
@@ -220,16 +222,17 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        ([self.instances.len(), self.views.len(), self.lines.len(), self.points.len()], self.hud)
+        ([self.instances.len(), self.views.len(), self.lines.len(), self.points.len(), self.colors.len()], self.hud)
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, ([instances, views, lines, points], hud): Mark) {
+    pub(crate) fn rewind(&mut self, ([instances, views, lines, points, colors], hud): Mark) {
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);
         self.lines.truncate(lines);
         self.points.truncate(points);
+        self.colors.truncate(colors);
     }
 
     /// How many instances it holds.

@@ -1,6 +1,5 @@
 //! Reads Transcend's shape files, and the one-point files of its editor.
 
-use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use super::{Copies, Figure, Join, Paint, Pairing, Part, PartKind, Shape, Stroke, Style};
@@ -12,89 +11,51 @@ use crate::source::{Source, range};
 use crate::space::Space;
 
 pub fn shape(source: &Source) -> Parsed<Shape> {
-    let mut reader = Reader { source, named_colors: HashMap::new() };
-    let anchored = Tokens::new(source).space(|tokens| reader.figure(tokens));
-    let points = anchored.or_else(|as_anchored| {
-        let mut tokens = Tokens::new(source);
+    let mut tokens = Tokens::new(source);
+    let points = tokens.space(figure).or_else(|as_anchored| {
+        tokens = Tokens::new(source);
         // Its first number counts triangle vertices; 1 can only be the anchor of a file cut short.
         if tokens.peek().is_some_and(|word| word.parse() == Ok(1.0)) {
             return Err(as_anchored);
         }
-        let lone = reader.figure(&mut tokens).and_then(|figure| tokens.finish().map(|()| figure));
+        let lone = figure(&mut tokens).and_then(|figure| tokens.finish().map(|()| figure));
         lone.map(Space::still).map_err(|as_lone| as_anchored.further(as_lone))
     })?;
-    let includes = reader.named_colors.into_keys().map(|name| source.sibling("colors").join(name)).collect();
-    Ok(Shape { includes, ..points.into() })
+    Ok(Shape { includes: tokens.includes().collect(), ..points.into() })
 }
 
-struct Reader<'a> {
-    source: &'a Source,
-    named_colors: HashMap<&'a str, Color>,
+fn figure(tokens: &mut Tokens) -> Parsed<Figure> {
+    let triangles = tokens.list("a count of triangle vertices", limits::VERTICES, |tokens| {
+        vertex(tokens).map(|(vertex, fill)| Vertex { fill, ..vertex })
+    })?;
+    let border = tokens.list("a count of border vertices", limits::VERTICES, |tokens| {
+        vertex(tokens).map(|(vertex, border)| Vertex { border, ..vertex })
+    })?;
+    let width = tokens.number("a border width", range::NOT_NEGATIVE)? as f32;
+    let copies = Copies {
+        count: tokens.number("a count of copies", range::COPIES)? as f32,
+        scale: tokens.number("a copy scale", range::ANY)? as f32,
+        spread: tokens.number("a copy angle", range::ANY)? as f32,
+    };
+    let spin = (tokens.number("a spin", range::ANY)? / TAU) as f32;
+    let part = |kind, vertices, style| Part {
+        kind,
+        contours: vec![Contour::new(vertices, true)],
+        style,
+        pairing: Some(Pairing::Index),
+        ..Part::default()
+    };
+    // Transcend draws each edge as a line of its own, so its corners never come to a point.
+    let stroke = Stroke { width, join: Join::Round, ..Stroke::default() };
+    let parts = vec![
+        part(PartKind::Triangles, triangles, Style { fill: Some(Paint::PerVertex), ..Style::default() }),
+        part(PartKind::Outline, border, Style { border: Some(Paint::PerVertex), stroke, ..Style::default() }),
+    ];
+    Ok(Figure { parts, copies, spin })
 }
 
-impl<'a> Reader<'a> {
-    fn figure(&mut self, tokens: &mut Tokens<'a>) -> Parsed<Figure> {
-        let triangles = tokens.list("a count of triangle vertices", limits::VERTICES, |tokens| {
-            self.vertex(tokens).map(|(vertex, fill)| Vertex { fill, ..vertex })
-        })?;
-        let border = tokens.list("a count of border vertices", limits::VERTICES, |tokens| {
-            self.vertex(tokens).map(|(vertex, border)| Vertex { border, ..vertex })
-        })?;
-        let width = tokens.number("a border width", range::NOT_NEGATIVE)? as f32;
-        let copies = Copies {
-            count: tokens.number("a count of copies", range::COPIES)? as f32,
-            scale: tokens.number("a copy scale", range::ANY)? as f32,
-            spread: tokens.number("a copy angle", range::ANY)? as f32,
-        };
-        let spin = (tokens.number("a spin", range::ANY)? / TAU) as f32;
-        let part = |kind, vertices, style| Part {
-            kind,
-            contours: vec![Contour::new(vertices, true)],
-            style,
-            pairing: Some(Pairing::Index),
-            ..Part::default()
-        };
-        // Transcend draws each edge as a line of its own, so its corners never come to a point.
-        let stroke = Stroke { width, join: Join::Round, ..Stroke::default() };
-        let parts = vec![
-            part(PartKind::Triangles, triangles, Style { fill: Some(Paint::PerVertex), ..Style::default() }),
-            part(PartKind::Outline, border, Style { border: Some(Paint::PerVertex), stroke, ..Style::default() }),
-        ];
-        Ok(Figure { parts, copies, spin })
-    }
-
-    fn vertex(&mut self, tokens: &mut Tokens<'a>) -> Parsed<(Vertex, Color)> {
-        let (x, y) = (tokens.number("a vertex's x", range::ANY)?, tokens.number("a vertex's y", range::ANY)?);
-        // Transcend shows +x to the left and +y up.
-        Ok((Vertex::new(vec2(0.0 - x as f32, 0.0 - y as f32)), self.color(tokens)?))
-    }
-
-    fn color(&mut self, tokens: &mut Tokens<'a>) -> Parsed<Color> {
-        let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok();
-        if tokens.peek().is_none_or(is_number) {
-            return channels(tokens);
-        }
-        let name = tokens.file_name("a colour")?;
-        if let Some(color) = self.named_colors.get(name) {
-            return Ok(*color);
-        }
-        let read = Source::read(self.source.sibling("colors").join(name)).and_then(|file| {
-            let mut tokens = Tokens::new(&file);
-            let color = channels(&mut tokens).and_then(|color| tokens.finish().map(|()| color));
-            Ok(color.map_err(|mismatch| mismatch.locate(&file))?)
-        });
-        let color = read.map_err(|error| tokens.mismatch(format!("no colour {name:?}: {error}")))?;
-        self.named_colors.insert(name, color);
-        Ok(color)
-    }
-}
-
-fn channels(tokens: &mut Tokens) -> Parsed<Color> {
-    let mut channel = |what| tokens.number(what, range::UNIT).map(|value| value as f32);
-    Ok(Color::rgba(
-        channel("a colour's red")?,
-        channel("a colour's green")?,
-        channel("a colour's blue")?,
-        channel("a colour's alpha")?,
-    ))
+fn vertex(tokens: &mut Tokens) -> Parsed<(Vertex, Color)> {
+    let (x, y) = (tokens.number("a vertex's x", range::ANY)?, tokens.number("a vertex's y", range::ANY)?);
+    // Transcend shows +x to the left and +y up.
+    Ok((Vertex::new(vec2(0.0 - x as f32, 0.0 - y as f32)), tokens.color()?))
 }

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Copies, Figure, Gradient, GradientKind, Paint, Pairing, Part, PartKind, Shape, Stop, Stroke, Style, path};
 use crate::color::Color;
-use crate::error::nearest_word;
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
 use crate::limits;
 use crate::sound::read_toml::CHANNEL_KEYS;
@@ -221,23 +220,7 @@ impl Reader {
     }
 
     fn color(&self, value: Value) -> Option<Color> {
-        const FORM: &str = "a colour: a CSS colour in quotes, a name from [colors], or [r, g, b, a] from 0 to 1";
-        if let Some(channels) = value.as_list() {
-            return match channels.len() {
-                3 => value.numbers(FORM, range::UNIT).map(|[red, green, blue]| Color::rgb(red, green, blue)),
-                _ => value.numbers::<4>(FORM, range::UNIT).map(Color::from),
-            };
-        }
-        let text = if value.is_text() { value.text()? } else { value.expected(FORM)? };
-        self.colors.get(&text.trim().to_lowercase()).copied().or_else(|| text.parse().ok()).or_else(|| {
-            let css_names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-            match nearest_word(text, self.colors.keys().take(1000).map(String::as_str).chain(css_names)) {
-                Some(nearest) => {
-                    value.refuse(format_args!("has the unknown colour {text:?}; did you mean {nearest:?}?"))
-                }
-                None => value.expected(FORM),
-            }
-        })
+        value.color_among(&self.colors)
     }
 
     fn gradient(&self, table: Table) -> Option<Gradient> {

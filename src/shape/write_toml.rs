@@ -6,7 +6,8 @@ use super::{Gradient, GradientKind, Paint, Part, PartKind, Shape, Spread, Stroke
 use crate::color::Color;
 use crate::geom::{Affine2, Vec2, Vertex};
 use crate::source::Reference;
-use crate::source::toml::{FORMAT, Keyword, Writer, numbers, quoted};
+use crate::source::toml::{FORMAT, Keyword};
+use crate::source::writer::{Writer, numbers, quoted};
 
 pub fn shape(shape: &Shape, folder: &Path) -> String {
     let mut out = Writer::default();

@@ -1,6 +1,6 @@
 //! Reads TOML sound files.
 
-use super::{Channel, Component, Sound, Tone, note_hz};
+use super::{Channel, Component, Sound, Tone};
 use crate::limits;
 use crate::source::range;
 use crate::source::toml::{Table, Value};
@@ -51,7 +51,7 @@ impl Keys {
         let components = |list: Value| list.list(limits::COMPONENTS, "components", component).unwrap_or_default();
         Self {
             components: table.get("components").map(components),
-            frequency: table.get("frequency").map(|value| glide(value, frequency)),
+            frequency: table.get("frequency").map(|value| glide(value, |hz| hz.frequency())),
             loudness: table.get("loudness").map(|value| glide(value, |level| level.number(range::LEVEL))),
         }
     }
@@ -76,12 +76,4 @@ fn glide(value: Value, read: impl Fn(Value) -> Option<f64>) -> [f64; 2] {
         None => Some([read(value); 2]),
     };
     ends.unwrap_or_default().map(Option::unwrap_or_default)
-}
-
-fn frequency(value: Value) -> Option<f64> {
-    if value.is_number() {
-        return value.number(range::FREQUENCY);
-    }
-    let note = value.is_text().then(|| note_hz(value.text()?)).flatten();
-    note.or_else(|| value.expected("a number of Hz, or a note such as \"A4\" or \"C#3\""))
 }

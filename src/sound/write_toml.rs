@@ -1,7 +1,8 @@
 //! Writes sounds as TOML for people to edit.
 
 use super::{Channel, Sound};
-use crate::source::toml::{FORMAT, Writer};
+use crate::source::toml::FORMAT;
+use crate::source::writer::Writer;
 
 pub fn sound(sound: &Sound) -> String {
     let mut out = Writer::default();

@@ -1,7 +1,11 @@
 //! Tokens of Transcend's classic formats: words and numbers between any white space.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use super::range::{self, Range};
 use super::{Source, check_number};
+use crate::color::Color;
 use crate::error::Fault;
 use crate::limits;
 use crate::space::{ControlPoint, Real, Space};
@@ -9,36 +13,43 @@ use crate::space::{ControlPoint, Real, Space};
 /// Why a grammar did not fit, and how far into the text it got.
 #[derive(Debug)]
 pub struct Mismatch {
-    pub offset: usize,
-    pub cause: String,
+    offset: usize,
+    cause: String,
 }
 
 impl Mismatch {
     /// The better explanation of a file that fits neither of two grammars.
-    pub fn further(self, other: Self) -> Self {
+    pub(crate) fn further(self, other: Self) -> Self {
         if other.offset > self.offset { other } else { self }
     }
 
+    /// The fault, on its line of `source`.
     pub fn locate(self, source: &Source) -> Fault {
         source.fault(self.offset, self.cause)
     }
 }
 
+/// What a grammar made of some tokens.
 pub type Parsed<T> = Result<T, Mismatch>;
 
+/// Reads a classic file from its start.
 #[derive(Clone)]
 pub struct Tokens<'a> {
+    source: &'a Source,
     text: &'a str,
+    named_colors: HashMap<&'a str, Color>,
     /// Where the last token read starts and ends.
     start: usize,
     end: usize,
 }
 
 impl<'a> Tokens<'a> {
+    /// Starts at the first token of `source`.
     pub fn new(source: &'a Source) -> Self {
-        Self { text: &source.text, start: 0, end: 0 }
+        Self { source, named_colors: HashMap::new(), text: &source.text, start: 0, end: 0 }
     }
 
+    /// The next token, which is left to be read.
     pub fn peek(&self) -> Option<&'a str> {
         self.text[self.end..].split_whitespace().next()
     }
@@ -48,6 +59,7 @@ impl<'a> Tokens<'a> {
         Mismatch { offset: self.start, cause }
     }
 
+    /// The next token. Here and below, `what` names it in messages.
     pub fn word(&mut self, what: &str) -> Parsed<&'a str> {
         let Some(word) = self.peek() else {
             return Err(Mismatch {
@@ -70,6 +82,7 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// A number within `range`.
     pub fn number(&mut self, what: &str, range: Range) -> Parsed<f64> {
         let word = self.word(what)?;
         let number = word.parse().map_err(|_| {
@@ -85,6 +98,45 @@ impl<'a> Tokens<'a> {
         check_number(number, &range).map_err(|cause| self.mismatch(format!("{what} {cause}")))
     }
 
+    /// Four channels, or the name of a file that holds them in the folder `colors`.
+    pub fn color(&mut self) -> Parsed<Color> {
+        let is_number = |word: &str| word.replace(',', ".").parse::<f64>().is_ok();
+        if self.peek().is_none_or(is_number) {
+            return self.channels();
+        }
+        let name = self.file_name("a colour")?;
+        if let Some(color) = self.named_colors.get(name) {
+            return Ok(*color);
+        }
+        let read = Source::read(self.color_file(name)).and_then(|file| {
+            let mut tokens = Tokens::new(&file);
+            let color = tokens.channels().and_then(|color| tokens.finish().map(|()| color));
+            Ok(color.map_err(|mismatch| mismatch.locate(&file))?)
+        });
+        let color = read.map_err(|error| self.mismatch(format!("no colour {name:?}: {error}")))?;
+        self.named_colors.insert(name, color);
+        Ok(color)
+    }
+
+    fn channels(&mut self) -> Parsed<Color> {
+        let mut channel = |what| self.number(what, range::UNIT).map(|value| value as f32);
+        Ok(Color::rgba(
+            channel("a colour's red")?,
+            channel("a colour's green")?,
+            channel("a colour's blue")?,
+            channel("a colour's alpha")?,
+        ))
+    }
+
+    fn color_file(&self, name: &str) -> PathBuf {
+        self.source.sibling("colors").join(name)
+    }
+
+    /// The files that colours were read from.
+    pub fn includes(&self) -> impl Iterator<Item = PathBuf> {
+        self.named_colors.keys().map(|name| self.color_file(name))
+    }
+
     /// A count, then that many items.
     pub fn list<T>(&mut self, what: &str, most: usize, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let count = self.number(what, 0.0..=most as f64)?;
@@ -95,7 +147,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Anchors, each followed by a value, up to the end of the text.
-    pub fn space<T, N: Real>(&mut self, mut value: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Space<T, N>> {
+    pub(crate) fn space<T, N: Real>(&mut self, mut value: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Space<T, N>> {
         let mut points = Vec::new();
         while self.peek().is_some() {
             let at = self.number("an anchor", range::UNIT)?;
@@ -107,6 +159,7 @@ impl<'a> Tokens<'a> {
         Space::new(points).ok_or_else(|| self.mismatch("the file holds no control points".into()))
     }
 
+    /// Fails if any token is left.
     pub fn finish(&mut self) -> Parsed<()> {
         match self.word("") {
             Ok(word) => Err(self.mismatch(format!("expected the end of the file, found {word:?}"))),

@@ -1,7 +1,8 @@
 //! Text on its way in from a file, and bytes on their way out to one.
 
-pub(crate) mod classic;
-pub(crate) mod toml;
+pub mod classic;
+pub mod toml;
+pub(crate) mod writer;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -101,7 +102,7 @@ impl Source {
     }
 
     /// The file that this one calls `name`.
-    pub(crate) fn sibling(&self, name: impl AsRef<Path>) -> PathBuf {
+    pub fn sibling(&self, name: impl AsRef<Path>) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(name)
     }
 }
@@ -183,15 +184,20 @@ pub(crate) fn check_number(number: f64, range: &std::ops::RangeInclusive<f64>) -
 }
 
 /// The ranges that numbers in files most often have to lie in.
-pub(crate) mod range {
+pub mod range {
     use crate::limits::{COPIES as MOST_COPIES, MAGNITUDE, SOUND_SECONDS};
+    /// The least and the most that a number may be.
     pub type Range = std::ops::RangeInclusive<f64>;
 
+    /// Any number that is not absurdly large.
     pub const ANY: Range = -MAGNITUDE..=MAGNITUDE;
+    /// Zero or more.
     pub const NOT_NEGATIVE: Range = 0.0..=MAGNITUDE;
+    /// From 0 to 1.
     pub const UNIT: Range = 0.0..=1.0;
+    /// In Hz.
     pub const FREQUENCY: Range = 0.0..=1e6;
-    pub const LEVEL: Range = -1e3..=1e3;
-    pub const SECONDS: Range = 0.0..=SOUND_SECONDS;
-    pub const COPIES: Range = 0.0..=MOST_COPIES as f64;
+    pub(crate) const LEVEL: Range = -1e3..=1e3;
+    pub(crate) const SECONDS: Range = 0.0..=SOUND_SECONDS;
+    pub(crate) const COPIES: Range = 0.0..=MOST_COPIES as f64;
 }

@@ -4,7 +4,8 @@
 //! match in either letter case.
 
 use std::cell::RefCell;
-use std::fmt::{Display, Write};
+use std::collections::HashMap;
+use std::fmt::Display;
 use std::str::FromStr;
 
 use toml::Spanned;
@@ -12,8 +13,10 @@ use toml::de::{DeTable, DeValue};
 
 use super::range::{self, Range};
 use super::{Source, check_number};
+use crate::color::Color;
 use crate::error::{Error, Fault, Result, nearest_word};
 use crate::limits;
+use crate::sound::note_hz;
 use crate::space::{ControlPoint, Ease, Real, Space};
 
 /// The newest version of the TOML formats that this build reads.
@@ -57,6 +60,7 @@ pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result
     value.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))
 }
 
+/// A table of a document that is being read.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
     report: &'a Report<'a>,
@@ -64,9 +68,11 @@ pub struct Table<'a> {
     offset: usize,
 }
 
+/// The value of a key, or an entry of its list.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     report: &'a Report<'a>,
+    /// As the file spells it.
     pub key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
@@ -81,28 +87,34 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The file that it is in.
     pub fn source(&self) -> &'a Source {
         self.report.source
     }
 
+    /// Records a fault of the whole table.
     pub fn refuse<T>(&self, cause: impl Display) -> Option<T> {
         self.report.add(self.offset, cause);
         None
     }
 
+    /// All that it holds.
     pub fn values(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
         let report = self.report;
         self.entries.iter().map(move |(key, value)| Value { report, key: key.get_ref(), value })
     }
 
+    /// The value of a key that may be left out.
     pub fn get(&self, key: &str) -> Option<Value<'a>> {
         self.values().find(|value| value.key.eq_ignore_ascii_case(key))
     }
 
+    /// The value of a key that must be there.
     pub fn require(&self, key: &str) -> Option<Value<'a>> {
         self.get(key).or_else(|| self.refuse(format_args!("`{key}` is missing")))
     }
 
+    /// A number within `range`, or `default` if the key is missing or bad.
     pub fn number_or(&self, key: &str, range: Range, default: f32) -> f32 {
         self.get(key).and_then(|value| value.number(range)).map_or(default, |number| number as f32)
     }
@@ -128,7 +140,7 @@ impl<'a> Table<'a> {
     }
 
     /// Reads the `[[point]]` tables: their `at` and `ease` here, and the rest through `read`.
-    pub fn space<T, N: Real>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T, N>> {
+    pub(crate) fn space<T, N: Real>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T, N>> {
         let missing = || self.refuse("there is no [[point]]; a file needs at least one control point");
         let listed = self.get("point").or_else(missing)?;
         let tables = listed.tables()?;
@@ -153,6 +165,7 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Records a fault. `cause` follows the key's name, as in "is too long".
     pub fn refuse<T>(&self, cause: impl Display) -> Option<T> {
         self.refuse_at(0, cause)
     }
@@ -172,19 +185,23 @@ impl<'a> Value<'a> {
         self.refuse(format_args!("names a bad file: {error}"))
     }
 
+    /// Records that the key needs `what` instead.
     pub fn expected<T>(&self, what: &str) -> Option<T> {
         let written: String = self.report.source.text[self.value.span()].chars().take(40).collect();
         self.refuse(format_args!("needs {what}, not {}", written.lines().next().unwrap_or_default()))
     }
 
+    /// Whether it is a string.
     pub fn is_text(&self) -> bool {
         self.value.get_ref().is_str()
     }
 
+    /// Whether it is a number.
     pub fn is_number(&self) -> bool {
         self.value.get_ref().is_integer() || self.value.get_ref().is_float()
     }
 
+    /// Whether it is a table.
     pub fn is_table(&self) -> bool {
         self.value.get_ref().is_table()
     }
@@ -211,6 +228,7 @@ impl<'a> Value<'a> {
         Some(std::array::from_fn(|_| entries.next().unwrap_or(*self)))
     }
 
+    /// Exactly `N` numbers, each within `range`.
     pub fn numbers<const N: usize>(&self, form: &str, range: Range) -> Option<[f32; N]> {
         let mut numbers = [0.0; N];
         for (number, entry) in numbers.iter_mut().zip(self.tuple::<N>(form)?) {
@@ -219,6 +237,7 @@ impl<'a> Value<'a> {
         Some(numbers)
     }
 
+    /// A number within `range`, whole or not.
     pub fn number(&self, range: Range) -> Option<f64> {
         let number = match self.value.get_ref() {
             DeValue::Integer(whole) => {
@@ -231,18 +250,22 @@ impl<'a> Value<'a> {
             .map_or_else(|cause| self.refuse(cause), Some)
     }
 
+    /// `true` or `false`.
     pub fn boolean(&self) -> Option<bool> {
         self.value.get_ref().as_bool().or_else(|| self.expected("true or false"))
     }
 
+    /// A string.
     pub fn text(&self) -> Option<&'a str> {
         self.value.get_ref().as_str().or_else(|| self.expected("text in quotes"))
     }
 
+    /// What a string parses to.
     pub fn parse<T: FromStr<Err = String>>(&self) -> Option<T> {
         self.text()?.parse().map_or_else(|cause| self.refuse(format_args!("is wrong: {cause}")), Some)
     }
 
+    /// One of the words that `T` is spelt as.
     pub fn keyword<T: Keyword>(&self) -> Option<T> {
         let text = self.text()?.trim();
         T::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value).or_else(|| {
@@ -251,6 +274,42 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// A number of Hz, or a note such as `"A4"`.
+    pub fn frequency(&self) -> Option<f64> {
+        if self.is_number() {
+            return self.number(range::FREQUENCY);
+        }
+        let note = self.is_text().then(|| note_hz(self.text()?)).flatten();
+        note.or_else(|| self.expected("a number of Hz, or a note such as \"A4\" or \"C#3\""))
+    }
+
+    /// A CSS colour, or a list of channels from 0 to 1.
+    pub fn color(&self) -> Option<Color> {
+        self.color_among(&HashMap::new())
+    }
+
+    /// As [`color`](Self::color), or one of `named`, whose names are in lower case.
+    pub(crate) fn color_among(&self, named: &HashMap<String, Color>) -> Option<Color> {
+        const FORM: &str = "a colour: its name or CSS code in quotes, or [r, g, b, a] from 0 to 1";
+        if let Some(channels) = self.as_list() {
+            return match channels.len() {
+                3 => self.numbers(FORM, range::UNIT).map(|[red, green, blue]| Color::rgb(red, green, blue)),
+                _ => self.numbers::<4>(FORM, range::UNIT).map(Color::from),
+            };
+        }
+        let text = if self.is_text() { self.text()? } else { self.expected(FORM)? };
+        named.get(&text.trim().to_lowercase()).copied().or_else(|| text.parse().ok()).or_else(|| {
+            let css_names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
+            match nearest_word(text, named.keys().take(1000).map(String::as_str).chain(css_names)) {
+                Some(nearest) => {
+                    self.refuse(format_args!("has the unknown colour {text:?}; did you mean {nearest:?}?"))
+                }
+                None => self.expected(FORM),
+            }
+        })
+    }
+
+    /// A table.
     pub fn table(&self) -> Option<Table<'a>> {
         let entries = self.value.get_ref().as_table().or_else(|| self.expected("a table"))?;
         Some(Table { report: self.report, entries, offset: self.value.span().start })
@@ -268,66 +327,11 @@ impl<'a> Value<'a> {
 
 /// An enum that files spell as one of a few words.
 pub trait Keyword: Copy + PartialEq + 'static {
+    /// Each value with its word.
     const NAMES: &[(&str, Self)];
 
+    /// Its word.
     fn name(self) -> &'static str {
         Self::NAMES.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
     }
-}
-
-/// Lays out TOML for people to edit.
-#[derive(Default)]
-pub struct Writer(pub String);
-
-impl Writer {
-    pub fn line(&mut self, text: impl Display) {
-        // Writing to a string cannot fail.
-        let _ = writeln!(self.0, "{text}");
-    }
-
-    pub fn key(&mut self, key: &str, value: impl Display) {
-        self.line(format_args!("{key} = {value}"));
-    }
-
-    pub fn number(&mut self, key: &str, value: f32, default: f32) {
-        if value != default {
-            self.key(key, value + 0.0);
-        }
-    }
-
-    pub fn keyword<T: Keyword + Default>(&mut self, key: &str, value: T) {
-        if value != T::default() {
-            self.key(key, quoted(value.name()));
-        }
-    }
-
-    /// A list on one line if it is short, and otherwise with `per_line` entries to a line.
-    pub fn list(&mut self, key: &str, entries: impl Iterator<Item = String>, per_line: usize) {
-        let entries: Vec<_> = entries.collect();
-        if entries.iter().map(|entry| entry.len() + 2).sum::<usize>() < 80 {
-            return self.key(key, format_args!("[{}]", entries.join(", ")));
-        }
-        self.key(key, "[");
-        entries.chunks(per_line).for_each(|line| self.line(format_args!("  {},", line.join(", "))));
-        self.line("]");
-    }
-
-    pub fn control_point<T, N: Real>(&mut self, point: &ControlPoint<T, N>) {
-        self.line("\n[[point]]");
-        self.key("at", format_args!("{:?}", point.at));
-        if point.ease != Ease::Linear {
-            self.key("ease", quoted(&point.ease.to_string()));
-        }
-    }
-}
-
-/// `text` as a TOML string, whatever it holds.
-pub fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
-}
-
-/// `[a, b, …]`, with no negative zeros.
-pub fn numbers(numbers: impl IntoIterator<Item = f32>) -> String {
-    let numbers: Vec<_> = numbers.into_iter().map(|number| (number + 0.0).to_string()).collect();
-    format!("[{}]", numbers.join(", "))
 }

@@ -11,6 +11,7 @@ mod music;
 mod oracle;
 mod pairing;
 mod pictures;
+mod play;
 mod sound;
 mod sound_files;
 mod speaker;

@@ -175,3 +175,11 @@ fn lines_keep_their_width_in_pixels_and_their_place_in_the_order() {
     assert_near(area(&image), 1600.0 - 4.0 * (4.0 - std::f32::consts::PI), 3.0);
     assert_eq!([image.pixel(55, 20), image.pixel(65, 20)], [[0, 0, 0, 255], [255; 4]]);
 }
+
+#[test]
+fn a_line_shades_from_colour_to_colour_and_can_end_square() {
+    let ends = [(vec2(20.0, 50.0), Color::hex(0xff0000)), (vec2(120.0, 50.0), Color::hex(0x0000ff))];
+    let image = picture(|scene| _ = scene.shaded_line(ends).width(10.0).cap(vecmorph::shape::Cap::Butt));
+    assert_near(area(&image), 1000.0, 2.0);
+    assert!(image.pixel(45, 50).iter().zip([190, 0, 65, 255]).all(|(got, wanted)| got.abs_diff(wanted) < 4));
+}

@@ -10,14 +10,14 @@ use crate::sound::amplitude;
 use crate::speaker::{Server, last_heard, wait_to_hear};
 use crate::support::*;
 
-struct Desktop {
-    display: String,
-    folder: Folder,
+pub struct Desktop {
+    pub display: String,
+    pub folder: Folder,
     _server: Running,
 }
 
 impl Desktop {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"];
         let mut server =
             Running::start(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()));
@@ -25,7 +25,7 @@ impl Desktop {
         Self { display: format!(":{number}"), folder: Folder::new(), _server: server }
     }
 
-    fn tool(&self, program: &str, arguments: &str) {
+    pub fn tool(&self, program: &str, arguments: &str) {
         let mut command = Command::new(program);
         command
             .args(arguments.split(' '))
@@ -35,7 +35,7 @@ impl Desktop {
         assert!(Running::start(&mut command).0.wait().unwrap().success(), "{program} {arguments}");
     }
 
-    fn wait_to_see(&self, what: &str, seen: impl Fn(&Image) -> bool) {
+    pub fn wait_to_see(&self, what: &str, seen: impl Fn(&Image) -> bool) {
         wait_for(what, || {
             self.tool("import", "-silent -window root PNG32:screen.png");
             seen(&read_png(&self.folder.path("screen.png"))).then_some(())
@@ -156,11 +156,7 @@ fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
     let read = || std::fs::read_to_string(folder.path("square.toml")).unwrap();
     folder.write("square.toml", text);
     let mut editor = Running::start(
-        folder
-            .command("edit --mute square.toml")
-            .env("DISPLAY", &desktop.display)
-            .env_remove("XDG_DATA_HOME")
-            .stderr(Stdio::null()),
+        folder.command("edit --mute square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()),
     );
     desktop.wait_to_see("the square", |image| image.pixel(500, 350) == [255, 0, 0, 255]);
     let screen = read_png(&folder.path("screen.png"));

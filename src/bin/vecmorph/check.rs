@@ -1,7 +1,7 @@
 //! `vecmorph check`: every fault in some files and folders.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
@@ -11,6 +11,7 @@ use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source, extension};
 use vecmorph::{Error, Result};
 
+use crate::play::{campaign, level};
 use crate::{args, names};
 
 pub fn run(args: &args::Check) -> Result<()> {
@@ -18,7 +19,7 @@ pub fn run(args: &args::Check) -> Result<()> {
     for path in &args.paths {
         if path.is_dir() {
             let before = tally.checked;
-            tally.search(path);
+            tally.search(path, true);
             if tally.checked == before {
                 tally.count(Err(Error::Refused(format!("{}: holds nothing to check", path.display()))));
             }
@@ -38,6 +39,9 @@ pub fn run(args: &args::Check) -> Result<()> {
 fn check(source: &Source) -> Result<()> {
     if extension(&source.path) == "wgsl" {
         return Effect::parse(source).map(drop);
+    }
+    if Format::of(&source.path) == Format::Toml && level::toml::is_level(source)? {
+        return level::toml::read(source, |path| Source::read(path), &mut Vec::new()).map(drop);
     }
     let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
     names::warn(&shape);
@@ -62,18 +66,27 @@ impl Tally {
         }
     }
 
-    fn search(&mut self, folder: &Path) {
-        let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = match entries {
+    /// `is_played` is false for a folder that the game would pass over, among numbered levels.
+    fn search(&mut self, folder: &Path, is_played: bool) {
+        let mut in_level = Vec::new();
+        if level::classic::is_level(folder) {
+            match level::classic::read(folder, &mut in_level) {
+                Err(error) if !is_played => {
+                    eprintln!("warning: {} is not played, and could not be:\n{error}", folder.display())
+                }
+                outcome => self.count(outcome.map(drop)),
+            }
+            in_level.retain(|path| is_played && path.exists());
+            self.checked += in_level.len().saturating_sub(1);
+        }
+        let paths = match campaign::listing(folder) {
             Ok(paths) => paths,
-            Err(cause) => return self.count(Err(Error::Read(folder.into(), cause))),
+            Err(error) => return self.count(Err(error)),
         };
-        paths.sort();
-        for path in
-            paths.iter().filter(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")))
-        {
+        let has_numbered = paths.iter().any(|path| campaign::is_numbered(path));
+        for path in paths.iter().filter(|path| !in_level.contains(path)) {
             if path.is_dir() && !path.is_symlink() {
-                self.search(path);
+                self.search(path, !has_numbered || campaign::is_numbered(path));
             } else if path.is_file() && (Format::of(path) != Format::Classic || is_classic_asset(path)) {
                 self.count(Source::read(path).and_then(|source| check(&source)));
             }

@@ -6,6 +6,7 @@ mod convert;
 mod edit;
 mod inspect;
 mod names;
+mod play;
 mod render;
 mod sound;
 mod view;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(&args),
         Command::Sound(args) => sound::run(&args),
         Command::Edit(args) => edit::run(&args),
+        Command::Play(args) => play::run(args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -121,7 +121,7 @@ impl Folder {
         let (folder, no_bus) = (self.0.path(), format!("unix:path={}", self.path("no-bus").display()));
         command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.env("HOME", folder).env("XDG_RUNTIME_DIR", folder).env("XDG_CONFIG_HOME", self.path(".config"));
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env_remove("XDG_DATA_HOME").env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command.env("DBUS_SESSION_BUS_ADDRESS", &no_bus).env("DBUS_SYSTEM_BUS_ADDRESS", &no_bus);
         command.env("PULSE_SERVER", format!("unix:{}", self.path("pulse-socket").display()));
         command.env("ALSA_CONFIG_PATH", self.write(".asound.conf", "pcm.!default { type pulse }"))

@@ -1,0 +1,37 @@
+//! How long the stages of an app's frames take, for `--timings`.
+
+use std::time::Instant;
+
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Update,
+    Scene,
+    Prepare,
+    Frame,
+}
+
+const NAMES: [&str; 4] = ["update", "scene", "prepare", "whole frame"];
+
+/// The milliseconds that each stage took each time, if they are wanted.
+pub struct Timings(Option<[Vec<f32>; NAMES.len()]>);
+
+impl Timings {
+    pub fn new(are_wanted: bool) -> Self {
+        Self(are_wanted.then(Default::default))
+    }
+
+    /// Notes that a stage has just ended.
+    pub fn add(&mut self, stage: Stage, started: Instant) {
+        if let Some(stages) = &mut self.0 {
+            stages[stage as usize].push(1000.0 * started.elapsed().as_secs_f32());
+        }
+    }
+
+    pub fn print(&mut self) {
+        for (name, times) in NAMES.iter().zip(self.0.iter_mut().flatten()).filter(|(_, times)| !times.is_empty()) {
+            times.sort_by(f32::total_cmp);
+            let [median, slow, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+            eprintln!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}", times.len());
+        }
+    }
+}
