@@ -39,7 +39,7 @@ struct Varyings {
     // Alpha is negative for light that is added.
     @location(0) @interpolate(flat, either) color: vec4f,
     // Multiplies the colour. With a gradient, red and green are the position in it instead.
-    @location(1) @interpolate(linear) shade: vec4f,
+    @location(1) shade: vec4f,
     // Coverage is the lesser of `z - length(xy)` and `w`.
     @location(2) @interpolate(linear) edge: vec4f,
     // The gradient's address, or 0.
@@ -284,9 +284,30 @@ fn mesh_room(corner: Corner, draw: Draw, inradii: f32) -> Room {
     return Room(inradii * abs(area) / perimeter, 0.5, inradii * perimeter / 3.0, 1e30, area < 0.0);
 }
 
+// ---- Perspective ----
+
+// A pixel once it is warped.
+struct Seen {
+    pixel: vec2f,
+    // What the warp does to short vectors there.
+    tangent: mat2x2f,
+    depth: f32,
+    near: f32,
+}
+
+fn warp(address: u32, pixel: vec2f) -> Seen {
+    let words = floats(draw_words(address));
+    let slope = words.zw;
+    let exact = 1.0 + dot(slope, pixel - words.xy);
+    let depth = select(exact, 1e-6, abs(exact) < 1e-6);
+    let away = (pixel - words.xy) / depth;
+    let tangent = mat2x2f(vec2f(1.0, 0.0) - away * slope.x, vec2f(0.0, 1.0) - away * slope.y) * (1.0 / depth);
+    return Seen(words.xy + away, tangent, depth, floats(draw_words(address + 1u)).x);
+}
+
 @vertex
 fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
-    let draw = load_draw(chunk.draw);
+    var draw = load_draw(chunk.draw);
     let in_strip = chunk.first_vertex + index;
     let words = mesh_words(draw.mesh + in_strip / 4u);
     let pair = select(words.xy, words.zw, has(in_strip, 2u));
@@ -310,14 +331,25 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     if tinted {
         tint = blend_tint(corner);
     }
+    var incoming = vec2f(0.0);
+    var outgoing = vec2f(0.0);
     if role != ROLE_POINT || crossing {
-        let incoming = blend_vector(corner, SLOT_INCOMING);
-        let outgoing = blend_vector(corner, SLOT_OUTGOING);
-        if crossing {
-            let apart = cross2(blend_vector(corner, SLOT_EXTRA) - position, outgoing);
-            let sine = cross2(incoming, outgoing);
-            position += incoming * select(0.0, saturate(apart / sine), sine != 0.0);
-        }
+        incoming = blend_vector(corner, SLOT_INCOMING);
+        outgoing = blend_vector(corner, SLOT_OUTGOING);
+    }
+    if crossing {
+        let apart = cross2(blend_vector(corner, SLOT_EXTRA) - position, outgoing);
+        let sine = cross2(incoming, outgoing);
+        position += incoming * select(0.0, saturate(apart / sine), sine != 0.0);
+    }
+    let unwarped = draw.matrix * position + draw.translation;
+    var seen = Seen(unwarped, mat2x2f(), 1.0, 1.0);
+    let warped = needs(NEED_WARPS) && has(draw.style, STYLE_WARPED);
+    if warped {
+        seen = warp(chunk.draw - 2u, unwarped);
+        draw.matrix = seen.tangent * draw.matrix;
+    }
+    if role != ROLE_POINT {
         let turn = turn_of(draw.matrix * incoming, draw.matrix * outgoing);
         if role >= ROLE_MITER {
             // A border thinner than a pixel is one pixel wide, and that much fainter.
@@ -325,22 +357,25 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
             opacity *= min(2.0 * draw.half_width_px, 1.0);
             tint.color.a *= min(2.0 * half_width, 1.0) / clamp(2.0 * draw.half_width_px, 1e-9, 1.0);
             offset = border_offset(word, role, turn, max(half_width, 0.5), draw.style);
-        } else if needs(NEED_EDGES) && role != ROLE_POINT {
+        } else if needs(NEED_EDGES) {
             var room: Room;
             if tinted {
                 room = mesh_room(corner, draw, tint.factor);
             } else {
                 room = outline_room(corner, draw, incoming, outgoing);
             }
+            // The part of an edge that is seen lies beyond a corner behind the camera, not between two.
+            room.mirrored = room.mirrored != (seen.depth < 0.0);
             offset = fringe_offset(word, role, turn, room);
+            offset.edge.w = select(offset.edge.w, min(offset.edge.w, 1.0), warped);
         }
     }
 
-    let pixel = draw.matrix * position + draw.translation + offset.by;
+    let clip = (seen.pixel + offset.by) * globals.to_clip + vec2f(-1.0, 1.0);
     let is_border = has(word, FLAG_BORDER_PAINT);
     let paint = select(draw.fill, draw.border, is_border);
     var out = Varyings(
-        vec4f(pixel * globals.to_clip + vec2f(-1.0, 1.0), 0.0, 1.0),
+        vec4f(clip * seen.depth, seen.depth - seen.near, seen.depth),
         unpack4x8unorm(paint) * vec4f(1.0, 1.0, 1.0, opacity),
         tint.color,
         offset.edge,
@@ -348,7 +383,7 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     );
     if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
         let axes = floats(draw_words(paint));
-        let place = mat2x2f(axes.xy, axes.zw) * pixel + floats(draw_words(paint + 1u)).xy;
+        let place = mat2x2f(axes.xy, axes.zw) * (unwarped + offset.by) + floats(draw_words(paint + 1u)).xy;
         out.color.a = opacity;
         out.shade = vec4f(place, 0.0, tint.color.a);
         out.gradient = paint;

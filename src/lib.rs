@@ -40,11 +40,11 @@ struct Manual;
 pub mod prelude {
     #[cfg(feature = "window")]
     pub use crate::app::{App, Frame, Game, Tick};
-    pub use crate::camera::Camera;
+    pub use crate::camera::{Camera, Perspective, Placement};
     pub use crate::collide::{Body, Broadphase};
     pub use crate::color::Color;
     pub use crate::error::Result;
-    pub use crate::geom::{Affine2, Rect, Vec2, vec2};
+    pub use crate::geom::{Affine2, DVec3, Rect, Vec2, dvec3, vec2};
     pub use crate::input::{Input, Key};
     pub use crate::morph::{Morph, Parameter, Spin};
     pub use crate::render::Effect;

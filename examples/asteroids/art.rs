@@ -25,9 +25,9 @@ impl Art {
         let burst = Shape::from_toml(include_str!("shapes/burst.toml"))?;
         let bursting = |text| Morph::nest([Shape::from_toml(text)?, burst.clone()]);
         Ok(Self {
-            ship: Shape::from_toml(include_str!("shapes/ship.toml"))?.into(),
-            bullet: Shape::from_toml(include_str!("shapes/bullet.toml"))?.into(),
-            flame: Shape::from_toml(include_str!("shapes/flame.toml"))?.into(),
+            ship: Morph::from_toml(include_str!("shapes/ship.toml"))?,
+            bullet: Morph::from_toml(include_str!("shapes/bullet.toml"))?,
+            flame: Morph::from_toml(include_str!("shapes/flame.toml"))?,
             rock: bursting(include_str!("shapes/rock.toml"))?,
             saucer: bursting(include_str!("shapes/saucer.toml"))?,
             burst: burst.into(),

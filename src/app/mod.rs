@@ -12,6 +12,7 @@ mod overlay;
 mod painter;
 mod replay;
 mod runner;
+mod script;
 mod surface;
 mod timings;
 mod window;
@@ -21,6 +22,7 @@ use std::path::Path;
 pub use options::Options;
 use output::Output;
 use runner::Runner;
+pub use script::Script;
 
 use crate::assets::{Live, Watcher};
 use crate::color::Color;
@@ -61,6 +63,7 @@ pub struct Tick<'a> {
 struct Requests {
     quit: bool,
     toggles_fullscreen: bool,
+    size: Option<Vec2>,
     parameter: f32,
 }
 
@@ -78,6 +81,11 @@ impl Tick<'_> {
     /// Fills the screen with the window, or stops doing so. F11 does this in every app.
     pub fn toggle_fullscreen(&mut self) {
         self.requests.toggles_fullscreen ^= true;
+    }
+
+    /// Asks for a window of `size` pixels, or as much of that as the display has. The desktop may refuse.
+    pub fn resize_window(&mut self, size: impl Into<Vec2>) {
+        self.requests.size = Some(size.into().max(Vec2::ONE).min(Vec2::splat(crate::limits::SIDE_PX as f32)));
     }
 
     /// Sets the parameter that effects are given.
@@ -121,6 +129,16 @@ pub trait Game {
 
     /// Adds to the picture. Nothing that the rules depend on may change here.
     fn draw(&mut self, frame: &mut Frame);
+}
+
+impl<G: Game + ?Sized> Game for &mut G {
+    fn update(&mut self, tick: &mut Tick) {
+        G::update(self, tick);
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        G::draw(self, frame);
+    }
 }
 
 struct Sketch<F>(F);
@@ -231,8 +249,8 @@ impl App {
     /// Runs `game` until it quits or the window closes.
     pub fn play(self, game: &mut impl Game) -> Result<()> {
         let headless = self.options.headless;
-        let mut runner = Runner::new(self, game)?;
-        if headless { runner.run_headless() } else { window::run(&mut runner) }?;
+        let runner: &mut Runner<dyn Game> = &mut Runner::new(self, game)?;
+        if headless { runner.run_headless() } else { window::run(runner) }?;
         runner.finish()
     }
 }

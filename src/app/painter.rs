@@ -1,9 +1,11 @@
 //! Paints an app's frame: the scene, its effects, and then what lies over them.
 
+use super::Game;
 use super::runner::Runner;
 use super::timings::Stage;
 use crate::error::Result;
-use crate::render::{Effect, Effects, Gpu, Moment, Renderer, begin_pass};
+use crate::geom::UVec2;
+use crate::render::{Effect, Effects, Gpu, Image, Moment, Renderer, begin_pass, texture};
 
 pub struct Painter {
     gpu: Gpu,
@@ -34,8 +36,13 @@ impl Painter {
     }
 
     /// Draws the runner's present frame, scaled from the size that its game sees to that of `target`.
-    pub fn paint(&mut self, runner: &mut Runner, frame_ms: Option<f32>, target: &wgpu::TextureView) -> Result<()> {
-        let size = crate::geom::UVec2::new(target.texture().width(), target.texture().height());
+    pub fn paint(
+        &mut self,
+        runner: &mut Runner<dyn Game + '_>,
+        frame_ms: Option<f32>,
+        target: &wgpu::TextureView,
+    ) -> Result<()> {
+        let size = UVec2::new(target.texture().width(), target.texture().height());
         let scale = (size.as_vec2() / runner.seen_size()).min_element();
         let moment = runner.draw(frame_ms);
         let started = std::time::Instant::now();
@@ -64,12 +71,39 @@ impl Painter {
     }
 }
 
+/// Paints frames that no window shows.
+pub struct Easel {
+    painter: Painter,
+    target: wgpu::TextureView,
+}
+
+impl Easel {
+    const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+    pub fn new() -> Result<Self> {
+        let gpu = Gpu::new()?;
+        Ok(Self { painter: Painter::new(&gpu, Self::FORMAT), target: texture(&gpu.device, UVec2::ONE, Self::FORMAT) })
+    }
+
+    pub fn paint(&mut self, runner: &mut Runner<dyn Game + '_>) -> Result<&Self> {
+        let size = runner.seen_size().round().as_uvec2();
+        self.painter.gpu.check_size(size)?;
+        self.target = texture(&self.painter.gpu.device, size, Self::FORMAT);
+        self.painter.paint(runner, None, &self.target)?;
+        Ok(self)
+    }
+
+    pub fn read(&self) -> Result<Image> {
+        self.painter.gpu.read(self.target.texture())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::app::{App, Options, Sketch, Tick};
     use crate::color::Color;
-    use crate::geom::{Rect, UVec2};
+    use crate::geom::Rect;
 
     #[test]
     fn a_target_that_is_only_srgb_shows_the_same_picture() {
@@ -79,7 +113,7 @@ mod tests {
                 _ = tick.scene.rect(Rect::new(0.0, 0.0, 8.0, 8.0), Color::rgba(1.0, 0.5, 0.2, 0.4))
             });
             let mut runner = Runner::new(App::with_options("", Options::default()).size(8, 8), &mut game).unwrap();
-            let target = crate::render::texture(&gpu.device, UVec2::splat(8), format);
+            let target = texture(&gpu.device, UVec2::splat(8), format);
             runner.advance(0.0);
             Painter::new(&gpu, format).paint(&mut runner, None, &target).unwrap();
             gpu.read(target.texture()).unwrap().pixel(4, 4)

@@ -3,15 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::painter::Painter;
+use super::painter::Easel;
 use super::replay::{Recorder, Replay};
 use super::timings::{Stage, Timings};
 use super::{App, Frame, Game, NIGHT, Requests, Tick};
 use crate::color::Color;
 use crate::error::Result;
-use crate::geom::{Affine2, Rect, UVec2, Vec2};
+use crate::geom::{Affine2, Rect, Vec2};
 use crate::input::Input;
-use crate::render::{Effect, Gpu, Image, Moment};
+use crate::render::{Effect, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
@@ -23,7 +23,8 @@ const MOST_ERROR_LINES: usize = 6;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub struct Runner<'a> {
+/// The game comes last, so that any runner serves as one of `dyn Game`.
+pub struct Runner<G: ?Sized> {
     pub app: App,
     /// What the user is doing. In a replay the game sees the recording instead.
     pub live: Input,
@@ -35,7 +36,6 @@ pub struct Runner<'a> {
     pub requests: Requests,
     #[cfg(feature = "egui")]
     pub overlay: super::overlay::Overlay,
-    game: &'a mut dyn Game,
     recorder: Option<Recorder>,
     replay: Option<(Replay, Input)>,
     /// Where the last tick's drawing ends.
@@ -47,10 +47,11 @@ pub struct Runner<'a> {
     /// Time that has passed and has not been simulated yet, in ticks.
     owed: f64,
     last_drawn: f64,
+    pub game: G,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(mut app: App, game: &'a mut dyn Game) -> Result<Self> {
+impl<G> Runner<G> {
+    pub fn new(mut app: App, game: G) -> Result<Self> {
         let (mut live, mut scene, rate) = (Input::default(), Scene::new(), app.ticks_per_second);
         live.size = app.size.as_vec2();
         live.pointer = live.size / 2.0;
@@ -91,7 +92,9 @@ impl<'a> Runner<'a> {
             recorder,
         })
     }
+}
 
+impl<G: Game + ?Sized> Runner<G> {
     fn input(&self) -> &Input {
         self.replay.as_ref().map_or(&self.live, |(_, input)| input)
     }
@@ -101,7 +104,7 @@ impl<'a> Runner<'a> {
         self.input().size.max(Vec2::ONE)
     }
 
-    fn tick(&mut self) {
+    pub fn tick(&mut self) {
         let rate = f64::from(self.app.ticks_per_second);
         let input = match &mut self.replay {
             Some((replay, input)) => {
@@ -135,6 +138,9 @@ impl<'a> Runner<'a> {
         self.timings.add(Stage::Update, started);
         input.end_tick();
         self.ticks += 1;
+        if let Some(size) = self.requests.size.take_if(|_| self.app.options.headless) {
+            self.live.size = size;
+        }
         self.finished =
             self.requests.quit || self.end.is_some_and(|end| self.ticks >= end) || INTERRUPTED.load(Ordering::Relaxed);
         self.app.output.advance(rate.recip(), self.app.options.mute || self.app.options.headless);
@@ -180,7 +186,9 @@ impl<'a> Runner<'a> {
             level: self.app.audio().level(),
         }
     }
+}
 
+impl Runner<dyn Game + '_> {
     pub fn run_headless(&mut self) -> Result<()> {
         let Some(path) = self.app.options.screenshot.clone() else {
             while !self.finished {
@@ -191,26 +199,21 @@ impl<'a> Runner<'a> {
             }
             return Ok(());
         };
-        let (gpu, format) = (Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm);
-        let (mut painter, has_memory) =
-            (Painter::new(&gpu, format), self.app.effects.iter().any(|effect| effect.get().has_memory()));
+        let (mut easel, has_memory) = (Easel::new()?, self.app.effects.iter().any(|effect| effect.get().has_memory()));
         let remembered = (MEMORY_SECONDS * f64::from(self.app.ticks_per_second)) as u64;
         loop {
             self.tick();
             if self.finished || has_memory && self.end.is_some_and(|end| self.ticks + remembered >= end) {
-                let size: UVec2 = self.seen_size().round().as_uvec2();
-                Image::check_size(size)?;
-                let target = crate::render::texture(&gpu.device, size, format);
-                painter.paint(self, None, &target)?;
-                if self.finished {
-                    return gpu.read(target.texture())?.save_png(path);
-                }
+                easel.paint(self)?;
+            }
+            if self.finished {
+                return easel.read()?.save_png(path);
             }
         }
     }
 
     /// Saves the recording and prints the timings, if they were asked for.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         self.timings.print();
         self.recorder.as_mut().map_or(Ok(()), Recorder::save)
     }

@@ -6,6 +6,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use super::Game;
 use super::painter::Painter;
 use super::runner::Runner;
 use crate::error::{Error, Result};
@@ -51,7 +52,7 @@ impl Screen {
     }
 
     /// Draws and presents a frame. False if the window cannot be shown just now.
-    pub fn show(&mut self, runner: &mut Runner, frame_ms: Option<f32>) -> Result<bool> {
+    pub fn show(&mut self, runner: &mut Runner<dyn Game + '_>, frame_ms: Option<f32>) -> Result<bool> {
         let most = self.gpu.device.limits().max_texture_dimension_2d;
         let size = self.window.inner_size();
         let size = (size.width.min(most), size.height.min(most));

@@ -9,6 +9,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::{Fullscreen, Window, WindowId};
 
+use super::Game;
 use super::runner::Runner;
 use super::surface::Screen;
 use super::timings::Stage;
@@ -21,7 +22,7 @@ use crate::space::mix;
 const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
 const PIXELS_PER_LINE: f32 = 40.0;
 
-pub fn run(runner: &mut Runner) -> Result<()> {
+pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         // Winit's messages start with a place in its own source.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_lowercase();
@@ -46,7 +47,7 @@ pub fn run(runner: &mut Runner) -> Result<()> {
 }
 
 struct Handler<'a, 'b> {
-    runner: &'a mut Runner<'b>,
+    runner: &'a mut Runner<dyn Game + 'b>,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepads::Gamepads,
     screen: Option<Screen>,
@@ -83,6 +84,14 @@ impl Handler<'_, '_> {
         self.runner.advance(seconds);
         if std::mem::take(&mut self.runner.requests.toggles_fullscreen) {
             screen.window.set_fullscreen(screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+        }
+        if let Some(size) = self.runner.requests.size.take().filter(|_| screen.window.fullscreen().is_none()) {
+            let display = screen.window.current_monitor().map(|monitor| monitor.size());
+            let most = display.map(|most| most.to_logical(screen.window.scale_factor()));
+            let size =
+                most.filter(|most| most.width > 0.0).map_or(size, |most| size.min(vec2(most.width, most.height)));
+            // The size is read afresh every frame.
+            let _ = screen.window.request_inner_size(LogicalSize::new(size.x, size.y));
         }
         // Averaged over about half a second, whatever the frame rate.
         let ms = 1000.0 * seconds as f32;
@@ -132,15 +141,12 @@ impl ApplicationHandler for Handler<'_, '_> {
                     input.set(key, event.state.is_pressed());
                 }
             }
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } => {
-                input.set(Key::MouseLeft, state.is_pressed())
-            }
-            WindowEvent::MouseInput { state, button: MouseButton::Middle, .. } => {
-                input.set(Key::MouseMiddle, state.is_pressed())
-            }
-            WindowEvent::MouseInput { state, button: MouseButton::Right, .. } => {
-                input.set(Key::MouseRight, state.is_pressed())
-            }
+            WindowEvent::MouseInput { state, button, .. } => match button {
+                MouseButton::Left => input.set(Key::MouseLeft, state.is_pressed()),
+                MouseButton::Middle => input.set(Key::MouseMiddle, state.is_pressed()),
+                MouseButton::Right => input.set(Key::MouseRight, state.is_pressed()),
+                _ => {}
+            },
             WindowEvent::CursorMoved { position, .. } => {
                 input.move_pointer(vec2(position.x as f32, position.y as f32) / scale)
             }

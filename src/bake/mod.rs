@@ -118,10 +118,14 @@ impl Baker {
         self.rings.reset(2, false);
         let mut last = Vec2::NAN;
         for (point, color) in points.filter(|(point, _)| std::mem::replace(&mut last, *point) != *point) {
-            self.rings.tinted |= color != Color::WHITE;
-            self.rings.push(|_| (point, color));
+            if point.is_finite() {
+                self.rings.tinted |= color != Color::WHITE;
+                self.rings.push(|_| (point, color));
+            } else {
+                self.rings.end_ring(false, [1.0; Weights::MOST]);
+            }
         }
-        self.rings.end_ring(closed, [1.0; Weights::MOST]);
+        self.rings.end_ring(closed && self.rings.rings.is_empty(), [1.0; Weights::MOST]);
         self.sheet.start(2, 0.0..1.0);
         border::emit(&self.rings, stroke, stroke.width, 1.0, &mut self.sheet);
         self.sheet.finish()

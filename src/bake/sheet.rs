@@ -96,6 +96,7 @@ pub mod need {
         CROSSINGS = 8;
         /// Fringes, caps and wide joins.
         EDGES = 16;
+        WARPS = 32;
     }
 }
 

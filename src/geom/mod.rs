@@ -7,7 +7,7 @@ mod contour;
 pub(crate) mod polygon;
 
 pub use contour::{Contour, Vertex};
-pub use glam::{Affine2, Mat2, UVec2, Vec2, vec2};
+pub use glam::{Affine2, DQuat, DVec2, DVec3, Mat2, UVec2, Vec2, dvec3, vec2};
 
 /// An upright rectangle.
 #[derive(Clone, Copy, Debug, PartialEq)]

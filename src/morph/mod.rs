@@ -150,6 +150,11 @@ impl Morph {
         Shape::load(path).map(Self::new)
     }
 
+    /// Reads a shape from TOML text, such as a file that is embedded with `include_str!`.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Shape::from_toml(text).map(Self::new)
+    }
+
     /// Up to three shapes, each blended by its own parameter and then mixed in turn, as an enemy
     /// goes from close to far to its explosion. See [`Parameter::toward`].
     pub fn nest(shapes: impl IntoIterator<Item = Shape>) -> Result<Self> {

@@ -30,6 +30,12 @@ impl Placed {
         Self { to_pixels, zoom: stretches(to_pixels.matrix2), tint, blend }
     }
 
+    /// False for a transform that is degenerate or absurd.
+    #[inline(always)]
+    pub fn is_sane(&self) -> bool {
+        (1e-20..1e20).contains(&self.zoom.0)
+    }
+
     /// Whether it leaves an opaque paint opaque.
     #[inline(always)]
     pub fn is_solid(&self) -> bool {

@@ -5,11 +5,13 @@ use std::ops::Range;
 use super::brush::{Brush, Placed, style_word};
 use super::cache::{Cache, CoverId, Mesh, Request, TRANSIENT, level};
 use super::layout::{Chunk, Draw, gradient, style};
+use super::warp::Warp;
 use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
+use crate::camera::Frustum;
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::morph::{Extent, Look, Morph, Pose, Track, blend_gradient, blend_stops};
-use crate::scene::{Blend, Instance, Polyline, Scene, Subject};
+use crate::scene::{Blend, Flat, Instance, Polyline, Scene, Subject};
 use crate::shape::{GradientKind, Paint, Spread, Stroke, Style, Units};
 use crate::space::{Weights, mix};
 
@@ -112,6 +114,10 @@ impl Encoder {
                         self.add_line(scene, &scene.lines[line as usize], placed);
                         continue;
                     }
+                    Subject::Flat(flat) => {
+                        self.add_flat(scene, &scene.flats[flat as usize], instance);
+                        continue;
+                    }
                 };
                 let shortcut = &mut shortcuts[LEVELS * morph + level(placed.zoom.0) as usize % LEVELS];
                 let parameter = instance.parameter.first();
@@ -189,7 +195,7 @@ impl Encoder {
     fn is_visible(&self, extent: &Extent, placed: &Placed) -> bool {
         let reach = extent.radius * placed.zoom.0 + extent.margin_px * self.pixel_scale;
         let Vec2 { x, y } = (placed.to_pixels.transform_point2(extent.center) - self.half_size).abs() - self.half_size;
-        x <= reach && y <= reach && reach < 1e12 && (1e-20..1e20).contains(&placed.zoom.0)
+        x <= reach && y <= reach && reach < 1e12 && placed.is_sane()
     }
 
     #[inline(never)]
@@ -209,19 +215,43 @@ impl Encoder {
         self.culled += usize::from(self.chunks.len() == before);
     }
 
+    fn screen(&self) -> Rect {
+        Rect { min: Vec2::ZERO, max: 2.0 * self.half_size }
+    }
+
+    #[inline(never)]
+    fn add_flat(&mut self, scene: &Scene, flat: &Flat, instance: &Instance) {
+        let (before, pose) = (self.chunks.len(), scene.morphs[flat.morph as usize].pose(&instance.parameter));
+        let lifted = |transform: Affine2| glam::Mat3::from(transform).as_dmat3();
+        let view = Affine2::from_scale(Vec2::splat(self.pixel_scale)) * scene.view_at(instance.view);
+        let lift =
+            lifted(view) * flat.lift * lifted(Affine2::from_mat2_translation(instance.matrix, instance.position));
+        let Extent { center, radius, margin_px } = pose.plan.extent;
+        let frustum = Frustum { area: self.screen().grown(margin_px * self.pixel_scale), near: flat.near };
+        self.moments.clear();
+        for (placement, opacity) in pose.copies().placements() {
+            let bounds = Rect::centered(center, Vec2::splat(2.0 * radius));
+            let Some(warp) = Warp::new(lift * lifted(placement), bounds, frustum) else { continue };
+            let placed = Placed::new(warp.to_pixels, instance.tint.faded(opacity), instance.blend);
+            for (index, track) in pose.plan.tracks.iter().enumerate().filter(|_| placed.is_sane()) {
+                self.add_part(&pose, index, track, &placed, Some(&warp));
+            }
+        }
+        self.culled += usize::from(self.chunks.len() == before);
+    }
+
     #[inline(never)]
     fn add_line(&mut self, scene: &Scene, line: &Polyline, placed: &Placed) {
         let points = scene.points[line.points.clone()].iter().map(|point| placed.to_pixels.transform_point2(*point));
         let colors = scene.colors[line.colors.clone()].iter().copied().chain(std::iter::repeat(Color::WHITE));
-        let (points, width) =
-            (points.zip(colors).filter(|(point, _)| point.is_finite()), line.width_px * self.pixel_scale);
-        let screen = Rect { min: Vec2::ZERO, max: 2.0 * self.half_size };
-        if !(width > 0.0 && Rect::around(points.clone().map(|(point, _)| point)).grown(width + 1.0).touches(screen)) {
+        let (bounds, width) =
+            (Rect::around(points.clone().filter(|point| point.is_finite())), line.width_px * self.pixel_scale);
+        if !(width > 0.0 && bounds.grown(width + 1.0).touches(self.screen())) {
             self.culled += 1;
             return;
         }
         let stroke = Stroke { width, cap: line.cap, ..Stroke::round() };
-        let mesh = self.cache.line(points, line.closed, &stroke);
+        let mesh = self.cache.line(points.zip(colors), line.closed, &stroke);
         let paints = [u32::from_le_bytes(placed.tint.to_bytes()); 2];
         let brush = Brush { tint: placed.tint, paints, half_width_px: 0.5 * width };
         let in_pixels = Placed { to_pixels: Affine2::IDENTITY, ..*placed };
@@ -240,14 +270,14 @@ impl Encoder {
         if self.is_visible(&pose.plan.extent, placed) {
             for (index, track) in pose.plan.tracks.iter().enumerate() {
                 if pose.plan.tracks.len() == 1 || self.is_visible(&track.extent, placed) {
-                    self.add_part(pose, index, track, placed);
+                    self.add_part(pose, index, track, placed, None);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn add_part(&mut self, pose: &Pose, index: usize, track: &Track, placed: &Placed) {
+    fn add_part(&mut self, pose: &Pose, index: usize, track: &Track, placed: &Placed, warp: Option<&Warp>) {
         let look = pose.weights.blend(|key| track.looks[key]);
         let mut brush = Brush::new(&look, track.first().style.stroke.units, placed, self.pixel_scale);
         if brush.is_invisible() {
@@ -258,7 +288,8 @@ impl Encoder {
             Some(mesh) => (*mesh, placed.to_pixels.matrix2 * mesh.unit),
             None => self.mesh(pose, index, request, placed),
         };
-        if brush.shows_overlap(track, &look, placed) && brush.overlaps(&mesh, placed) {
+        // An outline would not keep its width in perspective.
+        if warp.is_none() && brush.shows_overlap(track, &look, placed) && brush.overlaps(&mesh, placed) {
             (mesh, matrix) = self.mesh(pose, index, Request { outlined: true, ..request }, placed);
         }
 
@@ -271,6 +302,10 @@ impl Encoder {
                     (*word, style) = (address, style | flag);
                 }
             }
+        }
+        if let Some(warp) = warp {
+            self.draws.extend(warp.texels);
+            (style, self.needs) = (style | style::WARPED, self.needs | need::WARPS);
         }
         if mesh.address & TRANSIENT != 0 {
             self.transient_draws.push(self.draws.len());

@@ -58,8 +58,10 @@ pub mod style {
         BORDER_GRADIENT = 1 << 4;
         JOIN_SHIFT = 5;
         CAP_SHIFT = 7;
+        /// The two texels before the draw are its `Warp`.
+        WARPED = 1 << 9;
         /// The high bits of an `f32`.
-        MITER_LIMIT = !0 << 9;
+        MITER_LIMIT = !0 << 10;
     }
 }
 

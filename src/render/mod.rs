@@ -13,6 +13,7 @@ mod offscreen;
 mod pipeline;
 mod post;
 mod resources;
+mod warp;
 
 use atlas::Atlas;
 use encode::Encoder;

@@ -59,11 +59,7 @@ impl Offscreen {
     /// A target of `size` pixels.
     pub fn new(gpu: &Gpu, size: impl Into<UVec2>) -> Result<Self> {
         let size = size.into();
-        Image::check_size(size)?;
-        let most = gpu.device.limits().max_texture_dimension_2d;
-        if size.max_element() > most {
-            return Err(Error::Gpu(format!("this GPU draws at most {most} pixels a side; ask for a smaller picture")));
-        }
+        gpu.check_size(size)?;
         let format = wgpu::TextureFormat::Rgba8Unorm;
         Ok(Self {
             gpu: gpu.clone(),
@@ -94,6 +90,15 @@ impl Offscreen {
 }
 
 impl Gpu {
+    pub(crate) fn check_size(&self, size: UVec2) -> Result<()> {
+        Image::check_size(size)?;
+        let most = self.device.limits().max_texture_dimension_2d;
+        if size.max_element() > most {
+            return Err(Error::Gpu(format!("this GPU draws at most {most} pixels a side; ask for a smaller picture")));
+        }
+        Ok(())
+    }
+
     /// Reads back an `Rgba8Unorm` texture with premultiplied alpha.
     pub fn read(&self, texture: &wgpu::Texture) -> Result<Image> {
         let size = UVec2::new(texture.width(), texture.height());

@@ -33,9 +33,17 @@ pub(crate) struct Polyline {
 pub struct Line<'a> {
     polyline: &'a mut Polyline,
     instance: &'a mut Instance,
+    /// Of a line that a camera has cut: how many points after its own would close it.
+    closing: Option<usize>,
 }
 
 impl Line<'_> {
+    pub(super) fn cut(mut self, closing: Option<usize>) -> Self {
+        self.closing = closing;
+        self.polyline.points.end -= closing.unwrap_or(0);
+        self
+    }
+
     /// Sets its width, which is in pixels at any zoom.
     pub fn width(&mut self, width_px: f32) -> &mut Self {
         self.polyline.width_px = width_px;
@@ -56,7 +64,10 @@ impl Line<'_> {
 
     /// Joins its last point to its first.
     pub fn closed(&mut self) -> &mut Self {
-        self.polyline.closed = true;
+        match &mut self.closing {
+            Some(closing) => self.polyline.points.end += std::mem::take(closing),
+            None => self.polyline.closed = true,
+        }
         self
     }
 
@@ -103,6 +114,7 @@ impl Scene {
     }
 
     /// Adds a line through `points`. It is meshed every frame, into the same draw call as the rest.
+    /// A point that is not finite leaves a gap.
     pub fn polyline(&mut self, points: impl IntoIterator<Item = Vec2>) -> Line<'_> {
         let start = self.points.len();
         self.points.extend(points);
@@ -119,10 +131,10 @@ impl Scene {
         self.line_from(first_point, first_color)
     }
 
-    fn line_from(&mut self, first_point: usize, first_color: usize) -> Line<'_> {
+    pub(super) fn line_from(&mut self, first_point: usize, first_color: usize) -> Line<'_> {
         let (points, colors) = (first_point..self.points.len(), first_color..self.colors.len());
         let instance = self.instances.push_mut(Instance::new(Subject::Line(self.lines.len() as u32), self.views.len()));
         let polyline = self.lines.push_mut(Polyline { points, colors, width_px: 1.0, cap: Cap::Round, closed: false });
-        Line { polyline, instance }
+        Line { polyline, instance, closing: None }
     }
 }

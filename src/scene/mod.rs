@@ -1,10 +1,13 @@
 //! A list of what to draw: plain data, with no GPU behind it.
 
 mod basics;
+mod stage;
 
 pub use basics::Line;
 pub(crate) use basics::Polyline;
 use rustc_hash::FxHashMap;
+pub(crate) use stage::Flat;
+pub use stage::Stage;
 
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
@@ -37,6 +40,7 @@ pub struct Instance {
 pub(crate) enum Subject {
     Morph(u32),
     Line(u32),
+    Flat(u32),
 }
 
 impl Instance {
@@ -143,7 +147,7 @@ impl Drawable for Morph {
 }
 
 #[cfg(feature = "window")]
-pub(crate) type Mark = ([usize; 5], Option<usize>);
+pub(crate) type Mark = ([usize; 6], Option<usize>);
 
 /// Instances in painter's order, the first lowest.
 ///
@@ -156,6 +160,7 @@ pub struct Scene {
     pub(crate) instances: Vec<Instance>,
     pub(crate) morphs: Vec<Morph>,
     pub(crate) lines: Vec<Polyline>,
+    pub(crate) flats: Vec<Flat>,
     pub(crate) points: Vec<Vec2>,
     pub(crate) colors: Vec<Color>,
     /// The first instance that effects leave alone.
@@ -177,6 +182,7 @@ impl Scene {
         self.morphs.clear();
         self.hud = None;
         self.lines.clear();
+        self.flats.clear();
         self.points.clear();
         self.colors.clear();
         self.views.clear();
@@ -186,11 +192,21 @@ impl Scene {
     /// Adds `shape` on top, at the origin, and returns the instance to place it with.
     #[inline]
     pub fn draw(&mut self, shape: &impl Drawable) -> &mut Instance {
-        let morph = match self.slots.get(&shape.identity()) {
+        let morph = self.slot(shape);
+        self.add(Subject::Morph(morph))
+    }
+
+    #[inline]
+    fn add(&mut self, subject: Subject) -> &mut Instance {
+        self.instances.push_mut(Instance::new(subject, self.views.len()))
+    }
+
+    #[inline]
+    fn slot(&mut self, shape: &impl Drawable) -> u32 {
+        match self.slots.get(&shape.identity()) {
             Some(slot) => *slot,
             None => self.admit(shape.identity(), shape.current()),
-        };
-        self.instances.push_mut(Instance::new(Subject::Morph(morph), self.views.len()))
+        }
     }
 
     #[cold]
@@ -222,15 +238,17 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        ([self.instances.len(), self.views.len(), self.lines.len(), self.points.len(), self.colors.len()], self.hud)
+        let Self { instances, views, lines, flats, points, colors, .. } = self;
+        ([instances.len(), views.len(), lines.len(), flats.len(), points.len(), colors.len()], self.hud)
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, ([instances, views, lines, points, colors], hud): Mark) {
+    pub(crate) fn rewind(&mut self, ([instances, views, lines, flats, points, colors], hud): Mark) {
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);
         self.lines.truncate(lines);
+        self.flats.truncate(flats);
         self.points.truncate(points);
         self.colors.truncate(colors);
     }

@@ -174,8 +174,8 @@ pub(crate) fn check_number(number: f64, range: &std::ops::RangeInclusive<f64>) -
     match number {
         _ if !number.is_finite() => Err(format!("must be a finite number, not {number}")),
         _ if range.contains(&number) => Ok(number),
-        _ if number.abs() > limits::MAGNITUDE => {
-            Err(format!("is {number:e}, past the limit of {:e}", limits::MAGNITUDE))
+        _ if number.abs() > most.max(limits::MAGNITUDE) => {
+            Err(format!("is {number:e}, past the limit of {:e}", most.max(limits::MAGNITUDE)))
         }
         _ if most >= limits::MAGNITUDE => Err(format!("must be at least {least}, not {number}")),
         _ if number > most && most > 1.0 => Err(format!("is {number}, past the limit of {most}")),

@@ -15,6 +15,7 @@ mod play;
 mod sound;
 mod sound_files;
 mod speaker;
+mod stage;
 mod support;
 mod svg;
 mod window;

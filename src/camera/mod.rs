@@ -1,4 +1,9 @@
-//! A view of a flat world.
+//! Views of a world: flat, or in perspective.
+
+mod perspective;
+
+pub(crate) use perspective::{Frustum, flatten};
+pub use perspective::{Lens, Perspective, Placement};
 
 use crate::geom::{Affine2, Rect, Vec2};
 
