@@ -22,6 +22,12 @@ pub static SOUNDS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/sounds"), ".
 pub static EFFECTS: Shelf = Shelf(&include_dir!("$CARGO_MANIFEST_DIR/shaders/effects"), ".wgsl");
 
 impl Shelf {
+    /// The files with this `extension`, such as `".toml"`, in a folder that a program has embedded
+    /// with the `include_dir` crate.
+    pub const fn new(folder: &'static Dir<'static>, extension: &'static str) -> Self {
+        Self(folder, extension)
+    }
+
     /// The names of its files, in alphabetical order.
     pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
         self.0.entries().iter().filter_map(move |entry| entry.path().to_str()?.strip_suffix(self.1))

@@ -112,6 +112,12 @@ impl<'a> Body<'a> {
         Self { transform, ..self }
     }
 
+    /// As [`Instance::span`](crate::scene::Instance::span).
+    #[inline]
+    pub fn span(self, from: impl Into<Vec2>, to: impl Into<Vec2>, length: f32) -> Self {
+        self.transform(crate::geom::span(from.into(), to.into(), length))
+    }
+
     /// Sets how far it goes during the step. Only [`impact`](Self::impact) and a [`Broadphase`] heed that.
     #[inline]
     pub fn moving(self, by: impl Into<Vec2>) -> Self {

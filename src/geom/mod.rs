@@ -8,6 +8,7 @@ pub(crate) mod polygon;
 
 pub use contour::{Contour, Vertex};
 pub use glam::{Affine2, DQuat, DVec2, DVec3, Mat2, UVec2, Vec2, dvec3, vec2};
+pub use polygon::nearest_on_segment;
 
 /// An upright rectangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +91,12 @@ impl Rect {
         let scale = if scale.is_finite() { scale } else { 1.0 };
         Affine2::from_scale_angle_translation(Vec2::splat(scale), 0.0, frame.center() - self.center() * scale)
     }
+}
+
+/// Lays the x axis from 0 to `length` along the line from `from` to `to`, and keeps widths as they are.
+#[inline]
+pub(crate) fn span(from: Vec2, to: Vec2, length: f32) -> Affine2 {
+    Affine2::from_cols((to - from) / length, (to - from).normalize_or(Vec2::X).perp(), from)
 }
 
 /// The most and the least that `matrix` stretches any direction by.

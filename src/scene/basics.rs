@@ -108,6 +108,15 @@ impl Scene {
         self.rect(Rect { min: window - size, max: window }, color);
     }
 
+    /// Adds a level bar, 5 pixels thick, of which a `share` from 0 to 1 is filled.
+    pub fn meter(&mut self, from: impl Into<Vec2>, length: f32, share: f32, color: Color) {
+        let from = from.into();
+        self.line(from, from + Vec2::X * length).width(5.0).color(color.faded(0.2));
+        if share > 0.0 {
+            self.line(from, from + Vec2::X * length * share.min(1.0)).width(5.0).color(color);
+        }
+    }
+
     /// Adds a straight line.
     pub fn line(&mut self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Line<'_> {
         self.polyline([from.into(), to.into()])

@@ -99,6 +99,13 @@ impl Instance {
         self
     }
 
+    /// Stretches a shape that runs along x, from 0 to `length`, between two points, and keeps its
+    /// thickness. This replaces position, scale and rotation.
+    #[inline]
+    pub fn span(&mut self, from: impl Into<Vec2>, to: impl Into<Vec2>, length: f32) -> &mut Self {
+        self.transform(crate::geom::span(from.into(), to.into(), length))
+    }
+
     /// Multiplies every colour by `color`.
     #[inline]
     pub fn tint(&mut self, color: Color) -> &mut Self {

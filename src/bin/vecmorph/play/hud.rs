@@ -58,13 +58,6 @@ impl<'a> Pen<'a> {
         self.scene.text(text);
     }
 
-    pub fn meter(&mut self, from: Vec2, length: f32, share: f32, color: Color) {
-        self.scene.line(from, from + Vec2::X * length).width(5.0).color(self.ink.faded(0.15 * color.alpha()));
-        if share > 0.0 {
-            self.scene.line(from, from + Vec2::X * length * share).width(5.0).color(color);
-        }
-    }
-
     /// An arrow at the screen's edge, if `spot` is beyond it.
     fn point(&mut self, view: &View, spot: Spot, size: f32, color: Color) {
         let (offset, room) = ((view.to_pixels(spot) / view.window - 0.5) * self.size, self.size / 2.0 - POINTER_MARGIN);
@@ -87,7 +80,7 @@ impl<'a> Pen<'a> {
         for (row, (name, share)) in meters.into_iter().enumerate() {
             let y = bottom - 20.0 * row as f32;
             self.write(name, [left, y], 13.0, Align::Left, 0.7 * fade);
-            self.meter(vec2(left + 78.0, y), 110.0, share, good);
+            self.scene.meter(vec2(left + 78.0, y), 110.0, share, good);
         }
         for piece in collage.pieces.iter().filter(|piece| !piece.is_member()) {
             self.point(view, piece.spot, 7.0, self.ink.faded(0.8 * fade));
@@ -95,7 +88,7 @@ impl<'a> Pen<'a> {
         if let Some(boss) = &world.boss {
             self.point(view, boss.spot, 14.0, bad);
             self.write("Boss", [right - 200.0, bottom], 13.0, Align::Left, 0.7 * fade);
-            self.meter(vec2(right - 160.0, bottom), 160.0, boss.health, bad);
+            self.scene.meter(vec2(right - 160.0, bottom), 160.0, boss.health, bad);
         }
         if let Some(portal) = &world.portal {
             self.point(view, portal.spot, 16.0, good);

@@ -1,0 +1,34 @@
+-- All that a mod is given. Whatever could outlast the step limit is left out: pcall, which would
+-- catch it; metatables, whose finalisers run unwatched; and C functions that can loop without end.
+
+for _, name in ipairs { "dump", "find", "gmatch", "gsub", "match", "rep" } do
+  string[name] = nil -- also as methods of strings
+end
+math.randomseed(0) -- so that a replay meets the same game
+
+local function insert(list, place, value)
+  if value == nil then
+    place, value = #list + 1, place
+  end
+  for index = #list, place, -1 do
+    list[index + 1] = list[index]
+  end
+  list[place] = value
+end
+
+local function remove(list, place)
+  local last = #list
+  local value = list[place or last]
+  for index = place or last, last do
+    list[index] = list[index + 1]
+  end
+  return value
+end
+
+return {
+  assert = assert, error = error, ipairs = ipairs, next = next, pairs = pairs, select = select,
+  tonumber = tonumber, tostring = tostring, type = type,
+  math = math,
+  string = string,
+  table = { concat = table.concat, unpack = table.unpack, insert = insert, remove = remove },
+}
