@@ -36,14 +36,13 @@ struct Draw {
 
 struct Varyings {
     @builtin(position) position: vec4f,
-    // Alpha is negative for light that is added.
+    // Alpha is negative for light that is added. For a gradient, red is -1, and green and blue are
+    // the halves of its address.
     @location(0) @interpolate(flat, either) color: vec4f,
     // Multiplies the colour. With a gradient, red and green are the position in it instead.
     @location(1) shade: vec4f,
     // Coverage is the lesser of `z - length(xy)` and `w`.
     @location(2) @interpolate(linear) edge: vec4f,
-    // The gradient's address, or 0.
-    @location(3) @interpolate(flat, either) gradient: u32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -379,14 +378,12 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
         unpack4x8unorm(paint) * vec4f(1.0, 1.0, 1.0, opacity),
         tint.color,
         offset.edge,
-        0u,
     );
     if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
         let axes = floats(draw_words(paint));
         let place = mat2x2f(axes.xy, axes.zw) * (unwarped + offset.by) + floats(draw_words(paint + 1u)).xy;
-        out.color.a = opacity;
+        out.color = vec4f(-1.0, f32(paint >> 16u), f32(paint & 0xffffu), opacity);
         out.shade = vec4f(place, 0.0, tint.color.a);
-        out.gradient = paint;
     }
     return out;
 }
@@ -418,8 +415,9 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
     var color = select(in.color, in.color * in.shade, needs(NEED_TINTS));
-    if needs(NEED_GRADIENTS) && in.gradient != 0u {
-        color = gradient_color(in.gradient, in.shade.xy) * vec4f(1.0, 1.0, 1.0, in.color.a * in.shade.a);
+    if needs(NEED_GRADIENTS) && in.color.r < 0.0 {
+        let address = (u32(in.color.g) << 16u) | u32(in.color.b);
+        color = gradient_color(address, in.shade.xy) * vec4f(1.0, 1.0, 1.0, in.color.a * in.shade.a);
     }
     if ENCODES_SRGB {
         let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));

@@ -87,6 +87,11 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is reading.
+pub fn report(message: impl fmt::Display) {
+    let _ = io::Write::write_all(&mut io::stderr(), format!("{message}\n").as_bytes());
+}
+
 /// The known word that `word` is most likely a slip for.
 pub fn nearest_word<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.chars().take(64).flat_map(char::to_lowercase).collect();

@@ -26,7 +26,7 @@ pub use script::Script;
 
 use crate::assets::{Live, Watcher};
 use crate::color::Color;
-use crate::error::Result;
+use crate::error::{Result, report};
 use crate::geom::{UVec2, Vec2};
 use crate::input::Input;
 use crate::morph::Morph;
@@ -209,7 +209,7 @@ impl App {
     pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
         self.watcher.load(path.as_ref(), |path, files| {
             let morph = Morph::load(path)?;
-            morph.shape().warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            morph.shape().warnings.iter().for_each(|warning| report(format_args!("warning: {warning}")));
             morph.pair_all();
             files.extend_from_slice(&morph.shape().includes);
             Ok(morph)

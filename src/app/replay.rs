@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Fault, Result};
+use crate::error::{Fault, Result, report};
 use crate::input::Input;
 use crate::limits;
 use crate::source::{Draft, Source, write_atomically};
@@ -73,7 +73,7 @@ impl Drop for Recorder {
     /// A run that ends in a panic or an error is the one most worth replaying.
     fn drop(&mut self) {
         if !self.is_saved && self.ticks > 0 {
-            let _ = self.save().inspect_err(|error| eprintln!("{error}"));
+            let _ = self.save().inspect_err(|error| report(error));
         }
     }
 }

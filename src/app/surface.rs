@@ -18,7 +18,7 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     /// Its size is zero while it is yet to be applied.
     config: wgpu::SurfaceConfiguration,
-    gpu: Gpu,
+    pub gpu: Gpu,
     painter: Painter,
 }
 
@@ -27,8 +27,7 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
 }
 
 impl Screen {
-    pub fn new(window: Window, display: OwnedDisplayHandle) -> Result<Self> {
-        let window = Arc::new(window);
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
         let (instance, surface, gpu) = Gpu::on_any_backend(|descriptor| {
             let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
             let surface = create_surface(&instance, &window)?;

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use crate::error::report;
+
 #[derive(Clone, Copy)]
 pub enum Stage {
     Update,
@@ -31,7 +33,10 @@ impl Timings {
         for (name, times) in NAMES.iter().zip(self.0.iter_mut().flatten()).filter(|(_, times)| !times.is_empty()) {
             times.sort_by(f32::total_cmp);
             let [median, slow, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
-            eprintln!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}", times.len());
+            report(format_args!(
+                "{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}",
+                times.len()
+            ));
         }
     }
 }

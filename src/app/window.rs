@@ -20,6 +20,8 @@ use crate::space::mix;
 
 /// How often a hidden window's game is still advanced.
 const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
+/// A GPU that fails again sooner than this is given up.
+const LEAST_LIFE: Duration = Duration::from_secs(5);
 const PIXELS_PER_LINE: f32 = 40.0;
 
 pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
@@ -40,6 +42,7 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
         last_frame: Instant::now(),
         next_frame: Instant::now(),
         frame_ms: None,
+        recovered: None,
         outcome: Ok(()),
     };
     events.run_app(&mut handler).map_err(|error| Error::Window(format!("the window failed: {error}")))?;
@@ -54,6 +57,8 @@ struct Handler<'a, 'b> {
     last_frame: Instant,
     next_frame: Instant,
     frame_ms: Option<f32>,
+    /// When the GPU was last opened again.
+    recovered: Option<Instant>,
     outcome: Result<()>,
 }
 
@@ -66,8 +71,26 @@ impl Handler<'_, '_> {
         let window = events
             .create_window(attributes)
             .map_err(|error| Error::Window(format!("cannot open a window: {error}")))?;
-        self.screen = Some(Screen::new(window, events.owned_display_handle())?);
+        self.screen = Some(Screen::new(window.into(), events.owned_display_handle())?);
         self.last_frame = Instant::now();
+        Ok(())
+    }
+
+    /// Opens the GPU afresh if it was lost, as when its driver restarts. The game never notices.
+    fn recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some(lost) = self.screen.take_if(|screen| screen.gpu.check().is_err()) else { return Ok(()) };
+        if self.recovered.replace(Instant::now()).is_some_and(|last| last.elapsed() < LEAST_LIFE) {
+            return lost.gpu.check();
+        }
+        let window = lost.window.clone();
+        // A window has room for one surface.
+        drop(lost);
+        self.screen = Some(Screen::new(window, events.owned_display_handle())?);
+        #[cfg(feature = "egui")]
+        {
+            // egui sends each texture only once.
+            self.runner.overlay = Default::default();
+        }
         Ok(())
     }
 
@@ -155,7 +178,7 @@ impl ApplicationHandler for Handler<'_, '_> {
                 input.scroll += by.y as f32 / (scale * PIXELS_PER_LINE)
             }
             WindowEvent::RedrawRequested if !events.exiting() => {
-                let outcome = self.redraw();
+                let outcome = self.recover(events).and_then(|()| self.redraw());
                 self.settle(events, outcome);
             }
             _ => {}

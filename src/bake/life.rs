@@ -17,7 +17,7 @@ use crate::space::mix;
 const MOST_TOUCHES: usize = 1024;
 const MOST_PAIRS: usize = 2_000_000;
 /// A movement that cannot be seen, in pixels.
-const UNSEEN: f32 = 0.05;
+const UNSEEN: f32 = 0.1;
 
 /// The weights at which a vertex touches an edge.
 pub struct Touches {
@@ -125,7 +125,7 @@ fn is_upright(fill: &Filler) -> bool {
     fill.surface.vertices.as_chunks().0.iter().all(|triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| fill.positions[vertex as usize]);
         let area = (b - a).perp_dot(c - a);
-        area >= 0.0 || -area <= 0.2 * UNSEEN * a.distance(b).max(a.distance(c))
+        area >= 0.0 || -area <= 0.1 * UNSEEN * a.distance(b).max(a.distance(c))
     })
 }
 

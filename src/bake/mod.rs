@@ -56,8 +56,12 @@ impl Recipe {
     fn fill_leeway(&self, track: &Track) -> Leeway {
         let unit = if track.first().style.stroke.units == Units::Px { self.px } else { self.scale };
         let narrowest = track.keys.iter().map(|key| key.style.stroke.width).fold(f32::MAX, f32::min);
-        let hidden = if self.fringed { 0.0 } else { (0.5 * narrowest * unit - 0.5 * self.px).clamp(0.0, 1.0) };
-        Leeway { distance: Leeway::USUAL.distance + hidden, ..Leeway::USUAL }
+        let hidden = (0.5 * narrowest * unit - 0.5 * self.px).clamp(0.0, 1.0);
+        if self.fringed {
+            Leeway::MOVING
+        } else {
+            Leeway { distance: Leeway::USUAL.distance + hidden, ..Leeway::USUAL }
+        }
     }
 }
 
@@ -108,7 +112,12 @@ impl Baker {
         self.fill.emit(&self.rings, recipe.fringed, 0, touches.slack, &mut self.sheet);
         if !recipe.fringed {
             // The border has its own vertices, and needs only those that count during this life.
-            self.rings.flatten(track, Blends::All, recipe, Leeway { distance: 0.1, weights: self.sheet.life.clone() });
+            self.rings.flatten(
+                track,
+                Blends::All,
+                recipe,
+                Leeway { distance: 0.2, weights: self.sheet.life.clone(), is_centered: true },
+            );
         }
         self.add_border(track, Blends::All, recipe)
     }

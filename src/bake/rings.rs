@@ -14,7 +14,7 @@ use crate::space::{Weights, mix};
 /// How far a chord may lie from its curve, in pixels.
 pub const FLATNESS: f32 = 0.06;
 /// Bounds the cost of dropping vertices.
-const LONGEST_RUN: usize = 24;
+const LONGEST_RUN: usize = 40;
 /// Curves are flattened more coarsely rather than into more points than this.
 const MOST_POINTS: usize = 400_000;
 
@@ -23,10 +23,16 @@ const MOST_POINTS: usize = 400_000;
 pub struct Leeway {
     pub distance: f32,
     pub weights: Range<f32>,
+    /// Whether the vertices that stay are moved, so that edges run through the middle of what they
+    /// replace. Chords alone would shrink every curve.
+    pub is_centered: bool,
 }
 
 impl Leeway {
-    pub const USUAL: Self = Self { distance: 0.03, weights: 0.0..1.0 };
+    pub const USUAL: Self = Self { distance: 0.03, weights: 0.0..1.0, is_centered: false };
+    /// For a fill between two keys, whose every vertex costs meshes as well as triangles. Its edge lies
+    /// within a quarter of a pixel of a curve, and on it on average.
+    pub const MOVING: Self = Self { distance: 0.35, weights: 0.0..1.0, is_centered: true };
 }
 
 #[derive(Clone)]
@@ -58,7 +64,11 @@ pub struct Rings {
     /// `keys` entries for each point.
     positions: Vec<Vec2>,
     colors: Vec<Color>,
-    uses: FxHashMap<[u32; 2], u32>,
+    /// For each point that stays and each key: the area that its outgoing edge cuts off, along that edge's normal.
+    cuts: Vec<Vec2>,
+    spare: Vec<Vec2>,
+    /// The ring that has a point at each place, or `None` for several.
+    owners: FxHashMap<[u32; 2], Option<usize>>,
 }
 
 impl Rings {
@@ -163,17 +173,15 @@ impl Rings {
     /// Drops vertices that make no visible difference in any blend. Those that several rings share
     /// stay, or the seam between the rings could open.
     pub fn simplify(&mut self, colored: bool, leeway: &Leeway) {
-        let bits = |position: Vec2| (position + 0.0).to_array().map(f32::to_bits);
-        self.uses.clear();
-        if self.rings.len() > 1 {
-            for point in 0..self.len() {
-                *self
-                    .uses
-                    .entry(bits(self.positions[point * self.keys] + self.positions[point * self.keys + 1]))
-                    .or_default() += 1;
+        self.owners.clear();
+        for index in (0..self.rings.len()).filter(|_| self.rings.len() > 1) {
+            for point in self.rings[index].points.clone() {
+                let owner = self.owners.entry(self.place(point)).or_insert(Some(index));
+                *owner = owner.filter(|owner| *owner == index);
             }
         }
         let (keys, mut kept) = (self.keys, 0);
+        self.cuts.clear();
         for index in 0..self.rings.len() {
             let Ring { points, closed, .. } = self.rings[index].clone();
             let start = kept;
@@ -183,33 +191,92 @@ impl Rings {
                 let next = if point + 1 == points.end { start } else { point + 1 };
                 let droppable = kept > start && (closed || next != start) && {
                     let same = |other| (0..keys).all(|key| self.position(point, key) == self.position(other, key));
-                    let shared = || {
-                        self.uses
-                            .get(&bits(self.position(point, 0) + self.position(point, 1)))
-                            .is_some_and(|uses| *uses > 1)
-                    };
+
                     same(next)
                         || !colored
                             && point - run < LONGEST_RUN
-                            && !shared()
-                            && (run..=point).all(|skipped| self.is_on_edge(skipped, kept - 1, next, leeway))
+                            && !self.is_shared(point)
+                            && (run..=point).all(|skipped| {
+                                let neighbours = [
+                                    if skipped > run { skipped - 1 } else { kept - 1 },
+                                    if skipped < point { skipped + 1 } else { next },
+                                ];
+                                self.is_on_edge(skipped, neighbours, [kept - 1, next], leeway)
+                            })
                 };
                 if !droppable {
+                    if leeway.is_centered && kept > start {
+                        self.add_cut(kept - 1, run..point, point);
+                    }
                     self.positions.copy_within(point * keys..(point + 1) * keys, kept * keys);
                     self.colors.copy_within(point * keys..(point + 1) * keys, kept * keys);
                     (kept, run) = (kept + 1, point + 1);
                 }
             }
             self.rings[index].points = start..kept;
+            if leeway.is_centered {
+                self.add_cut(kept - 1, run..points.end, if closed { start } else { kept - 1 });
+            }
         }
         self.positions.truncate(kept * keys);
         self.colors.truncate(kept * keys);
+        if leeway.is_centered {
+            self.center();
+        }
     }
 
-    fn is_on_edge(&self, point: usize, from: usize, to: usize, leeway: &Leeway) -> bool {
+    fn add_cut(&mut self, from: usize, dropped: Range<usize>, to: usize) {
+        for key in 0..self.keys {
+            let path = dropped.clone().chain([to]).map(|point| self.edge(from, point, key));
+            let area: f32 = path.clone().zip(path.skip(1)).map(|(a, b)| 0.5 * b.perp_dot(a)).sum();
+            self.cuts.push(self.edge(from, to, key).normalize_or_zero().perp() * area);
+        }
+    }
+
+    /// Moves each vertex to give back what its two edges cut off.
+    fn center(&mut self) {
+        let mut moved = std::mem::take(&mut self.spare);
+        moved.clone_from(&self.positions);
+        for ring in &self.rings {
+            let inner = ring
+                .points
+                .clone()
+                .filter(|point| ring.closed || ring.before(*point) < *point && *point < ring.after(*point));
+            for (point, key) in inner
+                .filter(|point| !self.is_shared(*point))
+                .flat_map(|point| (0..self.keys).map(move |key| (point, key)))
+            {
+                let (before, after) = (ring.before(point), ring.after(point));
+                let length = self.edge(before, point, key).length() + self.edge(point, after, key).length();
+                let cut = self.cuts[before * self.keys + key] + self.cuts[point * self.keys + key];
+                moved[point * self.keys + key] += cut / length.max(1e-9);
+            }
+        }
+        self.spare = std::mem::replace(&mut self.positions, moved);
+    }
+
+    /// Tells a point from those that are elsewhere in the first two keys.
+    fn place(&self, point: usize) -> [u32; 2] {
+        (self.position(point, 0) + self.position(point, 1) + 0.0).to_array().map(f32::to_bits)
+    }
+
+    fn is_shared(&self, point: usize) -> bool {
+        self.owners.get(&self.place(point)).is_some_and(Option::is_none)
+    }
+
+    fn is_on_edge(&self, point: usize, neighbours: [usize; 2], [from, to]: [usize; 2], leeway: &Leeway) -> bool {
         let near = |at: &dyn Fn(usize) -> Vec2| {
+            // A step across the edge may be the whole width of something thin.
+            let chord = at(to) - at(from);
+            let steps = [at(point) - at(neighbours[0]), at(neighbours[1]) - at(point)];
+            let is_across = |step: Vec2| step.dot(chord) < step.perp_dot(chord).abs() - 0.01 * chord.length();
+            let distance = if leeway.is_centered && steps.into_iter().any(is_across) {
+                Leeway::USUAL.distance
+            } else {
+                leeway.distance
+            };
             // Relative as well, so that a shape smaller than the tolerance keeps its area.
-            let allowed = leeway.distance.powi(2).min(0.01 * at(from).distance_squared(at(to)));
+            let allowed = distance.powi(2).min(0.01 * chord.length_squared());
             at(point).distance_squared(nearest_on_segment(at(point), at(from), at(to))) <= allowed
         };
         let Range { start, end } = leeway.weights;

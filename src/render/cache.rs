@@ -17,6 +17,10 @@ const MOST_MESHES: usize = 256;
 const MOST_TEXELS: usize = 1 << 20;
 /// Texels that one frame may bake for moving outlines, some tens of milliseconds' worth.
 const FRAME_BUDGET: usize = 150_000;
+/// Nothing more is baked for moving outlines once the store is this large.
+const FULL_STORE: usize = 1 << 24;
+/// A mesh that was not drawn for this many frames is stale.
+const FRESH_FRAMES: u32 = 240;
 /// Below this size the store is never emptied.
 const SMALL_STORE: usize = 1 << 21;
 /// Marks an address in the frame's own meshes, until their place is known.
@@ -90,11 +94,12 @@ struct Cover {
     /// While more meshes may be baked.
     touches: Option<Touches>,
     texels: usize,
+    last_frame: u32,
 }
 
 impl Cover {
-    fn new(meshes: Vec<Mesh>, touches: Option<Touches>) -> Self {
-        Self { meshes, first_in_bucket: [0; BUCKETS], touches, texels: 0 }
+    fn new(meshes: Vec<Mesh>, touches: Option<Touches>, texels: usize, last_frame: u32) -> Self {
+        Self { meshes, first_in_bucket: [0; BUCKETS], touches, texels, last_frame }
     }
 
     #[inline(always)]
@@ -129,9 +134,7 @@ pub struct Cache {
     recent: Box<[(Key, usize); RECENT]>,
     baker: Baker,
     budget: usize,
-    /// The store is emptied when it grows past this, which drops the meshes of dead shapes.
-    high_water: usize,
-    emptied: bool,
+    frame: u32,
 }
 
 impl Cache {
@@ -149,24 +152,27 @@ impl Cache {
             recent: Box::new([Default::default(); RECENT]),
             baker: Baker::default(),
             budget: 0,
-            high_water: SMALL_STORE,
-            emptied: false,
+            frame: 0,
         }
     }
 
     pub fn start_frame(&mut self, pixel_scale: f32) {
-        if std::mem::take(&mut self.emptied) {
-            self.high_water = SMALL_STORE.max(2 * self.store.len());
-        }
-        if self.store.len() > self.high_water || pixel_scale != self.pixel_scale || self.overflowed {
+        self.frame = self.frame.wrapping_add(1);
+        if self.is_mostly_stale() || pixel_scale != self.pixel_scale || self.overflowed {
             self.store.clear();
             self.covers.clear();
             self.by_key.clear();
             self.recent.fill(Default::default());
-            (self.uploaded, self.emptied) = (0, true);
+            self.uploaded = 0;
         }
         self.transient.clear();
         (self.pixel_scale, self.budget, self.transient_count, self.overflowed) = (pixel_scale, FRAME_BUDGET, 0, false);
+    }
+
+    /// Emptying the store is what drops the meshes of dead shapes. Those in use are then baked again.
+    fn is_mostly_stale(&self) -> bool {
+        let fresh = self.covers.iter().filter(|cover| self.frame.wrapping_sub(cover.last_frame) < FRESH_FRAMES);
+        self.store.len() > SMALL_STORE && fresh.map(|cover| cover.texels).sum::<usize>() < self.store.len() / 2
     }
 
     #[inline]
@@ -176,6 +182,7 @@ impl Cache {
         if recent.0 != key {
             *recent = (key, *self.by_key.get(&key)?);
         }
+        self.covers[recent.1].last_frame = self.frame;
         Some(CoverId(recent.1))
     }
 
@@ -213,14 +220,14 @@ impl Cache {
                 self.baker.bake(track, if is_still { Blends::Moment(pose.weights) } else { Blends::All }, recipe);
             let mesh = Mesh { blends: !is_still, ..keep(sheet, scale, &mut self.store, &mut self.overflowed) };
             self.by_key.insert(key, self.covers.len());
-            self.covers.push(Cover::new(vec![mesh], None));
+            self.covers.push(Cover::new(vec![mesh], None, sheet.texels.len(), self.frame));
             return;
         }
-        if self.budget == 0 {
+        if self.budget == 0 || self.store.len() > FULL_STORE {
             return;
         }
         let cover = *self.by_key.entry(key).or_insert_with(|| {
-            self.covers.push(Cover::new(Vec::new(), self.baker.touches(track, recipe)));
+            self.covers.push(Cover::new(Vec::new(), self.baker.touches(track, recipe), 0, self.frame));
             self.covers.len() - 1
         });
         let cover = &mut self.covers[cover];
@@ -287,5 +294,29 @@ fn keep(sheet: &Sheet, scale: f32, texels: &mut Vec<Texel>, overflowed: &mut boo
         end: sheet.life.end,
         per_life: (sheet.life.end - sheet.life.start).recip(),
         blends: false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_store_stays_while_it_is_drawn_and_goes_once_it_is_not() {
+        let mut cache = Cache::new();
+        let (star, request) = (
+            crate::morph::Morph::new(crate::builtin::shape("star").unwrap()),
+            Request { zoom: 1.0, fringed: true, outlined: false },
+        );
+        let pose = star.pose(&0.0.into());
+        cache.bake(&pose, 0, request);
+        cache.store.resize(2 * SMALL_STORE, [0; 4]);
+        cache.covers[0].texels = cache.store.len();
+        for _ in 0..2 * FRESH_FRAMES {
+            cache.start_frame(1.0);
+            assert!(cache.find(&pose, 0, request).is_some());
+        }
+        (0..=FRESH_FRAMES).for_each(|_| cache.start_frame(1.0));
+        assert!(cache.store.is_empty());
     }
 }

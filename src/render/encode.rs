@@ -391,8 +391,6 @@ impl Encoder {
             Spread::Repeat => gradient::REPEAT,
         } | if first.kind == GradientKind::Radial { gradient::RADIAL } else { 0 };
 
-        // Address 0 stands for no gradient.
-        self.draws.resize(self.draws.len().max(1), Texel::default());
         let address = self.draws.len() as u32;
         self.draws.extend([
             bytemuck::cast(from_pixels.matrix2.to_cols_array()),

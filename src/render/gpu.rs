@@ -1,5 +1,7 @@
 //! Finds a graphics adapter, for programs that do not have one of their own.
 
+use std::sync::{Arc, OnceLock};
+
 use crate::error::{Error, Result};
 
 /// An open graphics device. `WGPU_BACKEND` and `WGPU_POWER_PREF` steer the choice.
@@ -11,6 +13,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
+    /// Why the device can no longer be used.
+    failure: Arc<OnceLock<String>>,
 }
 
 impl Gpu {
@@ -48,14 +52,28 @@ impl Gpu {
                 adapter.get_info().name
             ))
         })?;
-        Ok(Self { adapter, device, queue })
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+            // A software driver allocates tens of megabytes a frame. Once glibc has freed one block this
+            // large, it keeps such memory, and spares each frame the faults of getting it back.
+            drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+        }
+        let failure = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (failure.clone(), failure.clone());
+        device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("the device was lost. {cause}")));
+        // Calls on a lost device can fail before the loss is reported, so no error may panic.
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    /// Fails once the device has been lost, has run out of memory, or has refused a call.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Gpu(format!("the GPU stopped: {}", cause.trim()))))
     }
 
     /// Waits until all submitted work is done.
     pub fn finish(&self) -> Result<()> {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map(drop)
-            .map_err(|error| Error::Gpu(format!("the GPU stopped: {error}")))
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        polled.map(drop).map_err(|error| Error::Gpu(format!("the GPU stopped: {error}")))
     }
 }

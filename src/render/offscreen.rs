@@ -80,7 +80,7 @@ impl Offscreen {
         let stats = self.renderer.prepare(scene, [self.texture().width(), self.texture().height()])?;
         self.renderer.draw(&mut super::begin_pass(&mut commands, &self.view, Some(scene.background)));
         self.gpu.queue.submit([commands.finish()]);
-        Ok(stats)
+        self.gpu.check().map(|()| stats)
     }
 
     /// What it draws to: `Rgba8Unorm` with premultiplied alpha.

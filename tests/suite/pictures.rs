@@ -183,3 +183,18 @@ fn a_line_shades_from_colour_to_colour_and_can_end_square() {
     assert_near(area(&image), 1000.0, 2.0);
     assert!(image.pixel(45, 50).iter().zip([190, 0, 65, 255]).all(|(got, wanted)| got.abs_diff(wanted) < 4));
 }
+
+#[test]
+fn a_moving_curve_keeps_its_area_though_it_has_few_vertices() {
+    let disc = |radius| {
+        format!(
+            "path = 'M{radius} 0A{radius} {radius} 0 0 1 -{radius} 0A{radius} {radius} 0 0 1 {radius} 0Z'\nfill = 'red'"
+        )
+    };
+    let growing = through(&[&disc(20), &disc(28)]);
+    for scale in [0.25, 0.6, 1.0, 2.0] {
+        let drawn = area(&picture(|scene| _ = scene.draw(&growing).at([80.0, 80.0]).scale(scale).morph(0.5)));
+        // Within a twentieth of a pixel, all round.
+        assert_near((drawn / std::f32::consts::PI).sqrt(), 24.0 * scale, 0.05);
+    }
+}

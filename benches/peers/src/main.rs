@@ -5,6 +5,8 @@ mod collide;
 mod render;
 mod sound;
 
+use std::path::PathBuf;
+
 use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
@@ -20,6 +22,15 @@ struct Args {
     /// Run only the contestants with these names
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// Run only the render cases whose names start with this
+    #[arg(long, default_value = "")]
+    case: String,
+    /// Also race the morphing of this folder's multi-colour SVG icons
+    #[arg(long, value_name = "DIR")]
+    icons: Option<PathBuf>,
+    /// Also race the enemy of this level of Transcend's
+    #[arg(long, value_name = "DIR")]
+    classic: Option<PathBuf>,
 }
 
 impl Args {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
 use vecmorph::sound::Parameters;
@@ -41,6 +41,18 @@ pub enum Command {
     Edit(Edit),
     /// Play the collage game
     Play(Play),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of a TOML format, for text editors
+    Schema { kind: FileKind },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FileKind {
+    Shape,
+    Sound,
+    Level,
+    Scenario,
 }
 
 #[derive(Args)]

@@ -1,18 +1,17 @@
 //! `vecmorph check`: every fault in some files and folders.
 
-use std::io::Write;
 use std::path::Path;
 
 use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
-use vecmorph::error::Fault;
+use vecmorph::error::{Fault, report};
 use vecmorph::render::Effect;
 use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source, extension};
 use vecmorph::{Error, Result};
 
 use crate::play::{campaign, level};
-use crate::{args, names};
+use crate::{args, names, stdout};
 
 pub fn run(args: &args::Check) -> Result<()> {
     let mut tally = Tally::default();
@@ -31,9 +30,7 @@ pub fn run(args: &args::Check) -> Result<()> {
     if tally.bad > 0 {
         return Err(Error::Refused(format!("checked {files}: {} with faults", tally.bad)));
     }
-    // The exit status has the answer, even if nobody is reading.
-    let _ = writeln!(std::io::stdout(), "checked {files}: no faults");
-    Ok(())
+    stdout::print(|out| writeln!(out, "checked {files}: no faults"))
 }
 
 fn check(source: &Source) -> Result<()> {
@@ -62,7 +59,7 @@ impl Tally {
         self.checked += 1;
         if let Err(error) = outcome {
             self.bad += 1;
-            eprintln!("{error}");
+            report(&error);
         }
     }
 
@@ -72,7 +69,7 @@ impl Tally {
         if level::classic::is_level(folder) {
             match level::classic::read(folder, &mut in_level) {
                 Err(error) if !is_played => {
-                    eprintln!("warning: {} is not played, and could not be:\n{error}", folder.display())
+                    report(format_args!("warning: {} is not played, and could not be:\n{error}", folder.display()))
                 }
                 outcome => self.count(outcome.map(drop)),
             }

@@ -1,14 +1,12 @@
 //! `vecmorph inspect`: blended geometry as JSON.
 
-use std::io::{self, BufWriter, Write};
-
 use serde::Serialize;
 use vecmorph::Error;
 use vecmorph::geom::Vertex;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Paint, Part, PartKind};
 
-use crate::{args, names};
+use crate::{args, names, stdout};
 
 /// Chords stay this close to their curves, as a share of the part's size.
 const FLATNESS: f32 = 5e-5;
@@ -70,8 +68,7 @@ pub fn run(args: &args::Inspect) -> Result<()> {
             "{vertices} vertices in all frames is past the limit of {MOST_VERTICES}; ask for fewer frames"
         )));
     }
-    let print = || {
-        let mut out = BufWriter::new(io::stdout().lock());
+    stdout::print(|out| {
         out.write_all(b"{\"frames\":[")?;
         for (index, at) in parameters.iter().copied().enumerate() {
             let figure = morph.figure(at);
@@ -85,14 +82,8 @@ pub fn run(args: &args::Inspect) -> Result<()> {
                 parts,
             };
             out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-            serde_json::to_writer(&mut out, &frame)?;
+            out.write_all(&serde_json::to_vec(&frame)?)?;
         }
-        out.write_all(b"\n]}\n")?;
-        out.flush()
-    };
-    match print() {
-        // Whoever was reading has seen enough.
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::Write("standard output".into(), cause)),
-        _ => Ok(()),
-    }
+        out.write_all(b"\n]}\n")
+    })
 }

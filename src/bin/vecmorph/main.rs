@@ -1,7 +1,9 @@
 //! The `vecmorph` program. It uses the library's public API alone.
+#![warn(clippy::print_stderr, clippy::print_stdout)]
 
 mod args;
 mod check;
+mod complete;
 mod convert;
 mod edit;
 mod inspect;
@@ -9,12 +11,14 @@ mod names;
 mod play;
 mod render;
 mod sound;
+mod stdout;
 mod view;
 
 use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
+use vecmorph::error::report;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -27,11 +31,13 @@ fn main() -> ExitCode {
         Command::Sound(args) => sound::run(&args),
         Command::Edit(args) => edit::run(&args),
         Command::Play(args) => play::run(args),
+        Command::Completions { shell } => complete::completions(shell),
+        Command::Schema { kind } => complete::schema(kind),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            report(&error);
             ExitCode::FAILURE
         }
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vecmorph::Result;
 use vecmorph::builtin::{self, SHAPES, Shelf};
+use vecmorph::error::report;
 use vecmorph::shape::Shape;
 use vecmorph::source::{Reference, Source};
 
@@ -20,7 +21,7 @@ pub fn shape(name: &Path) -> Result<Shape> {
 }
 
 pub fn warn(shape: &Shape) {
-    shape.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    shape.warnings.iter().for_each(|warning| report(format_args!("warning: {warning}")));
 }
 
 /// The named shapes, joined into one.

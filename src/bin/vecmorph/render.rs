@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use vecmorph::Error;
+use vecmorph::error::report;
 use vecmorph::export::{Drawing, Film, Kind, Timeline, is_numbered};
 use vecmorph::geom::UVec2;
 use vecmorph::prelude::*;
@@ -98,7 +99,7 @@ pub fn run(args: &args::Render) -> Result<()> {
         // A log has no bar, so it gets a line now and then.
         if progress.is_hidden() && 10 * frame / frames > tenths && started.elapsed().as_secs() >= 2 {
             tenths = 10 * frame / frames;
-            eprintln!("frame {frame} of {frames}");
+            report(format_args!("frame {frame} of {frames}"));
         }
         let (at, seconds) = (film.timeline.parameters[frame], film.timeline.fps.recip());
         scene.clear();

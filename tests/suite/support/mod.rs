@@ -155,6 +155,7 @@ impl Folder {
 pub struct Running(pub Child);
 
 impl Running {
+    #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
     }

@@ -1,10 +1,10 @@
 //! femtovg on wgpu.
 
 use femtovg::renderer::WGPURenderer;
-use femtovg::{Canvas, Color, Paint, Path, Solidity};
+use femtovg::{Canvas, Color, FillRule, Paint, Path};
 use vecmorph::render::Gpu;
 
-use super::swarm::{BACKGROUND, BORDER_PX, MITER_LIMIT, SIZE, Swarm};
+use super::swarm::{BACKGROUND, MITER_LIMIT, SIZE, Swarm, Verb};
 use super::{Contestant, Target};
 
 struct Femtovg {
@@ -22,19 +22,29 @@ impl Contestant for Femtovg {
     fn submit(&mut self, swarm: &Swarm, frame: u32) {
         let color = |[red, green, blue, alpha]: [u8; 4]| Color::rgba(red, green, blue, alpha);
         self.canvas.clear_rect(0, 0, SIZE[0], SIZE[1], color(BACKGROUND));
-        for member in &swarm.members {
-            let (kind, mut path) = (&swarm.kinds[member.kind], Path::new());
-            for (index, mut contour) in member.contours(swarm, frame).enumerate() {
-                contour.next().inspect(|at| path.move_to(at.x, at.y));
-                contour.for_each(|at| path.line_to(at.x, at.y));
-                path.close();
-                path.solidity(if index == 0 { Solidity::Solid } else { Solidity::Hole });
+        swarm.paths(frame, |mark| {
+            let mut path = Path::new();
+            for (verb, at) in mark.steps() {
+                match verb {
+                    Verb::Move => path.move_to(at[0].x, at[0].y),
+                    Verb::Line => path.line_to(at[0].x, at[0].y),
+                    Verb::Curve => path.bezier_to(at[0].x, at[0].y, at[1].x, at[1].y, at[2].x, at[2].y),
+                    Verb::Close => path.close(),
+                }
             }
-            // The border hides the fill's edge, so the fill is spared its fringe, as ours is.
-            self.canvas.fill_path(&path, &Paint::color(color(kind.fill)).with_anti_alias(false));
-            let pen = Paint::color(color(kind.border)).with_line_width(BORDER_PX).with_miter_limit(MITER_LIMIT);
-            self.canvas.stroke_path(&path, &pen.with_stencil_strokes(false));
-        }
+            if let Some((paint, rule)) = mark.fill {
+                let rule = if rule == Default::default() { FillRule::NonZero } else { FillRule::EvenOdd };
+                // Where a border hides the fill's edge, the fill is spared its fringe, as ours is.
+                self.canvas.fill_path(
+                    &path,
+                    &Paint::color(color(paint)).with_fill_rule(rule).with_anti_alias(mark.border.is_none()),
+                );
+            }
+            if let Some((paint, width)) = mark.border {
+                let pen = Paint::color(color(paint)).with_line_width(width).with_miter_limit(MITER_LIMIT);
+                self.canvas.stroke_path(&path, &pen.with_stencil_strokes(false));
+            }
+        });
         self.target.gpu.queue.submit(self.canvas.flush_to_output(self.target.view.texture()));
     }
 

@@ -1,12 +1,12 @@
 //! lyon tessellating every instance every frame, into one draw call with 4× MSAA.
 
 use bytemuck::{Pod, Zeroable};
-use lyon::math::{Point, point};
-use lyon::path::Polygon;
+use lyon::math::point;
+use lyon::path::PathEvent;
 use lyon::tessellation::*;
 use vecmorph::render::Gpu;
 
-use super::swarm::{BACKGROUND, BORDER_PX, MITER_LIMIT, SIZE, Swarm};
+use super::swarm::{BACKGROUND, MITER_LIMIT, Mark, SIZE, Swarm, Verb};
 use super::{Contestant, Target, texture};
 
 const SAMPLES: u32 = 4;
@@ -24,10 +24,10 @@ struct Lyon {
     fill: FillTessellator,
     stroke: StrokeTessellator,
     mesh: VertexBuffers<Vertex, u32>,
-    points: Vec<Point>,
+    events: Vec<PathEvent>,
 }
 
-pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
+pub fn enter(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
     let source = format!(
         "struct Out {{ @builtin(position) position: vec4f, @location(0) color: vec4f }}
          @vertex fn place(@location(0) at: vec2f, @location(1) color: vec4f) -> Out {{
@@ -72,7 +72,7 @@ pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
         cache: None,
     });
     let buffer = |usage| {
-        let (size, usage) = (2048 * swarm.members.len() as u64, usage | wgpu::BufferUsages::COPY_DST);
+        let (size, usage) = (64 << 20, usage | wgpu::BufferUsages::COPY_DST);
         gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     };
     Box::new(Lyon {
@@ -83,30 +83,53 @@ pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
         fill: FillTessellator::new(),
         stroke: StrokeTessellator::new(),
         mesh: VertexBuffers::new(),
-        points: Vec::new(),
+        events: Vec::new(),
     })
+}
+
+fn trace(mark: &Mark, events: &mut Vec<PathEvent>) {
+    let (mut first, mut last, mut is_open) = (point(0.0, 0.0), point(0.0, 0.0), false);
+    events.clear();
+    for (verb, points) in mark.steps() {
+        let at = |index: usize| point(points[index].x, points[index].y);
+        let from = std::mem::replace(&mut last, points.len().checked_sub(1).map_or(first, at));
+        if verb == Verb::Move {
+            events.extend(is_open.then_some(PathEvent::End { last: from, first, close: false }));
+            first = last;
+        }
+        is_open = verb != Verb::Close;
+        events.push(match verb {
+            Verb::Move => PathEvent::Begin { at: last },
+            Verb::Line => PathEvent::Line { from, to: last },
+            Verb::Curve => PathEvent::Cubic { from, ctrl1: at(0), ctrl2: at(1), to: last },
+            Verb::Close => PathEvent::End { last: from, first, close: true },
+        });
+    }
+    events.extend(is_open.then_some(PathEvent::End { last, first, close: false }));
 }
 
 impl Contestant for Lyon {
     fn submit(&mut self, swarm: &Swarm, frame: u32) {
         self.mesh.clear();
-        let pen = StrokeOptions::default().with_line_width(BORDER_PX).with_miter_limit(MITER_LIMIT);
-        for member in &swarm.members {
-            let kind = &swarm.kinds[member.kind];
-            self.points.clear();
-            self.points.extend(member.contours(swarm, frame).flatten().map(|at| point(at.x, at.y)));
-            let (outer, hole) = self.points.split_at(kind.contours[0].len());
-            let contours = [outer, hole].map(|points| Polygon { points, closed: true });
-            let path = || contours[..kind.contours.len()].iter().flat_map(Polygon::path_events);
-            let filled = |vertex: FillVertex| Vertex(vertex.position().into(), kind.fill);
-            self.fill
-                .tessellate(path(), &FillOptions::non_zero(), &mut BuffersBuilder::new(&mut self.mesh, filled))
-                .expect("lyon fills it");
-            let stroked = |vertex: StrokeVertex| Vertex(vertex.position().into(), kind.border);
-            self.stroke
-                .tessellate(path(), &pen, &mut BuffersBuilder::new(&mut self.mesh, stroked))
-                .expect("lyon strokes it");
-        }
+        let Self { mesh, events, fill, stroke, .. } = self;
+        swarm.marks(frame, |mark| {
+            let first = mesh.vertices.len() as u32;
+            mesh.vertices.extend(mark.points.iter().zip(mark.shades).map(|(at, shade)| Vertex(at.to_array(), *shade)));
+            mesh.indices.extend(first..mesh.vertices.len() as u32);
+            trace(mark, events);
+            if let Some((color, rule)) = mark.fill {
+                let options =
+                    if rule == Default::default() { FillOptions::non_zero() } else { FillOptions::even_odd() };
+                let filled = |vertex: FillVertex| Vertex(vertex.position().into(), color);
+                // What it cannot tessellate shows up in the comparison of pictures.
+                let _ = fill.tessellate(events.iter().copied(), &options, &mut BuffersBuilder::new(mesh, filled));
+            }
+            if let Some((color, width)) = mark.border {
+                let pen = StrokeOptions::default().with_line_width(width).with_miter_limit(MITER_LIMIT);
+                let stroked = |vertex: StrokeVertex| Vertex(vertex.position().into(), color);
+                let _ = stroke.tessellate(events.iter().copied(), &pen, &mut BuffersBuilder::new(mesh, stroked));
+            }
+        });
         let Gpu { device, queue, .. } = &self.target.gpu;
         queue.write_buffer(&self.buffers[0], 0, bytemuck::cast_slice(&self.mesh.vertices));
         queue.write_buffer(&self.buffers[1], 0, bytemuck::cast_slice(&self.mesh.indices));

@@ -1,6 +1,7 @@
 //! The render race. A frame runs from building the scene until the GPU is done; host time ends at
 //! the submission.
 
+mod cases;
 mod femtovg_peer;
 mod lyon_peer;
 mod ours;
@@ -14,7 +15,7 @@ use vecmorph::render::Gpu;
 
 use crate::{Args, Row, median, milliseconds};
 
-/// A mean difference from vello_cpu's picture, of 255, past which a picture is wrong.
+/// A mean difference from the reference's picture, of 255, past which a picture is wrong.
 const WRONG: f64 = 6.0;
 
 trait Contestant {
@@ -76,14 +77,19 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     eprintln!("on {} ({:?}, {})", adapter.name, adapter.backend, adapter.driver_info);
     let frames = if adapter.device_type == wgpu::DeviceType::Cpu { 9 } else { 61 };
     let mut rows = Vec::new();
-    for count in if args.quick { &[10_000][..] } else { &[1_000, 10_000, 100_000] } {
+    let mut swarms = vec![cases::swarm(10_000)];
+    if !args.quick {
+        swarms.extend([cases::swarm(1_000), cases::swarm(100_000), cases::knots(), cases::screens()]);
+    }
+    swarms.extend(args.icons.as_deref().map(cases::icons).transpose()?);
+    swarms.extend(args.classic.as_deref().map(cases::enemies).transpose()?);
+    for swarm in swarms.into_iter().filter(|swarm| swarm.name.starts_with(&args.case)) {
         // The largest case is there to show how our own cost grows.
         let runs = |name: &str| {
             args.wants(name)
-                && (*count <= 10_000 || name == "vecmorph")
+                && (swarm.members.len() <= 10_000 || name == "vecmorph")
                 && !(args.quick && ["vello", "femtovg"].contains(&name))
         };
-        let swarm = Swarm::new(*count);
         let mut field: Vec<_> = CONTESTANTS
             .iter()
             .filter(|(name, _)| runs(name))
@@ -99,7 +105,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
                 times.extend((frame > 0).then_some((milliseconds(start), host)));
             }
         }
-        let mut reference = vello_peers::enter_cpu(&gpu, &swarm);
+        let mut reference = if swarm.is_shaded() { lyon_peer::enter } else { vello_peers::enter_cpu }(&gpu, &swarm);
         reference.submit(&swarm, frames);
         let reference = reference.pixels();
         for (name, mut contestant, times) in field {
@@ -110,7 +116,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
                 .flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
             let difference = gaps.sum::<f64>() / (3 * pixels.len()) as f64;
             rows.push(Row {
-                case: format!("swarm-{count}"),
+                case: swarm.name.clone(),
                 contestant: name,
                 ms: median(times.iter().map(|time| time.0)),
                 host_ms: Some(median(times.iter().map(|time| time.1))),

@@ -1,91 +1,217 @@
-//! The work that every contestant is given: concave shapes, each instance at its own parameter.
+//! The work that every contestant is given: instances of a few shapes, each at its own parameter.
 
-use std::f32::consts::TAU;
-
-use vecmorph::geom::{Affine2, Vec2, vec2};
+use vecmorph::geom::Vertex;
+use vecmorph::prelude::*;
+use vecmorph::shape::{Copies, Figure, FillRule, Paint, Part, PartKind};
 
 pub const SIZE: [u32; 2] = [1280, 720];
-pub const BORDER_PX: f32 = 1.5;
+/// Frames in which each parameter goes there and back.
+pub const PERIOD: u32 = 60;
 pub const MITER_LIMIT: f32 = 4.0;
 pub const BACKGROUND: [u8; 4] = [16, 18, 32, 255];
 
-/// A shape of radius 1.
+/// A value in each of the figures that are blended: two, or three for a nest.
+type Keys<T> = [T; 3];
+
+/// Each takes one point, but a curve three and a close none.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Move,
+    Line,
+    Curve,
+    Close,
+}
+
+/// One part of a shape, with its vertices already paired for the peers.
+struct Piece {
+    verbs: Vec<Verb>,
+    points: Vec<Keys<Vec2>>,
+    /// For each point of a part that is triangles.
+    shades: Vec<Keys<Color>>,
+    fill: Keys<Color>,
+    border: Keys<Color>,
+    width_px: Keys<f32>,
+    rule: FillRule,
+}
+
 pub struct Kind {
-    /// Each vertex at the two anchors.
-    pub contours: Vec<Vec<[Vec2; 2]>>,
-    pub fill: [u8; 4],
-    pub border: [u8; 4],
+    pub morph: Morph,
+    /// Of a nest: the parameter of each of its shapes, which stay as they are.
+    identity: Option<f32>,
+    pieces: Vec<Piece>,
+    copies: Keys<Copies>,
 }
 
 pub struct Member {
     pub kind: usize,
     pub transform: Affine2,
-    phase: f32,
+    /// From 0 to 2.
+    pub phase: f32,
 }
 
 pub struct Swarm {
+    pub name: String,
     pub kinds: Vec<Kind>,
     pub members: Vec<Member>,
 }
 
-impl Swarm {
-    pub fn new(count: usize) -> Self {
-        let mut random = fastrand::Rng::with_seed(1);
-        let kinds = [12, 16, 20, 24, 32, 40, 48, 64].into_iter().map(|vertices| {
-            let mut lobed = |vertices: usize, radius: f32| {
-                // Each anchor has its own lobes, and every vertex its own roughness.
-                let lobes = [0; 2].map(|_| (random.usize(3..=(vertices / 3).clamp(3, 9)) as f32, random.f32() * TAU));
-                let vertex = |index: usize| {
-                    let angle = TAU * index as f32 / vertices as f32;
-                    lobes.map(|(count, phase)| {
-                        Vec2::from_angle(angle)
-                            * radius
-                            * (0.7 + 0.25 * (count * angle + phase).sin() + 0.05 * random.f32())
-                    })
-                };
-                (0..vertices).map(vertex).collect::<Vec<_>>()
-            };
-            let contours = match vertices {
-                40 => vec![lobed(30, 1.0), lobed(10, 0.35).into_iter().rev().collect()],
-                _ => vec![lobed(vertices, 1.0)],
-            };
-            let [red, green, blue] = [0; 3].map(|_| random.u8(40..));
-            Kind {
-                contours,
-                fill: [red, green, blue, 160],
-                border: [red / 2 + 128, green / 2 + 128, blue / 2 + 128, 255],
-            }
-        });
-        let kinds: Vec<_> = kinds.collect();
-        let member = |index| {
-            let position = vec2(random.f32() * SIZE[0] as f32, random.f32() * SIZE[1] as f32);
-            let transform = Affine2::from_scale_angle_translation(
-                Vec2::splat(10.0 + 10.0 * random.f32()),
-                random.f32() * TAU,
-                position,
-            );
-            Member { kind: index % kinds.len(), transform, phase: 2.0 * random.f32() }
-        };
-        Self { members: (0..count).map(member).collect(), kinds }
+/// One blended part in pixels, for the peers, which need new geometry every frame.
+pub struct Mark<'a> {
+    /// None for triangles.
+    pub verbs: &'a [Verb],
+    pub points: &'a [Vec2],
+    pub shades: &'a [[u8; 4]],
+    pub fill: Option<([u8; 4], FillRule)>,
+    pub border: Option<([u8; 4], f32)>,
+}
+
+impl Mark<'_> {
+    /// Each verb with its points.
+    pub fn steps(&self) -> impl Iterator<Item = (Verb, &[Vec2])> {
+        let mut rest = self.points;
+        self.verbs.iter().map(move |verb| {
+            let own;
+            (own, rest) = rest.split_at([1, 1, 3, 0][*verb as usize]);
+            (*verb, own)
+        })
     }
+}
+
+impl Piece {
+    fn new(parts: Keys<&Part>) -> Self {
+        // A peer has one colour for a whole border.
+        let color = |paint: fn(&Part) -> &Option<Paint>| {
+            parts.map(|part| match paint(part) {
+                Some(Paint::Solid(color)) => color.faded(part.style.opacity),
+                Some(_) => {
+                    part.vertices().fold(Color::TRANSPARENT, |sum, vertex| sum + vertex.border)
+                        * (part.vertex_count().max(1) as f32).recip()
+                }
+                None => Color::TRANSPARENT,
+            })
+        };
+        let (mut verbs, mut points, mut shades) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, contour) in parts[0].contours.iter().enumerate() {
+            let count = contour.vertices.len();
+            let vertex = |at: usize| -> Keys<Vertex> { parts.map(|part| part.contours[index].vertices[at % count]) };
+            if parts[0].kind == PartKind::Triangles {
+                points.extend((0..count).map(|at| vertex(at).map(|vertex| vertex.at)));
+                shades.extend((0..count).map(|at| vertex(at).map(|vertex| vertex.fill)));
+            } else if count > 0 {
+                verbs.push(Verb::Move);
+                points.push(vertex(0).map(|vertex| vertex.at));
+                for (at, from, to) in (0..contour.edges().len()).map(|at| (at, vertex(at), vertex(at + 1))) {
+                    if !from.iter().all(Vertex::is_straight) {
+                        verbs.push(Verb::Curve);
+                        points.extend([0, 1].map(|handle| [0, 1, 2].map(|key| from[key].handles(to[key].at)[handle])));
+                    } else if at + 1 < count {
+                        verbs.push(Verb::Line);
+                    } else {
+                        continue;
+                    }
+                    points.push(to.map(|vertex| vertex.at));
+                }
+                verbs.extend(contour.closed.then_some(Verb::Close));
+            }
+        }
+        let (fill, border) = (color(|part| &part.style.fill), color(|part| &part.style.border));
+        let (width_px, rule) = (parts.map(|part| part.style.stroke.width), parts[0].style.fill_rule);
+        Self { verbs, points, shades, fill, border, width_px, rule }
+    }
+}
+
+impl Kind {
+    /// A shape of two control points.
+    pub fn new(morph: Morph) -> Self {
+        Self::of([0.0, 1.0, 1.0].map(|weight| morph.figure_between(0, weight)), morph, None)
+    }
+
+    /// A nest of three shapes.
+    pub fn nested(morph: Morph, identity: f32) -> Self {
+        // Just short of each shape alone, where all three still have the same vertices.
+        let (little, most) = (1e-5, 1.0 - 1e-5);
+        let keys =
+            [[little, little], [most, little], [little, most]].map(|weights| morph.figure(nest(identity, weights)));
+        Self::of(keys, morph, Some(identity))
+    }
+
+    fn of(keys: Keys<Figure>, morph: Morph, identity: Option<f32>) -> Self {
+        let pieces = (0..keys[0].parts.len()).map(|index| Piece::new(keys.each_ref().map(|key| &key.parts[index])));
+        Self { morph, identity, pieces: pieces.collect(), copies: keys.each_ref().map(|key| key.copies) }
+    }
+
+    #[inline]
+    pub fn parameter(&self, at: f32) -> Parameter {
+        self.identity.map_or(at.into(), |identity| nest(identity, nest_weights(at)))
+    }
+}
+
+fn nest(identity: f32, [far, exploded]: [f32; 2]) -> Parameter {
+    Parameter::at(identity).toward(identity, far).toward(identity, exploded)
+}
+
+fn nest_weights(at: f32) -> [f32; 2] {
+    [0.05 + 0.9 * at, 0.3 - 0.25 * at]
 }
 
 impl Member {
     #[inline]
-    pub fn parameter(&self, frame: u32) -> f32 {
-        let phase = self.phase + (frame % 60) as f32 / 30.0;
+    pub fn at(&self, frame: u32) -> f32 {
+        let phase = self.phase + (frame % PERIOD) as f32 / (PERIOD / 2) as f32;
         (if phase < 2.0 { phase - 1.0 } else { phase - 3.0 }).abs()
     }
+}
 
-    /// Its blended contours in pixels, for the peers that need a new path every frame.
-    pub fn contours<'a>(
-        &'a self,
-        swarm: &'a Swarm,
-        frame: u32,
-    ) -> impl Iterator<Item = impl Iterator<Item = Vec2> + 'a> {
-        let t = self.parameter(frame);
-        swarm.kinds[self.kind].contours.iter().map(move |contour| {
-            contour.iter().map(move |[from, to]| self.transform.transform_point2(from.lerp(*to, t)))
-        })
+impl Swarm {
+    /// Whether it has triangles with a colour at each corner, which only lyon can match.
+    pub fn is_shaded(&self) -> bool {
+        self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| !piece.shades.is_empty())
+    }
+
+    pub fn marks(&self, frame: u32, mut draw: impl FnMut(&Mark)) {
+        let (mut points, mut shades) = (Vec::new(), Vec::new());
+        for member in &self.members {
+            let (kind, at) = (&self.kinds[member.kind], member.at(frame));
+            let [second, third] = if kind.identity.is_some() { nest_weights(at) } else { [at, 0.0] };
+            let weights = [(1.0 - second) * (1.0 - third), second * (1.0 - third), third];
+            macro_rules! blend {
+                ($keys:expr) => {
+                    $keys[0] * weights[0] + $keys[1] * weights[1] + $keys[2] * weights[2]
+                };
+            }
+            let [count, scale, spread] =
+                [0, 1, 2].map(|field| blend!(kind.copies.map(|own| [own.count, own.scale, own.spread][field])));
+            for (placement, opacity) in (Copies { count, scale, spread }).placements() {
+                let (transform, bytes) = (member.transform * placement, |color: Color| color.faded(opacity).to_bytes());
+                for piece in &kind.pieces {
+                    points.clear();
+                    points.extend(piece.points.iter().map(|keys| transform.transform_point2(blend!(keys))));
+                    shades.clear();
+                    shades.extend(piece.shades.iter().map(|keys| bytes(blend!(keys))));
+                    let shown =
+                        |keys: Keys<Color>| Some(bytes(blend!(keys))).filter(|color| color[3] > 0 && shades.is_empty());
+                    let (fill, border) = (
+                        shown(piece.fill).zip(Some(piece.rule)),
+                        shown(piece.border).zip(Some(blend!(piece.width_px))),
+                    );
+                    draw(&Mark { verbs: &piece.verbs, points: &points, shades: &shades, fill, border });
+                }
+            }
+        }
+    }
+
+    /// As [`marks`](Self::marks), with each triangle as a path of its mean colour.
+    pub fn paths(&self, frame: u32, mut draw: impl FnMut(&Mark)) {
+        self.marks(frame, |mark| {
+            if mark.shades.is_empty() {
+                draw(mark);
+            }
+            for (points, shades) in mark.points.chunks(3).zip(mark.shades.chunks(3)) {
+                let mean = [0, 1, 2, 3]
+                    .map(|channel| (shades.iter().map(|shade| u32::from(shade[channel])).sum::<u32>() / 3) as u8);
+                let verbs = &[Verb::Move, Verb::Line, Verb::Line, Verb::Close];
+                draw(&Mark { verbs, points, shades: &[], fill: Some((mean, FillRule::NonZero)), border: None });
+            }
+        });
     }
 }

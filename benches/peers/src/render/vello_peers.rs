@@ -1,10 +1,11 @@
 //! The three vellos: compute shaders, sparse strips on the GPU, and sparse strips on the CPU.
 
 use vecmorph::render::Gpu;
+use vecmorph::shape::FillRule;
 use vello::kurbo::{Affine, BezPath, Join, Rect, Stroke};
 use vello::peniko::{Color, Fill};
 
-use super::swarm::{BACKGROUND, BORDER_PX, MITER_LIMIT, SIZE, Swarm};
+use super::swarm::{BACKGROUND, MITER_LIMIT, SIZE, Swarm, Verb};
 use super::{Contestant, Target};
 
 const WIDTH: u16 = SIZE[0] as u16;
@@ -14,24 +15,29 @@ fn color([red, green, blue, alpha]: [u8; 4]) -> Color {
     Color::from_rgba8(red, green, blue, alpha)
 }
 
-fn pen() -> Stroke {
-    Stroke::new(BORDER_PX.into()).with_join(Join::Miter).with_miter_limit(MITER_LIMIT.into())
-}
-
-/// Calls `draw` with each instance's path, fill and border.
-fn each_path(swarm: &Swarm, frame: u32, mut draw: impl FnMut(&BezPath, Color, Color)) {
+/// Calls `draw` with each path, its fill and its border.
+fn each_path(
+    swarm: &Swarm,
+    frame: u32,
+    mut draw: impl FnMut(&BezPath, Option<(Color, Fill)>, Option<(Color, Stroke)>),
+) {
     let mut path = BezPath::new();
-    for member in &swarm.members {
+    swarm.paths(frame, |mark| {
         path.truncate(0);
-        for contour in member.contours(swarm, frame) {
-            let mut points = contour.map(|at| (f64::from(at.x), f64::from(at.y)));
-            points.next().inspect(|first| path.move_to(*first));
-            points.for_each(|point| path.line_to(point));
-            path.close_path();
+        for (verb, points) in mark.steps() {
+            let at = |index: usize| (f64::from(points[index].x), f64::from(points[index].y));
+            match verb {
+                Verb::Move => path.move_to(at(0)),
+                Verb::Line => path.line_to(at(0)),
+                Verb::Curve => path.curve_to(at(0), at(1), at(2)),
+                Verb::Close => path.close_path(),
+            }
         }
-        let kind = &swarm.kinds[member.kind];
-        draw(&path, color(kind.fill), color(kind.border));
-    }
+        let rule = |rule| if rule == FillRule::NonZero { Fill::NonZero } else { Fill::EvenOdd };
+        let pen = |width: f32| Stroke::new(width.into()).with_join(Join::Miter).with_miter_limit(MITER_LIMIT.into());
+        let fill = mark.fill.map(|(paint, own)| (color(paint), rule(own)));
+        draw(&path, fill, mark.border.map(|(paint, width)| (color(paint), pen(width))));
+    });
 }
 
 /// The sparse-strip renderers have the same methods and no trait in common.
@@ -41,12 +47,17 @@ macro_rules! paint_strips {
         scene.reset();
         scene.set_paint(color(BACKGROUND));
         scene.fill_rect(&Rect::new(0.0, 0.0, WIDTH.into(), HEIGHT.into()));
-        scene.set_stroke(pen());
         each_path($swarm, $frame, |path, fill, border| {
-            scene.set_paint(fill);
-            scene.fill_path(path);
-            scene.set_paint(border);
-            scene.stroke_path(path);
+            if let Some((paint, rule)) = fill {
+                scene.set_paint(paint);
+                scene.set_fill_rule(rule);
+                scene.fill_path(path);
+            }
+            if let Some((paint, pen)) = border {
+                scene.set_paint(paint);
+                scene.set_stroke(pen);
+                scene.stroke_path(path);
+            }
         });
     }};
 }
@@ -61,11 +72,11 @@ pub fn enter_compute(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
 
 impl Contestant for Compute {
     fn submit(&mut self, swarm: &Swarm, frame: u32) {
-        let (Self(target, renderer, scene), pen) = (self, pen());
+        let Self(target, renderer, scene) = self;
         scene.reset();
         each_path(swarm, frame, |path, fill, border| {
-            scene.fill(Fill::NonZero, Affine::IDENTITY, fill, None, path);
-            scene.stroke(&pen, Affine::IDENTITY, border, None, path);
+            fill.inspect(|(paint, rule)| scene.fill(*rule, Affine::IDENTITY, *paint, None, path));
+            border.inspect(|(paint, pen)| scene.stroke(pen, Affine::IDENTITY, *paint, None, path));
         });
         let params = vello::RenderParams {
             base_color: color(BACKGROUND),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use vecmorph::builtin::{self, SHAPES, SOUNDS};
 use vecmorph::document::Document;
-use vecmorph::error::Fault;
+use vecmorph::error::{Fault, report};
 use vecmorph::prelude::*;
 use vecmorph::source::{Format, Reference, Source, write_atomically};
 
@@ -72,7 +72,7 @@ impl Project {
         let (file, origin) = (open_file(name)?, absolute(name.unwrap_or("untitled".as_ref())));
         let files = match &*file.model {
             Document::Shape(Shape { sound: Some(Reference::File(sound)), .. }) => {
-                let sound = open_file(Some(sound)).inspect_err(|error| eprintln!("warning: {error}")).ok();
+                let sound = open_file(Some(sound)).inspect_err(|error| report(format_args!("warning: {error}"))).ok();
                 [Some(file), sound.filter(|sound| sound.is_on_disk() && matches!(*sound.model, Document::Sound(_)))]
             }
             Document::Shape(_) => [Some(file), None],

@@ -15,8 +15,6 @@ mod sound;
 mod tests;
 mod world;
 
-use std::io::Write;
-
 use campaign::Entry;
 use hints::Hints;
 use hud::{Pen, clock};
@@ -26,7 +24,7 @@ use round::{Mode, Round};
 use vecmorph::prelude::*;
 use world::{DT, Event, TICKS_PER_SECOND};
 
-use crate::args;
+use crate::{args, stdout};
 
 const TITLE: &str = "Collage";
 const KEYS: &str = "↑ ↓ fly     ← → turn     S F slide     Space fire     D pick up, drop\nP pause     Q quit     After Jason Rohrer's Transcend";
@@ -60,8 +58,7 @@ pub fn run(args: args::Play) -> Result<()> {
     let mut game = Play::new(levels, progress, first_mode, selected);
     app.play(&mut game)?;
     if is_headless {
-        // A closed pipe means that nobody wants to know.
-        let _ = writeln!(std::io::stdout(), "levels won: {}", game.levels_won);
+        stdout::print(|out| writeln!(out, "levels won: {}", game.levels_won))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vecmorph::Error;
-use vecmorph::error::Fault;
+use vecmorph::error::{Fault, report};
 use vecmorph::prelude::*;
 use vecmorph::source::{Source, write_atomically};
 
@@ -53,7 +53,9 @@ impl Progress {
 
     /// A file that cannot be read is reported, and is never written over.
     pub fn open(file: Option<PathBuf>) -> Self {
-        let saved = file.as_deref().and_then(|file| read(file).inspect_err(|error| eprintln!("warning: {error}")).ok());
+        let saved = file
+            .as_deref()
+            .and_then(|file| read(file).inspect_err(|error| report(format_args!("warning: {error}"))).ok());
         Self { file, saved: saved.unwrap_or_default() }
     }
 
