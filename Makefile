@@ -27,6 +27,7 @@ lint:
 	@scripts/setup run
 	cargo fmt --check
 	cargo fmt --check --manifest-path benches/peers/Cargo.toml
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --all-targets -- -D warnings
 	cargo check --no-default-features
 	cargo check --all-features

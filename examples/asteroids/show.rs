@@ -68,8 +68,7 @@ impl Show {
 
     pub fn draw(&self, world: &World, art: &Art, best: u32, frame: &mut Frame) {
         let (scene, still) = (&mut *frame.scene, Camera::letterboxed(Vec2::splat(2.0 * EDGE)));
-        let jolt = vec2((frame.seconds * 91.0).sin(), (frame.seconds * 73.0).cos()) * self.shake;
-        scene.set_view(Camera { center: jolt, ..still }.to_pixels(frame.size));
+        scene.set_view(still.shaken(self.shake, frame.seconds).to_pixels(frame.size));
         let mut stars = Rng::with_seed(1);
         for _ in 0..90 {
             let (place, depth) = ((vec2(stars.f32(), stars.f32()) * 2.0 - 1.0) * EDGE, stars.f32());

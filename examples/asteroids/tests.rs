@@ -1,44 +1,35 @@
 //! The rules, through scripted input.
 
+use vecmorph::app::Script;
+
 use super::rules::{Kind, Size, Thing};
 use super::*;
-
-struct Script {
-    game: Asteroids,
-    input: Input,
-    random: Rng,
-}
 
 /// Parked in a corner, so that no new wave starts.
 fn bystander() -> Thing {
     Thing { turn: 0.0, ..Thing::new(Kind::Rock(Size::Small), vec2(150.0, 150.0), Vec2::ZERO) }
 }
 
-impl Script {
-    fn new() -> Self {
-        let mut script = Self { game: Asteroids::new().unwrap(), input: Input::default(), random: Rng::with_seed(1) };
-        script.hold(&[], 1);
-        script
-    }
+fn started() -> Script<Asteroids> {
+    let mut script = Script::in_app(Asteroids::new().unwrap(), |app| app.ticks_per_second(TICKS_PER_SECOND));
+    script.wait(0.0);
+    script
+}
 
-    /// The ship at the origin, facing up, with only `things` around it.
-    fn among(things: &[Thing]) -> Self {
-        let mut script = Self::new();
-        script.world().things.splice(1.., things.iter().copied());
-        script
-    }
+/// The ship at the origin, facing up, with only `things` around it.
+fn among(things: &[Thing]) -> Script<Asteroids> {
+    let mut script = started();
+    script.world().things.splice(1.., things.iter().copied());
+    script
+}
 
+fn ticks(count: u16) -> f32 {
+    f32::from(count) / TICKS_PER_SECOND as f32
+}
+
+impl Asteroids {
     fn world(&mut self) -> &mut World {
-        self.game.world.as_mut().unwrap()
-    }
-
-    fn hold(&mut self, keys: &[Key], ticks: u32) {
-        keys.iter().for_each(|key| self.input.set(*key, true));
-        for _ in 0..ticks {
-            self.game.play(&self.input, &mut self.random);
-            self.input.end_tick();
-        }
-        self.input.release_all();
+        self.world.as_mut().unwrap()
     }
 
     fn all(&mut self, kind: Kind) -> Vec<Thing> {
@@ -53,9 +44,9 @@ fn assert_near(got: Vec2, wanted: [f32; 2]) {
 
 #[test]
 fn five_large_rocks_start_at_speed_1_and_turn_2_degrees() {
-    let mut script = Script::new();
+    let mut script = started();
     let before = script.all(Kind::Rock(Size::Large));
-    script.hold(&[], 1);
+    script.wait(ticks(1));
     assert_eq!((before.len(), script.world().things.len()), (5, 6));
     for (before, after) in before.iter().zip(script.all(Kind::Rock(Size::Large))) {
         assert_near(vec2(after.velocity.length(), (after.angle - before.angle).to_degrees()), [1.0, 2.0]);
@@ -64,11 +55,11 @@ fn five_large_rocks_start_at_speed_1_and_turn_2_degrees() {
 
 #[test]
 fn the_ship_turns_thrusts_drifts_and_wraps() {
-    let mut script = Script::among(&[bystander()]);
-    script.hold(&[Key::Right], 16);
-    script.hold(&[Key::Left], 1);
-    script.hold(&[Key::Up], 4);
-    script.hold(&[], 100);
+    let mut script = among(&[bystander()]);
+    script.hold([Key::Right], ticks(16));
+    script.tap(Key::Left);
+    script.hold([Key::Up], ticks(4));
+    script.wait(ticks(100));
     let ship = script.all(Kind::Ship)[0];
     assert_near(ship.velocity, [2.0, 0.0]);
     assert_near(ship.position, [5.0 + 200.0 - 400.0, 0.0]);
@@ -76,12 +67,12 @@ fn the_ship_turns_thrusts_drifts_and_wraps() {
 
 #[test]
 fn bullets_carry_the_ships_velocity_live_40_ticks_and_have_no_limit() {
-    let mut script = Script::among(&[bystander()]);
+    let mut script = among(&[bystander()]);
     script.world().things[0].velocity = vec2(1.0, 0.0);
-    (0..39).for_each(|_| script.hold(&[Key::Space], 1));
+    (0..39).for_each(|_| _ = script.tap(Key::Space));
     assert_eq!(script.all(Kind::Bullet).len(), 39);
     assert_near(script.all(Kind::Bullet)[0].velocity, [1.0, -5.0]);
-    script.hold(&[], 1);
+    script.wait(ticks(1));
     assert_eq!(script.all(Kind::Bullet).len(), 38);
 }
 
@@ -93,9 +84,9 @@ fn rocks_split_by_their_size() {
         (Size::Medium, 50, vec![(small, [3.0, 0.5], 10.0), (small, [-3.0, 0.5], 10.0)]),
         (Size::Small, 100, vec![]),
     ] {
-        let mut script = Script::among(&[Thing::new(Kind::Rock(size), vec2(0.0, -100.0), vec2(0.0, 0.5))]);
-        script.hold(&[Key::Space], 1);
-        script.hold(&[], 20);
+        let mut script = among(&[Thing::new(Kind::Rock(size), vec2(0.0, -100.0), vec2(0.0, 0.5))]);
+        script.tap(Key::Space);
+        script.wait(ticks(20));
         let left = script.world().things[1..]
             .iter()
             .map(|thing| (thing.kind, thing.velocity.to_array(), thing.turn.to_degrees().round()));
@@ -107,8 +98,8 @@ fn rocks_split_by_their_size() {
 fn a_hit_is_swept_counts_across_the_edge_and_spends_the_bullet() {
     let small = |x| Thing::new(Kind::Rock(Size::Small), vec2(x, 50.0), Vec2::ZERO);
     let mut script =
-        Script::among(&[small(-170.0), small(-190.0), Thing::new(Kind::Bullet, vec2(180.0, 50.0), vec2(90.0, 0.0))]);
-    script.hold(&[], 1);
+        among(&[small(-170.0), small(-190.0), Thing::new(Kind::Bullet, vec2(180.0, 50.0), vec2(90.0, 0.0))]);
+    script.wait(ticks(1));
     assert!(matches!(script.world().things[1..], [only] if only.position.x == -170.0));
 }
 
@@ -117,8 +108,8 @@ fn only_the_border_hits() {
     // Inside the ship's radius, but beside its narrow nose.
     let shot = |x| Thing::new(Kind::SaucerBullet, vec2(x, -8.0), Vec2::ZERO);
     let survives = [5.5, 2.0].map(|x| {
-        let mut script = Script::among(&[bystander(), shot(x)]);
-        script.hold(&[], 1);
+        let mut script = among(&[bystander(), shot(x)]);
+        script.wait(ticks(1));
         script.world().ship().is_some()
     });
     assert_eq!(survives, [true, false]);
@@ -126,19 +117,19 @@ fn only_the_border_hits() {
 
 #[test]
 fn one_life_and_then_a_restart() {
-    let mut script = Script::among(&[Thing::new(Kind::Rock(Size::Large), vec2(40.0, 0.0), vec2(-1.0, 0.0))]);
-    script.hold(&[Key::Enter], 100);
+    let mut script = among(&[Thing::new(Kind::Rock(Size::Large), vec2(40.0, 0.0), vec2(-1.0, 0.0))]);
+    script.hold([Key::Enter], ticks(100));
     assert!(script.world().ship().is_none());
-    script.hold(&[Key::Enter], 1);
-    assert_eq!((script.world().things.len(), script.world().score, script.game.best), (6, 0, 20));
+    script.tap(Key::Enter);
+    assert_eq!((script.world().things.len(), script.world().score, script.best), (6, 0, 20));
 }
 
 #[test]
 fn a_cleared_field_brings_a_larger_wave_and_in_time_a_saucer_that_shoots() {
-    let mut script = Script::among(&[]);
-    script.hold(&[], 60);
+    let mut script = among(&[]);
+    script.wait(ticks(60));
     assert_eq!((script.world().wave, script.all(Kind::Rock(Size::Large)).len()), (2, 6));
     script.world().things.splice(1.., [bystander()]);
-    script.hold(&[], 480 + 56);
+    script.wait(ticks(480 + 56));
     assert_eq!([Kind::Saucer, Kind::SaucerBullet].map(|kind| script.all(kind).len()), [1, 1]);
 }

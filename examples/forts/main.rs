@@ -124,10 +124,7 @@ impl Game for Forts {
     }
 
     fn draw(&mut self, frame: &mut Frame) {
-        let jolt = vec2((frame.seconds * 91.0).sin(), (frame.seconds * 73.0).cos()) * self.show.shake.min(25.0);
-        frame
-            .scene
-            .set_view(Camera { center: self.hand.camera.center + jolt, ..self.hand.camera }.to_pixels(frame.size));
+        frame.scene.set_view(self.hand.camera.shaken(self.show.shake.min(25.0), frame.seconds).to_pixels(frame.size));
         frame.scene.background = Color::hex(0x12102b);
         self.show.draw(frame.scene, &self.world, &self.art, frame.seconds);
         let truce_seconds =

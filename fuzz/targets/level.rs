@@ -11,8 +11,15 @@ use std::sync::LazyLock;
 
 use vecmorph::source::Source;
 
-const SETTINGS: [&str; 7] =
-    ["gridSizeX", "backgroundColor", "musicNotePitches", "reverbFilters", "sculpturePiecePowerupSpace", "enemy", "shipBulletSound"];
+const SETTINGS: [&str; 7] = [
+    "gridSizeX",
+    "backgroundColor",
+    "musicNotePitches",
+    "reverbFilters",
+    "sculpturePiecePowerupSpace",
+    "enemy",
+    "shipBulletSound",
+];
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 

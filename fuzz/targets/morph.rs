@@ -29,7 +29,8 @@ fn shape(bytes: &mut Unstructured) -> Result<String> {
                     path += &format!(" {} ", f64::from(bytes.int_in_range(0u8..=15)?) * unit);
                 }
             }
-            text += &format!("[[point.part]]\npath = '{path}{}'\n{}\n", bytes.choose(&["Z", ""])?, bytes.choose(&PAINTS)?);
+            text +=
+                &format!("[[point.part]]\npath = '{path}{}'\n{}\n", bytes.choose(&["Z", ""])?, bytes.choose(&PAINTS)?);
         }
     }
     Ok(text)

@@ -65,6 +65,8 @@ impl Screen {
         let acquired = self.surface.get_current_texture();
         if !matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded) {
             self.config.width = 0;
+            // If the device is what was lost, only this makes it say so.
+            let _ = self.gpu.device.poll(wgpu::PollType::Poll);
         }
         let texture = match acquired {
             Acquired::Success(texture) | Acquired::Suboptimal(texture) => texture,

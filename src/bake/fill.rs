@@ -9,12 +9,17 @@ use super::rings::{Leeway, Rings};
 use super::sheet::{Sheet, Texel, flag, role, vertex};
 use super::surface::Surface;
 use crate::color::Color;
-use crate::geom::{Vec2, polygon::nearest_on_segment, vec2};
+use crate::geom::{Rect, Vec2, polygon::nearest_on_segment, vec2};
 use crate::shape::FillRule;
 use crate::space::{Weights, mix};
 
 /// Lyon joins a vertex to an edge this close to it, in pixels.
 pub const SNAP: f32 = 2e-3;
+
+/// Lyon's sweep looks at every edge that it is crossing, at every vertex and crossing of edges. This
+/// many looks take a few seconds.
+const MOST_LOOKS: f32 = 5e8;
+const MOST_VERTICES: usize = 1 << 20;
 
 /// An edge of a ring, as its two points.
 type Edge = [usize; 2];
@@ -37,6 +42,8 @@ pub struct Filler {
     pub positions: Vec<Vec2>,
     /// Whether the triangles depend on a coincidence of this very blend.
     pub fragile: bool,
+    /// Whether the outline was past the limits, and so has no triangles.
+    pub gave_up: bool,
     fringe: Fringe,
     corners: Vec<u32>,
 }
@@ -60,6 +67,7 @@ struct Collector<'a> {
     positions: &'a mut Vec<Vec2>,
     triangles: &'a mut Vec<u32>,
     fragile: &'a mut bool,
+    most_vertices: usize,
 }
 
 impl tess::GeometryBuilder for Collector<'_> {
@@ -72,7 +80,7 @@ impl tess::GeometryBuilder for Collector<'_> {
 impl tess::FillGeometryBuilder for Collector<'_> {
     fn add_fill_vertex(&mut self, vertex: tess::FillVertex) -> Result<tess::VertexId, tess::GeometryBuilderError> {
         // A tangle can cross itself far more often than it has vertices.
-        if self.origins.len() >= 1 << 20 {
+        if self.origins.len() >= self.most_vertices {
             return Err(tess::GeometryBuilderError::TooManyVertices);
         }
         let Blended(rings, weight) = *self.input;
@@ -127,6 +135,14 @@ impl Origin {
     }
 }
 
+/// How many edges a sweep along each axis is crossing, on average, and at least 1.
+fn crowding(rings: &Rings, weight: f32) -> Vec2 {
+    let edges = rings.rings.iter().flat_map(|ring| ring.points.clone().map(|point| [point, ring.after(point)]));
+    let travel: Vec2 = edges.map(|[from, to]| (rings.blended(to, weight) - rings.blended(from, weight)).abs()).sum();
+    let size = Rect::around((0..rings.len()).map(|point| rings.blended(point, weight))).size();
+    (travel / size.max(Vec2::splat(1e-9))).max(Vec2::ONE)
+}
+
 impl Filler {
     /// Triangulates the blend at `weight`. `plump` pays for triangles that can move or be fringed.
     pub fn tessellate(&mut self, rings: &Rings, rule: FillRule, weight: f32, plump: bool) {
@@ -142,18 +158,38 @@ impl Filler {
                 close: true,
             }])
         });
+        let crowding = crowding(rings, weight);
+        let mut sweeps = [(tess::Orientation::Vertical, crowding.y), (tess::Orientation::Horizontal, crowding.x)];
+        if crowding.y > 64.0 + 2.0 * crowding.x {
+            sweeps.reverse();
+        }
         // The sweep can lose its way among near-coincidences; the other direction meets other ones.
-        for sweep in [tess::Orientation::Vertical, tess::Orientation::Horizontal] {
+        for (sweep, crowding) in sweeps {
+            let most_vertices = ((MOST_LOOKS / crowding) as usize).min(MOST_VERTICES);
             self.origins.clear();
             self.positions.clear();
             self.surface.vertices.clear();
-            self.fragile = false;
+            (self.fragile, self.gave_up) = (false, rings.len() > most_vertices);
+            if self.gave_up {
+                break;
+            }
             let options = tess::FillOptions::tolerance(2.0 * SNAP).with_fill_rule(rule).with_sweep_orientation(sweep);
             let Self { origins, positions, fragile, .. } = self;
-            let mut output =
-                Collector { input: &input, origins, positions, triangles: &mut self.surface.vertices, fragile };
+            let mut output = Collector {
+                input: &input,
+                origins,
+                positions,
+                triangles: &mut self.surface.vertices,
+                fragile,
+                most_vertices,
+            };
             match self.tessellator.tessellate_with_ids(events.clone(), &input, None, &options, &mut output) {
                 Ok(()) => break,
+                Err(tess::TessellationError::GeometryBuilder(_)) => {
+                    self.gave_up = true;
+                    self.surface.vertices.clear();
+                    break;
+                }
                 Err(_) => self.fragile = true,
             }
         }

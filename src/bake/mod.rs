@@ -91,6 +91,7 @@ impl Baker {
             std::mem::swap(&mut self.rings, &mut self.spare);
         } else if style.fill.is_some() {
             self.fill.emit_still(&self.rings, style.fill_rule, recipe.fringed, 0, &mut self.sheet);
+            self.sheet.is_too_tangled = self.fill.gave_up;
         }
         self.add_border(track, blends, recipe)
     }
@@ -109,6 +110,7 @@ impl Baker {
         self.fill.tessellate(&self.rings, track.first().style.fill_rule, birth, true);
         let life = touches.life(&mut self.fill, &self.rings, birth, gap, recipe.fringed);
         self.sheet.start(2, life);
+        self.sheet.is_too_tangled = self.fill.gave_up;
         self.fill.emit(&self.rings, recipe.fringed, 0, touches.slack, &mut self.sheet);
         if !recipe.fringed {
             // The border has its own vertices, and needs only those that count during this life.
@@ -158,10 +160,12 @@ impl Baker {
             dash::cut(&self.rings, pattern, unit * stroke.dash_offset, &mut self.spare);
             std::mem::swap(&mut self.rings, &mut self.spare);
         }
-        if recipe.outlined && *paint != Paint::PerVertex && !self.rings.tinted {
+        let is_outlined = recipe.outlined && *paint != Paint::PerVertex && !self.rings.tinted;
+        if is_outlined {
             self.outliner.outline(&self.rings, &stroke, stroke.width * unit, &mut self.spare);
             self.fill.emit_still(&self.spare, FillRule::NonZero, true, flag::BORDER_PAINT, &mut self.sheet);
-        } else {
+        }
+        if !is_outlined || self.fill.gave_up {
             border::emit(&self.rings, &stroke, stroke.width * unit, recipe.px, &mut self.sheet);
         }
         self.sheet.finish()

@@ -131,13 +131,15 @@ pub struct Sheet {
     pub needs: u32,
     /// The widest that half the border can be without overlapping itself at a join.
     pub room: f32,
+    /// Whether its fill was left out, for crossing itself too often.
+    pub is_too_tangled: bool,
 }
 
 impl Sheet {
     pub(super) fn start(&mut self, keys: usize, life: Range<f32>) {
         self.texels.clear();
         self.strip.clear();
-        (self.keys, self.life, self.room) = (keys, life, f32::INFINITY);
+        (self.keys, self.life, self.room, self.is_too_tangled) = (keys, life, f32::INFINITY, false);
     }
 
     /// Whether a strip vertex can name every corner.

@@ -48,6 +48,11 @@ impl Camera {
         Self { center: area.center(), ..Self::letterboxed(area.size()) }
     }
 
+    /// The same camera, trembling by up to `reach` units of the world as `seconds` pass.
+    pub fn shaken(self, reach: f32, seconds: f32) -> Self {
+        Self { center: self.center + Vec2::new((91.0 * seconds).sin(), (73.0 * seconds).cos()) * reach, ..self }
+    }
+
     fn fit(&self, window: Vec2) -> f32 {
         self.logical_size.map_or(1.0, |size| (window / size).min_element())
     }

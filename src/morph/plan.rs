@@ -18,6 +18,8 @@ pub fn unique_id() -> u64 {
 /// Some control points, its *keys*, whose parts correspond one to one.
 pub struct Plan {
     pub id: u64,
+    /// Tells whoever keeps its meshes whether it still exists.
+    pub life: std::sync::Arc<()>,
     /// In painter's order.
     pub tracks: Vec<Track>,
     /// Each key's copies and spin.
@@ -123,6 +125,7 @@ impl Plan {
     pub fn new(tracks: Vec<Vec<Part>>, motions: Vec<(Copies, f32)>) -> Self {
         Self {
             id: unique_id(),
+            life: Default::default(),
             extent: Extent::of(tracks.iter().flatten()),
             tracks: tracks.into_iter().map(Track::new).collect(),
             has_copies: motions.iter().any(|(copies, _)| copies.count > 0.0),

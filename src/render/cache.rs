@@ -3,6 +3,8 @@
 //! Meshes are baked when first needed, for each power of two of scale. A stretch is covered by
 //! halving what is still uncovered, so its meshes are the same in whatever order they are asked for.
 
+use std::sync::{Arc, Weak};
+
 use rustc_hash::FxHashMap;
 
 use crate::bake::sheet::{Sheet, Texel};
@@ -19,12 +21,17 @@ const MOST_TEXELS: usize = 1 << 20;
 const FRAME_BUDGET: usize = 150_000;
 /// Nothing more is baked for moving outlines once the store is this large.
 const FULL_STORE: usize = 1 << 24;
-/// A mesh that was not drawn for this many frames is stale.
+/// In a large store, a mesh that was not drawn for this many frames is as good as dead.
 const FRESH_FRAMES: u32 = 240;
 /// Below this size the store is never emptied.
-const SMALL_STORE: usize = 1 << 21;
+const SMALL_STORE: usize = 1 << 16;
+const LARGE_STORE: usize = 1 << 21;
 /// Marks an address in the frame's own meshes, until their place is known.
 pub const TRANSIENT: u32 = 1 << 31;
+
+pub const TOO_LARGE: &str = "the scene is past the limit of what the GPU can hold; draw fewer or simpler shapes";
+const TOO_TANGLED: &str =
+    "a filled outline is past the limit of how often it may cross itself or double back; split it into parts";
 
 /// Where a mesh is, and which blends it is for.
 #[derive(Clone, Copy, Default)]
@@ -95,11 +102,12 @@ struct Cover {
     touches: Option<Touches>,
     texels: usize,
     last_frame: u32,
+    plan: Weak<()>,
 }
 
 impl Cover {
-    fn new(meshes: Vec<Mesh>, touches: Option<Touches>, texels: usize, last_frame: u32) -> Self {
-        Self { meshes, first_in_bucket: [0; BUCKETS], touches, texels, last_frame }
+    fn new(plan: &Plan, meshes: Vec<Mesh>, touches: Option<Touches>, texels: usize, last_frame: u32) -> Self {
+        Self { meshes, first_in_bucket: [0; BUCKETS], touches, texels, last_frame, plan: Arc::downgrade(&plan.life) }
     }
 
     #[inline(always)]
@@ -125,7 +133,8 @@ pub struct Cache {
     /// Meshes for this frame alone.
     pub transient: Vec<Texel>,
     pub transient_count: usize,
-    pub overflowed: bool,
+    /// Why this frame cannot be drawn.
+    pub refusal: Option<&'static str>,
     pub bakes: bool,
     pixel_scale: f32,
     covers: Vec<Cover>,
@@ -144,7 +153,7 @@ impl Cache {
             uploaded: 0,
             transient: Vec::new(),
             transient_count: 0,
-            overflowed: false,
+            refusal: None,
             bakes: true,
             pixel_scale: 1.0,
             covers: Vec::new(),
@@ -158,7 +167,7 @@ impl Cache {
 
     pub fn start_frame(&mut self, pixel_scale: f32) {
         self.frame = self.frame.wrapping_add(1);
-        if self.is_mostly_stale() || pixel_scale != self.pixel_scale || self.overflowed {
+        if self.is_mostly_stale() || pixel_scale != self.pixel_scale || self.refusal.is_some() {
             self.store.clear();
             self.covers.clear();
             self.by_key.clear();
@@ -166,13 +175,15 @@ impl Cache {
             self.uploaded = 0;
         }
         self.transient.clear();
-        (self.pixel_scale, self.budget, self.transient_count, self.overflowed) = (pixel_scale, FRAME_BUDGET, 0, false);
+        (self.pixel_scale, self.budget, self.transient_count, self.refusal) = (pixel_scale, FRAME_BUDGET, 0, None);
     }
 
     /// Emptying the store is what drops the meshes of dead shapes. Those in use are then baked again.
     fn is_mostly_stale(&self) -> bool {
-        let fresh = self.covers.iter().filter(|cover| self.frame.wrapping_sub(cover.last_frame) < FRESH_FRAMES);
-        self.store.len() > SMALL_STORE && fresh.map(|cover| cover.texels).sum::<usize>() < self.store.len() / 2
+        let is_fresh =
+            |cover: &Cover| self.store.len() < LARGE_STORE || self.frame.wrapping_sub(cover.last_frame) < FRESH_FRAMES;
+        let kept = self.covers.iter().filter(|cover| cover.plan.strong_count() > 0 && is_fresh(cover));
+        self.store.len() > SMALL_STORE && kept.map(|cover| cover.texels).sum::<usize>() < self.store.len() / 2
     }
 
     #[inline]
@@ -218,16 +229,16 @@ impl Cache {
         if !retessellates {
             let sheet =
                 self.baker.bake(track, if is_still { Blends::Moment(pose.weights) } else { Blends::All }, recipe);
-            let mesh = Mesh { blends: !is_still, ..keep(sheet, scale, &mut self.store, &mut self.overflowed) };
+            let mesh = Mesh { blends: !is_still, ..keep(sheet, scale, &mut self.store, &mut self.refusal) };
             self.by_key.insert(key, self.covers.len());
-            self.covers.push(Cover::new(vec![mesh], None, sheet.texels.len(), self.frame));
+            self.covers.push(Cover::new(pose.plan, vec![mesh], None, sheet.texels.len(), self.frame));
             return;
         }
         if self.budget == 0 || self.store.len() > FULL_STORE {
             return;
         }
         let cover = *self.by_key.entry(key).or_insert_with(|| {
-            self.covers.push(Cover::new(Vec::new(), self.baker.touches(track, recipe), 0, self.frame));
+            self.covers.push(Cover::new(pose.plan, Vec::new(), self.baker.touches(track, recipe), 0, self.frame));
             self.covers.len() - 1
         });
         let cover = &mut self.covers[cover];
@@ -237,7 +248,7 @@ impl Cache {
             let gap = later.checked_sub(1).map_or(0.0, |index| cover.meshes[index].end)
                 ..cover.meshes.get(later).map_or(1.0, |mesh| mesh.start);
             let sheet = self.baker.bake_within(track, recipe, touches, gap);
-            let mesh = Mesh { blends: true, ..keep(sheet, scale, &mut self.store, &mut self.overflowed) };
+            let mesh = Mesh { blends: true, ..keep(sheet, scale, &mut self.store, &mut self.refusal) };
             cover.insert(later, mesh);
             cover.texels += sheet.texels.len();
             self.budget = self.budget.saturating_sub(sheet.texels.len());
@@ -253,7 +264,7 @@ impl Cache {
     /// Meshes one blend, for this frame alone.
     #[inline(never)]
     pub fn moment(&mut self, pose: &Pose, index: usize, request: Request, distortion: Mat2) -> Mesh {
-        if self.overflowed {
+        if self.refusal.is_some() {
             return Mesh::default();
         }
         let recipe = Recipe {
@@ -264,22 +275,25 @@ impl Cache {
             outlined: request.outlined,
         };
         let sheet = self.baker.bake(&pose.plan.tracks[index], Blends::Moment(pose.weights), recipe);
-        let mesh = keep(sheet, request.zoom, &mut self.transient, &mut self.overflowed);
+        let mesh = keep(sheet, request.zoom, &mut self.transient, &mut self.refusal);
         self.transient_count += 1;
         Mesh { address: mesh.address | TRANSIENT, ..mesh }
     }
 
     /// Meshes a line in the target's pixels, for this frame alone.
     pub fn line(&mut self, points: impl Iterator<Item = (Vec2, Color)>, closed: bool, stroke: &Stroke) -> Mesh {
-        let mesh = keep(self.baker.bake_line(points, closed, stroke), 1.0, &mut self.transient, &mut self.overflowed);
+        let mesh = keep(self.baker.bake_line(points, closed, stroke), 1.0, &mut self.transient, &mut self.refusal);
         Mesh { address: mesh.address | TRANSIENT, ..mesh }
     }
 }
 
-fn keep(sheet: &Sheet, scale: f32, texels: &mut Vec<Texel>, overflowed: &mut bool) -> Mesh {
+fn keep(sheet: &Sheet, scale: f32, texels: &mut Vec<Texel>, refusal: &mut Option<&'static str>) -> Mesh {
     let address = texels.len() as u32;
-    *overflowed |= !sheet.is_addressable() || texels.len() > 1 << 25;
-    if !*overflowed {
+    if sheet.is_too_tangled {
+        *refusal = Some(TOO_TANGLED);
+    } else if !sheet.is_addressable() || texels.len() > 1 << 25 {
+        *refusal = Some(TOO_LARGE);
+    } else if refusal.is_none() {
         texels.extend_from_slice(&sheet.texels);
     }
     let Sheet { strip_start, chunks, needs, room, .. } = *sheet;
@@ -302,7 +316,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_large_store_stays_while_it_is_drawn_and_goes_once_it_is_not() {
+    fn a_large_store_stays_while_it_is_drawn_and_a_smaller_one_while_its_shapes_live() {
         let mut cache = Cache::new();
         let (star, request) = (
             crate::morph::Morph::new(crate::builtin::shape("star").unwrap()),
@@ -310,13 +324,22 @@ mod tests {
         );
         let pose = star.pose(&0.0.into());
         cache.bake(&pose, 0, request);
-        cache.store.resize(2 * SMALL_STORE, [0; 4]);
+        cache.store.resize(2 * LARGE_STORE, [0; 4]);
         cache.covers[0].texels = cache.store.len();
         for _ in 0..2 * FRESH_FRAMES {
             cache.start_frame(1.0);
             assert!(cache.find(&pose, 0, request).is_some());
         }
         (0..=FRESH_FRAMES).for_each(|_| cache.start_frame(1.0));
+        assert!(cache.store.is_empty());
+
+        cache.bake(&pose, 0, request);
+        cache.store.resize(2 * SMALL_STORE, [0; 4]);
+        cache.covers[0].texels = cache.store.len();
+        (0..=FRESH_FRAMES).for_each(|_| cache.start_frame(1.0));
+        assert!(!cache.store.is_empty());
+        drop(star);
+        cache.start_frame(1.0);
         assert!(cache.store.is_empty());
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::brush::{Brush, Placed, style_word};
-use super::cache::{Cache, CoverId, Mesh, Request, TRANSIENT, level};
+use super::cache::{Cache, CoverId, Mesh, Request, TOO_LARGE, TRANSIENT, level};
 use super::layout::{Chunk, Draw, gradient, style};
 use super::warp::Warp;
 use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
@@ -128,7 +128,7 @@ impl Encoder {
                 }
             }
             if self.chunks.len() > MOST_CHUNKS {
-                self.cache.overflowed = true;
+                self.cache.refusal = Some(TOO_LARGE);
                 break;
             }
         }

@@ -104,12 +104,12 @@ impl Renderer {
         let Encoder { cache, draws, chunks, needs, culled, .. } = &mut self.encoder;
         let (mesh_texels, chunk_bytes) = (cache.store.len() + cache.transient.len(), size_of_val(&chunks[..]));
         let most_bytes = self.device.limits().max_buffer_size as usize;
-        cache.overflowed |= mesh_texels.max(draws.len()) > Atlas::capacity(&self.device).min(most_bytes / 16)
-            || chunk_bytes > most_bytes;
-        if cache.overflowed {
-            return Err(Error::Refused(
-                "the scene is past the limit of what the GPU can hold; draw fewer or simpler shapes".into(),
-            ));
+        if mesh_texels.max(draws.len()) > Atlas::capacity(&self.device).min(most_bytes / 16) || chunk_bytes > most_bytes
+        {
+            cache.refusal = Some(cache::TOO_LARGE);
+        }
+        if let Some(refusal) = cache.refusal {
+            return Err(Error::Refused(refusal.into()));
         }
 
         // Whole rows go up in one copy.

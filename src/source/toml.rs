@@ -38,8 +38,38 @@ impl Report<'_> {
     }
 }
 
+/// Parsing takes a hundred times a list's own size in memory, so one that no format could take is
+/// refused by its tokens alone.
+fn refuse_endless_lists(source: &Source) -> Result<(), Fault> {
+    use toml_parser::lexer::TokenKind;
+    const DEEPEST: usize = 64;
+    // Where each open list starts, and its commas so far.
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    for token in toml_parser::Source::new(&source.text).lex() {
+        match (token.kind(), open.last_mut()) {
+            (TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket, _) => open.push((token.span().start(), 0)),
+            (TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket, _) => _ = open.pop(),
+            (TokenKind::Comma, Some((start, commas))) => {
+                *commas += 1;
+                if *commas > 2 * limits::VERTICES {
+                    return Err(
+                        source.fault(*start, format_args!("a list is past the limit of {} entries", limits::VERTICES))
+                    );
+                }
+            }
+            _ => {}
+        }
+        if open.len() > DEEPEST {
+            return Err(source
+                .fault(token.span().start(), format_args!("lists are past the limit of {DEEPEST} within each other")));
+        }
+    }
+    Ok(())
+}
+
 /// Parses `source` and has `read` build a value from its top-level table.
 pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result<T> {
+    refuse_endless_lists(source)?;
     let root = DeTable::parse(&source.text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         let line = source.text.lines().nth(source.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
@@ -48,6 +78,7 @@ pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result
             _ if line.is_some_and(|line| line.contains('\u{a0}')) => {
                 "; this line has a no-break space, so retype its spaces"
             }
+            _ if line.is_some_and(|line| line.starts_with("```")) => "; remove the Markdown fence around it",
             _ => "",
         };
         source.fault(span.start, format_args!("not valid TOML: {}{hint}", error.message()))

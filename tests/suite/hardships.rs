@@ -62,3 +62,29 @@ fn a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else() {
         assert_eq!(std::fs::read_dir(folder.path("films")).unwrap().count(), 1);
     }
 }
+
+#[test]
+fn a_hopeless_tangle_is_refused_and_a_comb_of_as_many_vertices_is_drawn() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let tangle: Vec<_> = (0..50_000).map(|_| [random.u16(..500), random.u16(..500)]).collect();
+    let comb: Vec<_> = (0..50_000).map(|index| [f64::from(index) / 100.0, f64::from(index % 2 * 500)]).collect();
+    let folder = Folder::new();
+    folder.write("tangle.toml", format!("[[point]]\nfill = 'red'\noutline = {tangle:?}"));
+    folder.write(
+        "comb.toml",
+        format!("[[point]]\nfill = 'red'\noutline = {:?}", [&comb[..], &[[500.0, 600.0], [0.0, 600.0]]].concat()),
+    );
+    folder.assert_says("render tangle.toml -o out.png", 1, "past the limit of how often it may cross itself");
+    folder.run("render comb.toml --size 50x60 -o out.png");
+    assert_eq!(read_png(&folder.path("out.png")).pixel(25, 56), [255, 0, 0, 255]);
+}
+
+#[test]
+fn an_endless_list_is_refused_before_it_is_parsed() {
+    let text = format!("[[point]]\noutline = [{}]", "[0, 1],".repeat(500_000));
+    let allocated = allocation_counter::measure(|| {
+        let said = Shape::from_toml(&text).unwrap_err().to_string();
+        assert!(said.ends_with(":2: a list is past the limit of 200000 entries"), "{said}");
+    });
+    assert!(allocated.bytes_max < 2 * text.len() as u64);
+}

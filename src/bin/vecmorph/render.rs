@@ -86,15 +86,17 @@ pub fn run(args: &args::Render) -> Result<()> {
     let swarm = args.swarm.map(|count| Swarm::new(count, &mut fastrand::Rng::with_seed(0)));
 
     // Stopping between frames lets the unfinished file be removed. Without the handler it is only left behind.
-    let _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    let _ = ctrlc::set_handler(|| {
+        // Whoever asks twice will not wait for the frame.
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    });
     let style =
         ProgressStyle::with_template("{bar:32} frame {pos} of {len}, {eta} left").expect("the template is valid");
     let progress = if frames > 1 { ProgressBar::new(frames as u64).with_style(style) } else { ProgressBar::hidden() };
     let (mut tenths, started) = (0, std::time::Instant::now());
     let saved = film.save(&args.output, |frame| {
-        if INTERRUPTED.load(Ordering::Relaxed) {
-            return Err(Error::Refused(format!("interrupted at frame {frame}; no file is left half written")));
-        }
         progress.set_position(frame as u64);
         // A log has no bar, so it gets a line now and then.
         if progress.is_hidden() && 10 * frame / frames > tenths && started.elapsed().as_secs() >= 2 {
@@ -112,7 +114,11 @@ pub fn run(args: &args::Render) -> Result<()> {
             None => gallery::draw(&mut scene, &exhibits, page, at, None),
         }
         exhibits.iter_mut().for_each(|exhibit| exhibit.spin.advance(&exhibit.morph.get(), at, seconds));
-        target.render(&scene)
+        let image = target.render(&scene);
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            return Err(Error::Refused(format!("interrupted at frame {frame}; no file is left half written")));
+        }
+        image
     });
     progress.finish_and_clear();
     saved

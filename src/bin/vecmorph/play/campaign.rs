@@ -37,9 +37,12 @@ pub fn built_in() -> Result<Vec<Entry>> {
 pub fn copy_built_in(folder: &Path) -> Result<()> {
     let create = |folder: &Path| std::fs::create_dir(folder).map_err(|cause| Error::Write(folder.into(), cause));
     create(folder)?;
-    CAMPAIGN.dirs().try_for_each(|inner| create(&folder.join(inner.path())))?;
     let mut files = CAMPAIGN.files().chain(CAMPAIGN.dirs().flat_map(Dir::files));
-    files.try_for_each(|file| write_atomically(&folder.join(file.path()), file.contents()))
+    let copied = CAMPAIGN.dirs().try_for_each(|inner| create(&folder.join(inner.path())));
+    let copied =
+        copied.and_then(|()| files.try_for_each(|file| write_atomically(&folder.join(file.path()), file.contents())));
+    // The folder was made just now, so it holds nothing of the user's.
+    copied.inspect_err(|_| _ = std::fs::remove_dir_all(folder))
 }
 
 /// The levels at `path`, each reloaded as it is edited. Fails with the faults of them all.

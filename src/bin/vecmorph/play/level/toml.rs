@@ -18,9 +18,10 @@ fn says_level(file: Table) -> bool {
     file.get("kind").and_then(|kind| kind.text()).is_some_and(|kind| kind.trim().eq_ignore_ascii_case("level"))
 }
 
-/// Fails if it is not TOML at all.
+/// May fail if it is not TOML at all.
 pub fn is_level(source: &Source) -> Result<bool> {
-    toml::read(source, |file| Some(says_level(file)))
+    // Spares a large shape being parsed twice.
+    Ok(source.text.to_ascii_lowercase().contains("level") && toml::read(source, |file| Some(says_level(file)))?)
 }
 
 /// `files` gains all that it names.
