@@ -6,13 +6,15 @@
 # Where rustup puts cargo, for a shell that was opened before it did.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
+# Mesa complains at every start without this folder.
+QUIETLY := XDG_RUNTIME_DIR=$${XDG_RUNTIME_DIR:-/tmp}
 GALLERY := target/gallery.png
 VECMORPH := cargo run --release --
 
 run:
 	@scripts/setup run
 ifeq ($(ARGS)$(DISPLAY)$(WAYLAND_DISPLAY)$(shell uname),Linux)
-	$(VECMORPH) render --at 0.5 --size 1280x768 --background '#0d0f1c' -o $(GALLERY)
+	$(QUIETLY) $(VECMORPH) render --at 0.5 --size 1280x768 --background '#0d0f1c' -o $(GALLERY)
 	@echo "There is no display, so the gallery is in $(abspath $(GALLERY))"
 else
 	$(VECMORPH) $(ARGS)
@@ -20,8 +22,7 @@ endif
 
 test:
 	@scripts/setup test
-	@# Mesa complains at every start without this folder.
-	XDG_RUNTIME_DIR=$${XDG_RUNTIME_DIR:-/tmp} cargo test
+	$(QUIETLY) cargo test
 
 lint:
 	@scripts/setup run
