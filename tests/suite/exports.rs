@@ -37,7 +37,7 @@ fn tool(folder: &Folder, program: &str, arguments: &str) -> Vec<u8> {
 }
 
 fn decoded(folder: &Folder, input: &str) -> Vec<Image> {
-    let bytes = tool(folder, "ffmpeg", &format!("{input} -vsync passthrough -f rawvideo -pix_fmt rgba -"));
+    let bytes = tool(folder, "ffmpeg", &format!("{input} -fps_mode passthrough -f rawvideo -pix_fmt rgba -"));
     let image = |pixels: &[[u8; 4]]| Image { size: UVec2::splat(SIDE), pixels: pixels.into() };
     bytes.as_chunks().0.chunks((SIDE * SIDE) as usize).map(image).collect()
 }
