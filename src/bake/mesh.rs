@@ -1,6 +1,8 @@
 //! `triangles` parts. They need no tessellation, only their outer edges found, so that those are
 //! anti-aliased and the edges that triangles share are not.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::Blends;
@@ -24,6 +26,8 @@ pub struct Mesher {
     /// For each half-edge that starts on the boundary, how that vertex is fringed.
     rims: Vec<Option<Rim>>,
     visited: Vec<bool>,
+    /// The corner of each half-edge so far.
+    corners: Vec<u32>,
 }
 
 /// Shared by all triangles around one vertex, so that they move as one and no seam opens.
@@ -95,7 +99,8 @@ impl Mesher {
         Rim { arriving, leaving, guide, depth: depth.min(THICK), sharp }
     }
 
-    /// Adds the triangles in their own order, each with the fringes of its outer edges.
+    /// Adds the triangles in their own order. Each run of neighbours is followed by the fringes of its
+    /// outer edges, so that both make long strips.
     pub fn emit(&mut self, rings: &Rings, track: &Track, blends: Blends, sheet: &mut Sheet) {
         self.rims.clear();
         self.rims.resize(self.points.len(), None);
@@ -103,35 +108,68 @@ impl Mesher {
             let rim = self.rim(rings, leaving);
             self.surface.fan(leaving).for_each(|edge| self.rims[edge] = Some(rim));
         }
-        let surface = &self.surface;
         let colored = track.first().style.fill == Some(Paint::PerVertex);
+        let color = |point, key| if colored { blends.vertex(track, key, 0, point).fill } else { Color::WHITE };
+        self.corners.clear();
+        self.visited.clear();
+        self.visited.resize(self.points.len(), false);
+        let mut run = 0;
         for first in (0..self.points.len()).step_by(3) {
-            let corners = [first, first + 1, first + 2].map(|edge| {
-                let (corner, point, rim) = (sheet.next_corner(), self.points[edge], self.rims[edge]);
-                let push_edge = |sheet: &mut Sheet, edge: Option<usize>| {
-                    sheet.push_vectors(|key| {
-                        edge.map_or(Vec2::ZERO, |edge| rings.edge(surface.start(edge), surface.end(edge), key))
-                    });
+            if !(first..first + 3).filter_map(|edge| self.surface.twin(edge)).any(|twin| twin / 3 + 1 == first / 3) {
+                self.emit_fringes(std::mem::replace(&mut run, first)..first, sheet);
+            }
+            for edge in first..first + 3 {
+                // The same vertex, in the triangle across either of the edges that meet at it.
+                let others =
+                    [self.surface.twin(edge).map(next), self.surface.twin(previous(edge))].into_iter().flatten();
+                let is_alike = |other: &usize| {
+                    (0..rings.keys).all(|key| color(self.points[*other], key) == color(self.points[edge], key))
                 };
-                sheet.push_vectors(|key| rings.position(point, key));
-                push_edge(sheet, rim.map(|rim| rim.arriving));
-                push_edge(sheet, rim.map(|rim| rim.leaving));
-                let color = |key| if colored { blends.vertex(track, key, 0, point).fill } else { Color::WHITE };
-                sheet.push_tints(|key| (color(key), rim.map_or(0.0, |rim| rim.depth)));
-                if let Some(rim) = rim {
-                    push_edge(sheet, Some(previous(rim.guide)));
-                    push_edge(sheet, Some(rim.guide));
-                }
-                (corner | flag::TINTED, rim)
+                let shared = others.filter(|other| *other < first).find(is_alike).map(|other| self.corners[other]);
+                let corner = shared.unwrap_or_else(|| self.push_corner(edge, rings, &color, sheet));
+                self.corners.push(corner);
+            }
+            let role = |edge: usize| if self.rims[edge].is_some() { role::CORE } else { role::POINT };
+            // The edge that the next triangle shares goes last.
+            let leads_on = |edge: &usize| self.surface.twin(*edge).is_some_and(|twin| twin / 3 == first / 3 + 1);
+            let last = (first..first + 3).find(leads_on).unwrap_or(first);
+            sheet.triangle([previous(last), last, next(last)].map(|edge| vertex(self.corners[edge], role(edge))));
+        }
+        self.emit_fringes(run..self.points.len(), sheet);
+    }
+
+    fn push_corner(
+        &self,
+        edge: usize,
+        rings: &Rings,
+        color: &impl Fn(usize, usize) -> Color,
+        sheet: &mut Sheet,
+    ) -> u32 {
+        let (surface, corner, point, rim) = (&self.surface, sheet.next_corner(), self.points[edge], self.rims[edge]);
+        let push_edge = |sheet: &mut Sheet, edge: Option<usize>| {
+            sheet.push_vectors(|key| {
+                edge.map_or(Vec2::ZERO, |edge| rings.edge(surface.start(edge), surface.end(edge), key))
             });
-            let [a, b, c] =
-                corners.map(|(corner, rim)| vertex(corner, if rim.is_some() { role::CORE } else { role::POINT }));
-            sheet.begin(a, b);
-            sheet.push(c);
-            for side in (0..3).filter(|side| surface.twin(first + side).is_none()) {
-                let [from, to] = [side, (side + 1) % 3]
-                    .map(|index| (corners[index].0, corners[index].1.is_some_and(|rim| rim.sharp)));
+        };
+        sheet.push_vectors(|key| rings.position(point, key));
+        push_edge(sheet, rim.map(|rim| rim.arriving));
+        push_edge(sheet, rim.map(|rim| rim.leaving));
+        sheet.push_tints(|key| (color(point, key), rim.map_or(0.0, |rim| rim.depth)));
+        if let Some(rim) = rim {
+            push_edge(sheet, Some(previous(rim.guide)));
+            push_edge(sheet, Some(rim.guide));
+        }
+        corner | flag::TINTED
+    }
+
+    /// Of those among `edges` that are on the boundary, following it as far as it stays among them.
+    fn emit_fringes(&mut self, edges: Range<usize>, sheet: &mut Sheet) {
+        for mut edge in edges.clone().filter(|edge| self.surface.twin(*edge).is_none()) {
+            while edges.contains(&edge) && !std::mem::replace(&mut self.visited[edge], true) {
+                let [from, to] =
+                    [edge, next(edge)].map(|end| (self.corners[end], self.rims[end].is_some_and(|rim| rim.sharp)));
                 emit_edge(sheet, from, to);
+                edge = self.rims[next(edge)].map_or(edge, |rim| rim.leaving);
             }
         }
     }

@@ -186,6 +186,18 @@ impl Sheet {
         }
     }
 
+    /// Adds one triangle, as a single vertex if it has the last two.
+    pub(super) fn triangle(&mut self, vertices: [u32; 3]) {
+        let is_last = |vertex: &u32| self.strip.last_chunk::<2>().is_some_and(|last| last.contains(vertex));
+        match vertices.iter().find(|vertex| !is_last(vertex)) {
+            Some(new) if vertices.iter().filter(|vertex| is_last(vertex)).count() == 2 => self.push(*new),
+            _ => {
+                self.begin(vertices[0], vertices[1]);
+                self.push(vertices[2]);
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn push(&mut self, vertex: u32) {
         self.strip.push(vertex);
