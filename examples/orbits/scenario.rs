@@ -42,8 +42,13 @@ pub fn read(source: &Source) -> Result<System> {
         if system.bodies.is_empty() {
             return file.refuse("there is no [[body]]");
         }
-        for table in tables(file.get("craft"), MOST_OBJECTS)? {
-            system.crafts.extend(craft(table, &system));
+        let crafts = tables(file.get("craft"), MOST_OBJECTS)?;
+        for table in &crafts {
+            system.crafts.extend(craft(*table, &system));
+        }
+        if system.crafts.len() < crafts.len() {
+            // `select` may name one that was refused.
+            return None;
         }
         system.first_selected = file.get("select").map_or(Some(Object::Body(0)), |name| named(name, &system))?;
         Some(system)

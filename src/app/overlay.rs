@@ -95,6 +95,7 @@ impl OverlayPainter {
         Self { format, renderer: None }
     }
 
+    /// Leaves the top `clear_px` alone.
     pub fn paint(
         &mut self,
         overlay: &mut Overlay,
@@ -102,6 +103,7 @@ impl OverlayPainter {
         commands: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
         scale: f32,
+        clear_px: f32,
     ) {
         if !overlay.was_shown {
             return;
@@ -113,7 +115,8 @@ impl OverlayPainter {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
         }
         textures.free.drain().for_each(|id| renderer.free_texture(&id));
-        let jobs = overlay.context.tessellate(overlay.shapes.clone(), overlay.context.pixels_per_point());
+        let mut jobs = overlay.context.tessellate(overlay.shapes.clone(), overlay.context.pixels_per_point());
+        jobs.iter_mut().for_each(|job| job.clip_rect.min.y = job.clip_rect.min.y.max(clear_px));
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [target.texture().width(), target.texture().height()],
             pixels_per_point: scale,

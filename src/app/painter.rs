@@ -62,7 +62,7 @@ impl Painter {
             self.renderer.draw_hud(&mut begin_pass(&mut commands, &page, None));
         }
         #[cfg(feature = "egui")]
-        self.overlay.paint(&mut runner.overlay, &self.gpu, &mut commands, &page, scale);
+        self.overlay.paint(&mut runner.overlay, &self.gpu, &mut commands, &page, scale, runner.banner_px);
         if let Some(to_linear) = &mut self.to_linear {
             to_linear.apply(&mut commands, target, Moment::default());
         }

@@ -32,6 +32,8 @@ pub struct Runner<G: ?Sized> {
     pub scene: Scene,
     /// Of the last frame, in order.
     pub effects: Vec<Effect>,
+    /// How far down an error reaches in the last frame.
+    pub banner_px: f32,
     pub timings: Timings,
     pub requests: Requests,
     #[cfg(feature = "egui")]
@@ -78,6 +80,7 @@ impl<G> Runner<G> {
             mark: scene.mark(),
             finished: false,
             effects: Vec::new(),
+            banner_px: 0.0,
             timings: Timings::new(app.options.timings),
             requests: Requests::default(),
             #[cfg(feature = "egui")]
@@ -175,9 +178,7 @@ impl<G: Game + ?Sized> Runner<G> {
         });
         self.effects.extend(self.app.effects.iter().map(|effect| effect.get()));
         self.timings.add(Stage::Scene, started);
-        if let Some(error) = self.app.watcher.error() {
-            show_error(&mut self.scene, size.x, &error);
-        }
+        self.banner_px = self.app.watcher.error().map_or(0.0, |error| show_error(&mut self.scene, size.x, &error));
         Moment {
             time: seconds,
             dt: (time - std::mem::replace(&mut self.last_drawn, time)) as f32,
@@ -219,14 +220,16 @@ impl Runner<dyn Game + '_> {
     }
 }
 
-/// Why a file did not reload, across the top of the window.
-fn show_error(scene: &mut Scene, width: f32, message: &str) {
+/// Why a file did not reload, across the top of the window. Gives its height.
+fn show_error(scene: &mut Scene, width: f32, message: &str) -> f32 {
     let end = message.match_indices('\n').nth(MOST_ERROR_LINES - 1).map_or(message.len(), |(index, _)| index);
     let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0);
     scene.start_hud();
     scene.set_view(Affine2::IDENTITY);
-    scene.rect(Rect::new(0.0, 0.0, width, text.bounds().max.y + 14.0), Color::hex(0x8c1d3f).faded(0.95));
+    let height = text.bounds().max.y + 14.0;
+    scene.rect(Rect::new(0.0, 0.0, width, height), Color::hex(0x8c1d3f).faded(0.95));
     scene.text(text);
+    height
 }
 
 #[cfg(test)]
