@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use mlua::chunk::ChunkMode;
 use mlua::{HookTriggers, Lua, LuaOptions, StdLib, Table, Value, VmState};
 use serde_json::Value as Json;
+use vecmorph::Result;
 use vecmorph::error::Fault;
-use vecmorph::source::{Source, extension};
-use vecmorph::{Error, Result};
+use vecmorph::source::{Source, entries, extension};
 
 use crate::data::Data;
 
@@ -32,10 +32,7 @@ const BASE: [(&str, &str); 5] = [
 
 /// The `.lua` files in `folder`.
 pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let paths = entries.map_err(|cause| Error::Read(folder.into(), cause))?.into_iter().map(|entry| entry.path());
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    Ok(paths.filter(|path| extension(path) == "lua" && !is_hidden(path)).collect())
+    Ok(entries(folder)?.into_iter().filter(|path| extension(path) == "lua").collect())
 }
 
 /// The priority that a mod's opening comments give, and its name.

@@ -155,6 +155,11 @@ impl Morph {
         Shape::from_toml(text).map(Self::new)
     }
 
+    /// SVG path data, filled white so that it can be tinted any colour.
+    pub fn silhouette(path: &str) -> Result<Self> {
+        Self::from_toml(&format!("[[point]]\nfill = 'white'\npath = {}", crate::source::writer::quoted(path)))
+    }
+
     /// Up to three shapes, each blended by its own parameter and then mixed in turn, as an enemy
     /// goes from close to far to its explosion. See [`Parameter::toward`].
     pub fn nest(shapes: impl IntoIterator<Item = Shape>) -> Result<Self> {

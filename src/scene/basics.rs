@@ -9,14 +9,11 @@ use crate::collide::Body;
 use crate::color::Color;
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::morph::Morph;
-use crate::shape::{Cap, Shape};
+use crate::shape::Cap;
 
-fn white(path: &str) -> Morph {
-    Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
-}
-
-static SQUARE: LazyLock<Morph> = LazyLock::new(|| white("M0 0H1V1H0Z"));
-static DISC: LazyLock<Morph> = LazyLock::new(|| white("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z"));
+static SQUARE: LazyLock<Morph> = LazyLock::new(|| Morph::silhouette("M0 0H1V1H0Z").expect("the path is valid"));
+static DISC: LazyLock<Morph> =
+    LazyLock::new(|| Morph::silhouette("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z").expect("the path is valid"));
 
 #[derive(Clone, Debug)]
 pub(crate) struct Polyline {

@@ -72,12 +72,9 @@ pub fn is_numbered(path: &Path) -> bool {
 
 /// What `folder` holds that is not hidden, by the first number in each name and then by name.
 pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|cause| Error::Read(folder.into(), cause))?;
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    paths.retain(|path| !name(path).starts_with('.'));
+    let mut paths = vecmorph::source::entries(folder)?;
     paths.sort_by_cached_key(|path| {
-        let name = name(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let number = name.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty());
         (number.and_then(|digits| digits.parse().ok()).unwrap_or(u64::MAX), name)
     });

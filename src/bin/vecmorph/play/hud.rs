@@ -11,9 +11,8 @@ use super::world::Spot;
 const LEAST_SIZE: Vec2 = vec2(900.0, 720.0);
 const POINTER_MARGIN: f32 = 30.0;
 
-static ARROW: LazyLock<Morph> = LazyLock::new(|| {
-    Shape::from_toml("[[point]]\nfill = 'white'\npath = 'M1 0L-1 0.8Q-0.4 0 -1 -0.8Z'").expect("it is valid").into()
-});
+static ARROW: LazyLock<Morph> =
+    LazyLock::new(|| Morph::silhouette("M1 0L-1 0.8Q-0.4 0 -1 -0.8Z").expect("the path is valid"));
 
 /// Writes on a screen whose coordinates do not depend on the window's size.
 pub struct Pen<'a> {

@@ -10,12 +10,9 @@ const ACCENT: Color = Color::hex(0xff5fa2);
 /// The height of the strip at the bottom.
 pub const BAR: f32 = 64.0;
 
-fn white(path: &str) -> Morph {
-    Morph::new(Shape::from_toml(&format!("[[point]]\nfill = 'white'\npath = '{path}'")).expect("the path is valid"))
-}
-
-static PLAY: LazyLock<Morph> = LazyLock::new(|| white("M-5 -7L7 0L-5 7Z"));
-static PAUSE: LazyLock<Morph> = LazyLock::new(|| white("M-6 -7h4v14h-4ZM2 -7h4v14h-4Z"));
+static PLAY: LazyLock<Morph> = LazyLock::new(|| Morph::silhouette("M-5 -7L7 0L-5 7Z").expect("the path is valid"));
+static PAUSE: LazyLock<Morph> =
+    LazyLock::new(|| Morph::silhouette("M-6 -7h4v14h-4ZM2 -7h4v14h-4Z").expect("the path is valid"));
 
 /// The strip along the bottom of a window of the given size.
 pub struct Bar(pub Vec2);
