@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::Watcher as _;
 
-use crate::error::{Result, report};
+use crate::error::Result;
 use crate::morph::{Morph, unique_id};
 use crate::scene::Drawable;
 use crate::sound::{Cue, Sound};
@@ -114,7 +114,7 @@ impl Watcher {
             match load(&path, &mut files) {
                 Ok(value) => (*lock(&state), known) = (State { value, error: None }, files),
                 Err(error) => {
-                    report(&error);
+                    log::error!("{error}");
                     lock(&state).error = Some(error.to_string().into());
                 }
             }
@@ -124,7 +124,7 @@ impl Watcher {
             let (sender, receiver) = mpsc::channel();
             let events = sender.clone();
             std::thread::spawn(move || {
-                watch(events, &receiver).inspect_err(|error| report(format_args!("files will not reload: {error}")))
+                watch(events, &receiver).inspect_err(|error| log::warn!("files will not reload: {error}"))
             });
             sender
         });
@@ -162,7 +162,7 @@ fn watch(events: Sender<Message>, messages: &Receiver<Message>) -> notify::Resul
             paths.iter().filter_map(|path| path.parent()).filter(|folder| folders.insert(folder.to_path_buf()))
         {
             if let Err(error) = watcher.watch(folder, notify::RecursiveMode::NonRecursive) {
-                report(format_args!("files in {} will not reload: {error}", folder.display()));
+                log::warn!("files in {} will not reload: {error}", folder.display());
             }
         }
         paths

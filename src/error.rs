@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// One thing wrong with an input, shown as `file:line: cause`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct Diagnostic {
     /// The file, or the name given to text that came from no file.
     pub file: PathBuf,
     /// Counted from 1; `None` when the file as a whole is at fault.
@@ -17,14 +17,14 @@ pub struct Fault {
     pub cause: String,
 }
 
-impl Fault {
+impl Diagnostic {
     /// A fault of a whole file.
     pub fn new(file: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
         Self { file: file.into(), line: None, cause: cause.to_string() }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.line {
             Some(line) => write!(f, "{}:{line}: {}", self.file.display(), self.cause),
@@ -37,18 +37,25 @@ impl fmt::Display for Fault {
 #[non_exhaustive]
 pub enum Error {
     /// Everything found wrong with an input, in the order of its lines.
-    Input(Vec<Fault>),
+    Input(Vec<Diagnostic>),
     /// A file could not be read.
     Read(PathBuf, io::Error),
     /// A file could not be written. What was at that path before is intact.
     Write(PathBuf, io::Error),
-    /// A request that is past a limit or makes no sense.
+    /// A request that is past one of the [limits](crate::limits).
+    Limit(String),
+    /// A request that makes no sense.
     Refused(String),
-    /// No usable graphics adapter, or one that failed.
-    Gpu(String),
-    /// No window could be opened.
-    Window(String),
+    /// The user stopped the work, and no file is left half written.
+    Interrupted,
+    /// No usable graphics adapter, or one that failed; and what wgpu said.
+    Gpu(String, Option<Cause>),
+    /// No window could be opened or drawn to; and what the desktop said.
+    Window(String, Option<Cause>),
 }
+
+/// Another crate's error, which [`source`](std::error::Error::source) gives.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl Error {
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
@@ -56,8 +63,8 @@ impl Error {
     }
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
+impl From<Diagnostic> for Error {
+    fn from(fault: Diagnostic) -> Self {
         Self::Input(vec![fault])
     }
 }
@@ -66,7 +73,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Input(faults) => {
-                let lines: Vec<_> = faults.iter().map(Fault::to_string).collect();
+                let lines: Vec<_> = faults.iter().map(Diagnostic::to_string).collect();
                 f.write_str(&lines.join("\n"))
             }
             Self::Read(path, cause) if cause.kind() == io::ErrorKind::NotFound => {
@@ -74,7 +81,8 @@ impl fmt::Display for Error {
             }
             Self::Read(path, cause) => write!(f, "{}: cannot read it: {cause}", path.display()),
             Self::Write(path, cause) => write!(f, "{}: cannot write it: {cause}", path.display()),
-            Self::Refused(text) | Self::Gpu(text) | Self::Window(text) => f.write_str(text),
+            Self::Interrupted => f.write_str("interrupted; no file is left half written"),
+            Self::Limit(text) | Self::Refused(text) | Self::Gpu(text, _) | Self::Window(text, _) => f.write_str(text),
         }
     }
 }
@@ -85,11 +93,14 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
-
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is reading.
-pub fn report(message: impl fmt::Display) {
-    let _ = io::Write::write_all(&mut io::stderr(), format!("{message}\n").as_bytes());
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Read(_, cause) | Self::Write(_, cause) => Some(cause),
+            Self::Gpu(_, cause) | Self::Window(_, cause) => Some(&**cause.as_ref()?),
+            Self::Input(_) | Self::Limit(_) | Self::Refused(_) | Self::Interrupted => None,
+        }
+    }
 }
 
 /// The known word that `word` is most likely a slip for.

@@ -16,14 +16,15 @@ pub mod error;
 pub mod export;
 pub mod geom;
 pub mod input;
+pub mod keyframes;
 pub mod limits;
 pub mod morph;
+pub mod output;
 pub mod render;
 pub mod scene;
 pub mod shape;
 pub mod sound;
 pub mod source;
-pub mod space;
 pub mod text;
 
 #[cfg(feature = "egui")]

@@ -68,7 +68,7 @@ fn preview_shot(scene: &mut Scene, world: &World, gun: DeviceId) -> Option<Strin
     let (data, device) = (&world.data, world.devices.get(gun)?);
     let (weapon, pivot) = (data.weapon(device.kind)?, device.pivot(data));
     let arc = |share: f32| {
-        let aims = vecmorph::space::even_steps(25)
+        let aims = vecmorph::keyframes::even_steps(25)
             .map(move |step| weapon.lowest + (weapon.highest - weapon.lowest) * step * share);
         aims.map(|aim| pivot + device.direction(aim) * 130.0)
     };

@@ -9,7 +9,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{HookTriggers, Lua, LuaOptions, StdLib, Table, Value, VmState};
 use serde_json::Value as Json;
 use vecmorph::Result;
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::source::{Source, entries, extension};
 
 use crate::data::Data;
@@ -48,7 +48,8 @@ fn rank(source: &Source) -> Result<(i64, String)> {
         None => Ok((0, name)),
         Some((_, Ok(priority))) => Ok((priority, name)),
         Some((line, Err(_))) => {
-            Err(Fault { line: Some(line), ..Fault::new(&source.path, "the priority must be a whole number") }.into())
+            Err(Diagnostic { line: Some(line), ..Diagnostic::new(&source.path, "the priority must be a whole number") }
+                .into())
         }
     }
 }
@@ -66,9 +67,9 @@ pub fn load(mut mods: Vec<Source>) -> Result<Data> {
         sandbox.run(index, file, MOST_STEPS)?;
         if index + 1 >= BASE.len() {
             let steps = sandbox.progress.get().steps;
-            let blame = |cause: String| Fault {
+            let blame = |cause: String| Diagnostic {
                 line: line_of(&cause, &files[..=index], steps),
-                ..Fault::new(&file.path, cause)
+                ..Diagnostic::new(&file.path, cause)
             };
             data = Some(sandbox.data().map_err(blame)?);
         }
@@ -118,7 +119,7 @@ impl Sandbox {
         start().expect("Lua starts")
     }
 
-    fn run(&self, index: usize, file: &Source, most_steps: u32) -> Result<(), Fault> {
+    fn run(&self, index: usize, file: &Source, most_steps: u32) -> Result<(), Diagnostic> {
         let (progress, name, started) = (self.progress.clone(), format!("={index}"), Instant::now());
         let chunk =
             self.lua.load(&file.text).set_name(&name).set_mode(ChunkMode::Text).set_environment(self.globals.clone());
@@ -138,7 +139,7 @@ impl Sandbox {
         hooked.and_then(|()| chunk.exec()).map_err(|error| self.fault(file, &error))
     }
 
-    fn fault(&self, file: &Source, error: &mlua::Error) -> Fault {
+    fn fault(&self, file: &Source, error: &mlua::Error) -> Diagnostic {
         let message = match error {
             mlua::Error::CallbackError { cause, .. } => return self.fault(file, cause),
             mlua::Error::MemoryError(_) => format!("is past the limit of {} MB of memory", MOST_BYTES >> 20),
@@ -150,7 +151,7 @@ impl Sandbox {
         let placed =
             message.split_once(": ").and_then(|(place, cause)| Some((place.split_once(':')?.1.parse().ok()?, cause)));
         let line = self.progress.get().line.or(placed.map(|(line, _)| line));
-        Fault { line, ..Fault::new(&file.path, placed.map_or(message.as_str(), |(_, cause)| cause)) }
+        Diagnostic { line, ..Diagnostic::new(&file.path, placed.map_or(message.as_str(), |(_, cause)| cause)) }
     }
 
     fn data(&self) -> Result<Data, String> {

@@ -2,8 +2,8 @@
 
 use vecmorph::fastrand::Rng;
 use vecmorph::geom::Contour;
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
-use vecmorph::space::mix;
 
 use crate::art::{self, Art, SIDES};
 use crate::data::Data;
@@ -47,7 +47,7 @@ fn ground(data: &Data) -> Result<Morph> {
     let surface = [left - far].into_iter().chain(surface).chain([right + far]).map(|x| data.map.on_ground(x));
     figure.parts[0].contours =
         vec![Contour::through(surface.chain([vec2(right + far, far), vec2(left - far, far)]), true)];
-    Ok(Morph::new(vecmorph::space::Space::still(figure).into()))
+    Ok(Morph::new(vecmorph::keyframes::Keyframes::still(figure).into()))
 }
 
 pub fn draw_device(scene: &mut Scene, data: &Data, device: &Device, tint: Color) {

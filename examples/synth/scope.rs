@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
+use vecmorph::keyframes::{even_steps, mix};
 use vecmorph::prelude::*;
-use vecmorph::space::{even_steps, mix};
 
 use crate::{CYAN, DIM, PINK};
 

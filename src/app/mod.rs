@@ -5,6 +5,7 @@
 
 #[cfg(feature = "gamepad")]
 mod gamepads;
+mod logger;
 mod options;
 mod output;
 #[cfg(feature = "egui")]
@@ -19,6 +20,7 @@ mod window;
 
 use std::path::Path;
 
+pub use logger::log_to_stderr;
 pub use options::Options;
 use output::Output;
 use runner::Runner;
@@ -26,7 +28,7 @@ pub use script::Script;
 
 use crate::assets::{Live, Watcher};
 use crate::color::Color;
-use crate::error::{Result, report};
+use crate::error::Result;
 use crate::geom::{UVec2, Vec2};
 use crate::input::Input;
 use crate::morph::Morph;
@@ -184,6 +186,7 @@ impl App {
 
     /// An app for a program that reads its own command line.
     pub fn with_options(title: &str, options: Options) -> Self {
+        log_to_stderr();
         Self {
             title: title.into(),
             options,
@@ -209,7 +212,7 @@ impl App {
     pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
         self.watcher.load(path.as_ref(), |path, files| {
             let morph = Morph::load(path)?;
-            morph.shape().warnings.iter().for_each(|warning| report(format_args!("warning: {warning}")));
+            morph.shape().warnings.iter().for_each(|warning| log::warn!("{warning}"));
             morph.pair_all();
             files.extend_from_slice(&morph.shape().includes);
             Ok(morph)

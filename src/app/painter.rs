@@ -2,7 +2,7 @@
 
 use super::Game;
 use super::runner::Runner;
-use super::timings::Stage;
+use super::timings::Phase;
 use crate::error::Result;
 use crate::geom::UVec2;
 use crate::render::{Effect, Effects, Gpu, Image, Moment, Renderer, begin_pass, texture};
@@ -49,7 +49,7 @@ impl Painter {
         self.effects.set(runner.effects.iter().cloned());
         self.renderer.set_pixel_scale(scale);
         self.renderer.prepare(&runner.scene, size)?;
-        runner.timings.add(Stage::Prepare, started);
+        runner.timings.add(Phase::Prepare, started);
 
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
         let page = self.to_linear.as_mut().map_or_else(|| target.clone(), |to_linear| to_linear.canvas(size));

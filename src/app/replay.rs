@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Fault, Result, report};
+use crate::error::{Diagnostic, Result};
 use crate::input::Input;
 use crate::limits;
-use crate::source::{Draft, Source, write_atomically};
+use crate::source::{AtomicFile, Source, write_atomically};
 
 const FORMAT: u32 = 1;
 
@@ -41,7 +41,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(path: &Path, seed: u64, ticks_per_second: u32) -> Result<Self> {
         // Better to learn now than after the game that it cannot be written.
-        Draft::new(path)?;
+        AtomicFile::new(path)?;
         let header = serde_json::json!(Header { vecmorph_replay: FORMAT, seed, ticks_per_second });
         Ok(Self {
             path: path.into(),
@@ -73,7 +73,7 @@ impl Drop for Recorder {
     /// A run that ends in a panic or an error is the one most worth replaying.
     fn drop(&mut self) {
         if !self.is_saved && self.ticks > 0 {
-            let _ = self.save().inspect_err(|error| report(error));
+            let _ = self.save().inspect_err(|error| log::error!("{error}"));
         }
     }
 }
@@ -88,7 +88,7 @@ pub struct Replay {
 impl Replay {
     pub fn load(path: &Path, ticks_per_second: u32) -> Result<Self> {
         let source = Source::read_up_to(path, limits::REPLAY_BYTES)?;
-        let fault = |line: usize, cause: String| Fault { line: Some(line), ..Fault::new(path, cause) };
+        let fault = |line: usize, cause: String| Diagnostic { line: Some(line), ..Diagnostic::new(path, cause) };
         let mut lines = (1..).zip(source.text.lines()).filter(|(_, line)| !line.trim().is_empty());
         let (mut number, first) = lines.next().unwrap_or((1, ""));
         let header: Header =

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::painter::Easel;
 use super::replay::{Recorder, Replay};
-use super::timings::{Stage, Timings};
+use super::timings::{Phase, Timings};
 use super::{App, Frame, Game, NIGHT, Requests, Tick};
 use crate::color::Color;
 use crate::error::Result;
@@ -138,7 +138,7 @@ impl<G: Game + ?Sized> Runner<G> {
             #[cfg(feature = "egui")]
             overlay: &mut self.overlay,
         });
-        self.timings.add(Stage::Update, started);
+        self.timings.add(Phase::Update, started);
         input.end_tick();
         self.ticks += 1;
         if let Some(size) = self.requests.size.take_if(|_| self.app.options.headless) {
@@ -177,7 +177,7 @@ impl<G: Game + ?Sized> Runner<G> {
             frame_ms,
         });
         self.effects.extend(self.app.effects.iter().map(|effect| effect.get()));
-        self.timings.add(Stage::Scene, started);
+        self.timings.add(Phase::Scene, started);
         self.banner_px = self.app.watcher.error().map_or(0.0, |error| show_error(&mut self.scene, size.x, &error));
         Moment {
             time: seconds,

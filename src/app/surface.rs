@@ -35,7 +35,7 @@ impl Screen {
         })?;
         let mut config = surface
             .get_default_config(&gpu.adapter, 0, 0)
-            .ok_or_else(|| Error::Window("the GPU cannot draw to this window".into()))?;
+            .ok_or_else(|| Error::Window("the GPU cannot draw to this window".into(), None))?;
         // Colours are composited as they are, without linearising, so the view must not be sRGB.
         let plain = config.format.remove_srgb_suffix();
         let can_view =

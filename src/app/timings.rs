@@ -1,11 +1,9 @@
-//! How long the stages of an app's frames take, for `--timings`.
+//! How long the phases of an app's frames take, for `--timings`.
 
 use std::time::Instant;
 
-use crate::error::report;
-
 #[derive(Clone, Copy)]
-pub enum Stage {
+pub enum Phase {
     Update,
     Scene,
     Prepare,
@@ -14,7 +12,7 @@ pub enum Stage {
 
 const NAMES: [&str; 4] = ["update", "scene", "prepare", "whole frame"];
 
-/// The milliseconds that each stage took each time, if they are wanted.
+/// The milliseconds that each phase took each time, if they are wanted.
 pub struct Timings(Option<[Vec<f32>; NAMES.len()]>);
 
 impl Timings {
@@ -22,10 +20,10 @@ impl Timings {
         Self(are_wanted.then(Default::default))
     }
 
-    /// Notes that a stage has just ended.
-    pub fn add(&mut self, stage: Stage, started: Instant) {
-        if let Some(stages) = &mut self.0 {
-            stages[stage as usize].push(1000.0 * started.elapsed().as_secs_f32());
+    /// Notes that a phase has just ended.
+    pub fn add(&mut self, phase: Phase, started: Instant) {
+        if let Some(phases) = &mut self.0 {
+            phases[phase as usize].push(1000.0 * started.elapsed().as_secs_f32());
         }
     }
 
@@ -33,10 +31,7 @@ impl Timings {
         for (name, times) in NAMES.iter().zip(self.0.iter_mut().flatten()).filter(|(_, times)| !times.is_empty()) {
             times.sort_by(f32::total_cmp);
             let [median, slow, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
-            report(format_args!(
-                "{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}",
-                times.len()
-            ));
+            log::info!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}", times.len());
         }
     }
 }

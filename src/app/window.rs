@@ -12,11 +12,11 @@ use winit::window::{Fullscreen, Window, WindowId};
 use super::Game;
 use super::runner::Runner;
 use super::surface::Screen;
-use super::timings::Stage;
+use super::timings::Phase;
 use crate::error::{Error, Result};
 use crate::geom::vec2;
 use crate::input::Key;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// How often a hidden window's game is still advanced.
 const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
@@ -28,11 +28,14 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         // Winit's messages start with a place in its own source.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_lowercase();
-        Error::Window(format!(
-            "cannot open a window ({}); run this on a desktop, or get a picture with \
+        Error::Window(
+            format!(
+                "cannot open a window ({}); run this on a desktop, or get a picture with \
              --headless --seconds 1 --screenshot out.png",
-            cause.trim_end_matches('.')
-        ))
+                cause.trim_end_matches('.')
+            ),
+            None,
+        )
     })?;
     let mut handler = Handler {
         runner,
@@ -45,7 +48,9 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
         recovered: None,
         outcome: Ok(()),
     };
-    events.run_app(&mut handler).map_err(|error| Error::Window(format!("the window failed: {error}")))?;
+    events
+        .run_app(&mut handler)
+        .map_err(|error| Error::Window(format!("the window failed: {error}"), Some(error.into())))?;
     handler.outcome
 }
 
@@ -70,7 +75,7 @@ impl Handler<'_, '_> {
             .with_inner_size(LogicalSize::new(app.size.x, app.size.y));
         let window = events
             .create_window(attributes)
-            .map_err(|error| Error::Window(format!("cannot open a window: {error}")))?;
+            .map_err(|error| Error::Window(format!("cannot open a window: {error}"), Some(error.into())))?;
         self.screen = Some(Screen::new(window.into(), events.owned_display_handle())?);
         self.last_frame = Instant::now();
         Ok(())
@@ -120,7 +125,7 @@ impl Handler<'_, '_> {
         let ms = 1000.0 * seconds as f32;
         self.frame_ms = Some(self.frame_ms.map_or(ms, |average| mix(average, ms, (ms / 500.0).min(1.0))));
         let shown = screen.show(self.runner, self.frame_ms)?;
-        self.runner.timings.add(Stage::Frame, now);
+        self.runner.timings.add(Phase::Frame, now);
         // A driver that does not wait for the display would otherwise draw flat out.
         let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);

@@ -6,8 +6,8 @@ use super::rings::{FLATNESS, Ring, Rings};
 use super::sheet::{Sheet, flag, role, vertex};
 use crate::color::Color;
 use crate::geom::{Vec2, from_kurbo, to_kurbo};
+use crate::keyframes::{Weights, even_steps, mix};
 use crate::shape::{Cap, Join, Stroke};
-use crate::space::{Weights, even_steps, mix};
 
 /// Up to this width in pixels, the detail of a join cannot be seen.
 const NARROW: f32 = 2.5;

@@ -1,7 +1,7 @@
 //! Cuts the rings of one moment into dashes.
 
 use super::rings::Rings;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// A pattern finer than this many pixels, or than this many dashes allow, is drawn as its average.
 const FINEST: f32 = 0.5;

@@ -10,8 +10,8 @@ use super::sheet::{Sheet, Texel, flag, role, vertex};
 use super::surface::Surface;
 use crate::color::Color;
 use crate::geom::{Rect, Vec2, polygon::nearest_on_segment, vec2};
+use crate::keyframes::{Weights, mix};
 use crate::shape::FillRule;
-use crate::space::{Weights, mix};
 
 /// Lyon joins a vertex to an edge this close to it, in pixels.
 pub const SNAP: f32 = 2e-3;

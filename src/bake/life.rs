@@ -11,7 +11,7 @@ use super::fill::{Filler, SNAP};
 use super::rings::Rings;
 use super::surface::previous;
 use crate::geom::Rect;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// With more touches than this, meshing each frame is cheaper than baking.
 const MOST_TOUCHES: usize = 1024;

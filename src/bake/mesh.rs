@@ -12,9 +12,9 @@ use super::sheet::{Sheet, flag, role, vertex};
 use super::surface::{Surface, THICK, next, previous};
 use crate::color::Color;
 use crate::geom::Vec2;
+use crate::keyframes::Weights;
 use crate::morph::Track;
 use crate::shape::Paint;
-use crate::space::Weights;
 
 #[derive(Default)]
 pub struct Mesher {

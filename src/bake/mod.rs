@@ -22,9 +22,9 @@ use sheet::{Sheet, flag};
 
 use crate::color::Color;
 use crate::geom::{Mat2, Vec2};
+use crate::keyframes::Weights;
 use crate::morph::{Track, blend_dashes, blend_stroke};
 use crate::shape::{FillRule, Paint, Stroke, Units};
-use crate::space::Weights;
 
 /// Which blends of a track a mesh is for.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{Blends, Recipe};
 use crate::color::Color;
 use crate::geom::{Vec2, Vertex, polygon::nearest_on_segment};
+use crate::keyframes::{Weights, mix};
 use crate::morph::Track;
 use crate::shape::Paint;
-use crate::space::{Weights, mix};
 
 /// How far a chord may lie from its curve, in pixels.
 pub const FLATNESS: f32 = 0.06;

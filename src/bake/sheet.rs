@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::color::Color;
 use crate::geom::Vec2;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// One `Rgba32Uint` texel.
 pub type Texel = [u32; 4];

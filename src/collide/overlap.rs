@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::Body;
 use super::outline::{self, Outline};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
+use crate::keyframes::Weights;
 use crate::morph::{Borders, EdgeGroup, LANES};
-use crate::space::Weights;
 
 struct Placed {
     edges: EdgeGroup,

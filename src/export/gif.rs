@@ -11,11 +11,11 @@ use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
 use rustc_hash::FxHashMap;
 
-use super::{Film, Frames, crop, rows};
+use super::{Animation, Frames, crop, rows};
 use crate::error::Result;
 use crate::geom::UVec2;
 use crate::render::Image;
-use crate::source::Draft;
+use crate::source::AtomicFile;
 
 /// Frames a second. Browsers show a shorter frame for a tenth of a second instead.
 pub const FASTEST: f32 = 50.0;
@@ -33,8 +33,8 @@ fn visible([red, green, blue, alpha]: [u8; 4]) -> Option<Rgb> {
     (alpha >= 128).then_some([red, green, blue])
 }
 
-pub fn save(film: &Film, path: &Path, frames: Frames) -> Result<()> {
-    let (draft, timeline) = (Draft::new(path)?, &film.timeline);
+pub fn save(film: &Animation, path: &Path, frames: Frames) -> Result<()> {
+    let (draft, timeline) = (AtomicFile::new(path)?, &film.timeline);
     let failure = |cause: gif::EncodingError| draft.failure(cause);
     let mut encoder = Encoder::new(draft.writer(), film.size.x as u16, film.size.y as u16, &[]).map_err(failure)?;
     match timeline.plays {

@@ -1,15 +1,15 @@
 //! Pictures and animations as files. Every file is written whole or not at all.
 //!
-//! A [`Film`] takes its frames one at a time, so a long one needs no more memory than a short one.
+//! A [`Animation`] takes its frames one at a time, so a long one needs no more memory than a short one.
 //!
 //! ```
-//! use vecmorph::export::{Film, Timeline};
+//! use vecmorph::export::{Animation, Timeline};
 //! use vecmorph::prelude::*;
 //! use vecmorph::render::{Gpu, Offscreen};
 //!
 //! let star = Morph::new(vecmorph::builtin::shape("star")?);
 //! let (mut target, mut scene) = (Offscreen::new(&Gpu::new()?, [64, 64])?, Scene::new());
-//! let film = Film::new([64, 64], Timeline::forward(20).back_and_forth());
+//! let film = Animation::new([64, 64], Timeline::forward(20).back_and_forth());
 //! # let folder = tempfile::tempdir().unwrap();
 //! # let path = folder.path().join("star.gif");
 //! film.save(&path, |frame| {
@@ -32,11 +32,11 @@ pub use svg::Drawing;
 
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
+use crate::keyframes::even_steps;
 use crate::limits;
 use crate::render::Image;
 use crate::sound::Sound;
 use crate::source::extension;
-use crate::space::even_steps;
 
 /// The parameter of each frame, and how they are played.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,7 +85,7 @@ fn refused(cause: impl Into<String>) -> Error {
     Error::Refused(cause.into())
 }
 
-/// The kinds of file that a [`Film`] can be.
+/// The kinds of file that a [`Animation`] can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A `.png` of one frame, or one for each frame if its name holds a number such as `%04d`.
@@ -121,7 +121,7 @@ type Frames<'a> = &'a mut dyn Iterator<Item = Result<Image>>;
 
 /// Pictures of one size, in time.
 #[derive(Clone, Debug)]
-pub struct Film {
+pub struct Animation {
     /// In pixels.
     pub size: UVec2,
     /// When each is shown.
@@ -132,7 +132,7 @@ pub struct Film {
     pub sound: Option<Sound>,
 }
 
-impl Film {
+impl Animation {
     /// A silent film.
     pub fn new(size: impl Into<UVec2>, timeline: Timeline) -> Self {
         Self { size: size.into(), timeline, kind: None, sound: None }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Film, Frames, crop, refused, rows};
+use super::{Animation, Frames, crop, refused, rows};
 use crate::error::Result;
 use crate::geom::UVec2;
 use crate::limits;
 use crate::render::Image;
-use crate::source::Draft;
+use crate::source::AtomicFile;
 
 fn encoder<W: Write>(out: W, size: UVec2) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(out, size.x, size.y);
@@ -23,7 +23,7 @@ fn encoder<W: Write>(out: W, size: UVec2) -> png::Encoder<'static, W> {
 impl Image {
     /// Writes it as a PNG file.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let draft = Draft::new(path.as_ref())?;
+        let draft = AtomicFile::new(path.as_ref())?;
         let write = || {
             let mut writer = encoder(draft.writer(), self.size).write_header()?;
             writer.write_image_data(self.pixels.as_flattened())?;
@@ -48,8 +48,8 @@ pub fn save_each(path: &Path, frames: Frames) -> Result<()> {
     frames.enumerate().try_for_each(|(index, image)| image?.save_png(numbered(path, index).as_deref().unwrap_or(path)))
 }
 
-pub fn save_animated(film: &Film, path: &Path, frames: Frames) -> Result<()> {
-    let (draft, timeline) = (Draft::new(path)?, &film.timeline);
+pub fn save_animated(film: &Animation, path: &Path, frames: Frames) -> Result<()> {
+    let (draft, timeline) = (AtomicFile::new(path)?, &film.timeline);
     let failure = |cause: png::EncodingError| draft.failure(cause);
     let mut encoder = encoder(draft.writer(), film.size);
     encoder.set_animated(timeline.parameters.len() as u32, timeline.plays.into()).map_err(failure)?;
@@ -76,7 +76,7 @@ pub fn save_animated(film: &Film, path: &Path, frames: Frames) -> Result<()> {
 }
 
 /// The columns and rows of the most nearly square sheet.
-pub fn sheet_grid(film: &Film) -> Result<UVec2> {
+pub fn sheet_grid(film: &Animation) -> Result<UVec2> {
     let frames = film.timeline.parameters.len() as u32;
     let grids = (1..=frames).rev().map(|columns| UVec2::new(columns, frames.div_ceil(columns)));
     let grid =
@@ -92,9 +92,9 @@ pub fn sheet_grid(film: &Film) -> Result<UVec2> {
     }
 }
 
-pub fn save_sheet(film: &Film, path: &Path, frames: Frames) -> Result<()> {
+pub fn save_sheet(film: &Animation, path: &Path, frames: Frames) -> Result<()> {
     let (grid, cell, timeline) = (sheet_grid(film)?, film.size, &film.timeline);
-    let (sheet, index) = (Draft::new(path)?, Draft::new(&path.with_extension("json"))?);
+    let (sheet, index) = (AtomicFile::new(path)?, AtomicFile::new(&path.with_extension("json"))?);
     let mut writer = encoder(sheet.writer(), grid * cell).write_header().map_err(|cause| sheet.failure(cause))?;
     let mut lines = writer.stream_writer_with_size(1 << 16).map_err(|cause| sheet.failure(cause))?;
     for _ in 0..grid.y {

@@ -5,11 +5,11 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Film, Frames, Kind, Timeline, refused};
+use super::{Animation, Frames, Kind, Timeline, refused};
 use crate::error::{Error, Result};
+use crate::keyframes::mix;
 use crate::sound::{Mixer, Sound};
-use crate::source::Draft;
-use crate::space::mix;
+use crate::source::AtomicFile;
 
 const FADE_SECONDS: f64 = 0.05;
 /// Players assume these colours of any video that says so, whatever its size.
@@ -25,8 +25,8 @@ fn literal(path: &Path) -> OsString {
     ["file:".as_ref(), path.as_os_str()].into_iter().collect()
 }
 
-pub fn save(film: &Film, kind: Kind, path: &Path, frames: Frames) -> Result<()> {
-    let draft = Draft::new(path)?;
+pub fn save(film: &Animation, kind: Kind, path: &Path, frames: Frames) -> Result<()> {
+    let draft = AtomicFile::new(path)?;
     let scratch = tempfile::tempdir().map_err(|cause| draft.failure(cause))?;
     let (wav, log) = (scratch.path().join("sound.wav"), scratch.path().join("log"));
     let mut command = Command::new("ffmpeg");

@@ -4,7 +4,7 @@ use kurbo::{CubicBez, ParamCurveExtrema, PathEl, QuadBez};
 
 use super::{Affine2, Rect, Vec2, from_kurbo, to_kurbo};
 use crate::color::Color;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// A point of a contour, and the shape of the edge that leaves it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -82,7 +82,7 @@ impl Vertex {
     }
 }
 
-crate::space::blendable!(Vertex);
+crate::keyframes::blendable!(Vertex);
 
 /// A chain of edges.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Track};
 use crate::geom::{Rect, Vec2};
+use crate::keyframes::Weights;
 use crate::shape::FillRule;
-use crate::space::Weights;
 
 /// How far a chord may lie from its curve, as a share of the shape's radius.
 const FLATNESS: f32 = 1e-3;

@@ -3,8 +3,8 @@
 use kurbo::StrokeOpts;
 
 use crate::geom::{Contour, Rect, Vec2, polygon};
+use crate::keyframes::{even_steps, mix};
 use crate::shape::{Copies, Figure, Part, PartKind, Shape, Units};
-use crate::space::{even_steps, mix};
 
 /// Copies swing between anchors, so each stretch is looked at this many times, if time allows.
 const SAMPLES: usize = 33;

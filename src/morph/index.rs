@@ -1,8 +1,8 @@
 //! Pairs contours and vertices in the order in which they are listed.
 
 use super::route::{Pair, Route, Station, point_seed};
+use crate::keyframes::partner;
 use crate::shape::Part;
-use crate::space::partner;
 
 pub fn pair(parts: [&Part; 2]) -> Vec<Pair> {
     let count = parts[0].contours.len().max(parts[1].contours.len());

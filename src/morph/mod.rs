@@ -26,12 +26,12 @@ pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke}
 
 use crate::error::{Error, Result};
 use crate::geom::Rect;
+use crate::keyframes::{Ease, Place, Weights};
 use crate::shape::{Figure, Shape};
-use crate::space::{Ease, Place, Weights};
 
 /// How many shapes can be nested.
 const DEPTH: usize = Weights::MOST / 2;
-/// Bounds the table of plans, which has an entry for each way of picking a stretch of each shape.
+/// Bounds the table of plans, which has an entry for each way of picking a segment of each shape.
 const MOST_PLANS: usize = 1 << 18;
 
 /// Where in a [`Morph`] to blend. For a single shape, any `f32` converts to one.
@@ -102,7 +102,7 @@ pub struct Morph(Arc<Shared>);
 struct Shared {
     id: u64,
     shapes: Vec<Shape>,
-    /// Indexed by one digit per shape: 0 if it is left out, or else [`Stretch::digit`].
+    /// Indexed by one digit per shape: 0 if it is left out, or else [`Segment::digit`].
     plans: Box<[OnceLock<Box<Plan>>]>,
     /// All control points of a nest on one list of vertices, if any part pairs automatically.
     whole: OnceLock<Option<Plan>>,
@@ -112,12 +112,12 @@ struct Shared {
 
 /// One control point, or two neighbours.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Segment {
     first: usize,
     between: bool,
 }
 
-impl Stretch {
+impl Segment {
     #[inline]
     fn of(place: Place) -> (Self, Weights) {
         let between = place.weight > 0.0;
@@ -169,7 +169,7 @@ impl Morph {
         }
         if shapes.iter().map(digits).product::<usize>() > MOST_PLANS {
             let limit = MOST_PLANS >> shapes.len();
-            return Err(Error::Refused(format!(
+            return Err(Error::Limit(format!(
                 "the nested shapes' counts of control points multiply past the limit of {limit}"
             )));
         }
@@ -196,7 +196,7 @@ impl Morph {
     /// Pairs all neighbouring control points now, so that no frame has to.
     pub fn pair_all(&self) {
         for first in 0..self.shape().points.points().len() - 1 {
-            self.plan([Some(Stretch { first, between: true }), None, None]);
+            self.plan([Some(Segment { first, between: true }), None, None]);
         }
     }
 
@@ -211,7 +211,7 @@ impl Morph {
     /// # Panics
     /// If there is no next.
     pub fn figure_between(&self, first: usize, weight: f32) -> Figure {
-        let plan = self.plan([Some(Stretch { first, between: true }), None, None]);
+        let plan = self.plan([Some(Segment { first, between: true }), None, None]);
         Pose { plan, weights: Weights::pair(weight) }.figure()
     }
 
@@ -252,24 +252,24 @@ impl Morph {
     }
 
     /// The open range of parameters around `parameter` over which one plan's weight rises evenly,
-    /// and that plan. A still shape has every parameter; an anchor, an eased stretch or a nest has none.
-    pub(crate) fn linear_stretch(&self, parameter: f32) -> Option<(Range<f32>, &Plan)> {
+    /// and that plan. A still shape has every parameter; an anchor, an eased segment or a nest has none.
+    pub(crate) fn linear_segment(&self, parameter: f32) -> Option<(Range<f32>, &Plan)> {
         let [shape] = &self.0.shapes[..] else { return None };
-        let (stretch, _) = Stretch::of(shape.points.locate(parameter));
-        let range = match &shape.points.points()[stretch.points()] {
+        let (segment, _) = Segment::of(shape.points.locate(parameter));
+        let range = match &shape.points.points()[segment.points()] {
             [_] if shape.points.points().len() == 1 => -1e9..1e9,
             [from, to] if from.ease == Ease::Linear => from.at..to.at,
             _ => return None,
         };
-        Some((range, self.plan([Some(stretch), None, None])))
+        Some((range, self.plan([Some(segment), None, None])))
     }
 
     #[inline(always)]
     pub(crate) fn pose(&self, parameter: &Parameter) -> Pose<'_> {
         // Crowds are mostly of single shapes, whose plans have long been made.
         if let [shape] = &self.0.shapes[..] {
-            let (stretch, weights) = Stretch::of(shape.points.locate(parameter.at[0]));
-            if let Some(plan) = self.0.plans[stretch.digit()].get() {
+            let (segment, weights) = Segment::of(shape.points.locate(parameter.at[0]));
+            if let Some(plan) = self.0.plans[segment.digit()].get() {
                 return Pose { plan, weights };
             }
         }
@@ -278,52 +278,52 @@ impl Morph {
 
     #[inline(never)]
     fn nested_pose(&self, parameter: &Parameter) -> Pose<'_> {
-        let (stretch, mut weights) = Stretch::of(self.0.shapes[0].points.locate(parameter.at[0]));
-        let mut stretches = [Some(stretch), None, None];
+        let (segment, mut weights) = Segment::of(self.0.shapes[0].points.locate(parameter.at[0]));
+        let mut segments = [Some(segment), None, None];
         for (depth, shape) in self.0.shapes.iter().enumerate().skip(1) {
-            let (stretch, own) = Stretch::of(shape.points.locate(parameter.at[depth]));
+            let (segment, own) = Segment::of(shape.points.locate(parameter.at[depth]));
             match parameter.weights[depth - 1] {
-                1.0.. => (stretches, weights) = ([None; DEPTH], own),
+                1.0.. => (segments, weights) = ([None; DEPTH], own),
                 weight if weight > 0.0 => weights = weights.then(own, weight),
                 _ => continue,
             }
-            stretches[depth] = Some(stretch);
+            segments[depth] = Some(segment);
         }
-        Pose { plan: self.plan(stretches), weights }
+        Pose { plan: self.plan(segments), weights }
     }
 
     #[inline]
-    fn plan(&self, stretches: [Option<Stretch>; DEPTH]) -> &Plan {
-        let digit_of = self.0.shapes.iter().zip(stretches);
+    fn plan(&self, segments: [Option<Segment>; DEPTH]) -> &Plan {
+        let digit_of = self.0.shapes.iter().zip(segments);
         let index =
-            digit_of.fold(0, |index, (shape, stretch)| index * digits(shape) + stretch.map_or(0, Stretch::digit));
-        self.0.plans[index].get_or_init(|| Box::new(self.make_plan(stretches)))
+            digit_of.fold(0, |index, (shape, segment)| index * digits(shape) + segment.map_or(0, Segment::digit));
+        self.0.plans[index].get_or_init(|| Box::new(self.make_plan(segments)))
     }
 
     #[cold]
-    fn make_plan(&self, stretches: [Option<Stretch>; DEPTH]) -> Plan {
+    fn make_plan(&self, segments: [Option<Segment>; DEPTH]) -> Plan {
         let shapes = &self.0.shapes;
         let chosen = || {
             shapes
                 .iter()
-                .zip(stretches)
+                .zip(segments)
                 .enumerate()
-                .filter_map(|(depth, (shape, stretch))| Some((depth, shape, stretch?)))
+                .filter_map(|(depth, (shape, segment))| Some((depth, shape, segment?)))
         };
-        let blends = chosen().map(|(_, _, stretch)| stretch.points().count()).sum::<usize>() > 1;
+        let blends = chosen().map(|(_, _, segment)| segment.points().count()).sum::<usize>() > 1;
         if blends && let Some(whole) = self.whole() {
             let before = |depth| shapes[..depth].iter().map(|shape: &Shape| shape.points.points().len()).sum::<usize>();
             let keys =
-                chosen().flat_map(|(depth, _, stretch)| stretch.points().map(move |point| before(depth) + point));
+                chosen().flat_map(|(depth, _, segment)| segment.points().map(move |point| before(depth) + point));
             return whole.select(&keys.collect::<Vec<_>>());
         }
-        let of_shape = |(_, shape, stretch): (usize, &Shape, Stretch)| {
-            join::chain(shape.points.points()[stretch.points()].iter().map(|point| Plan::still(&point.value)))
+        let of_shape = |(_, shape, segment): (usize, &Shape, Segment)| {
+            join::chain(shape.points.points()[segment.points()].iter().map(|point| Plan::still(&point.value)))
         };
         join::chain(chosen().map(of_shape))
     }
 
-    /// Automatic pairs that were chosen stretch by stretch would jump whenever one shape of a nest
+    /// Automatic pairs that were chosen segment by segment would jump whenever one shape of a nest
     /// passed an anchor, so a nest that has any is paired once, as a whole.
     fn whole(&self) -> Option<&Plan> {
         let whole = self.0.whole.get_or_init(|| {

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{Borders, styles};
 use crate::color::Color;
 use crate::geom::{Contour, Rect, Vec2, Vertex};
+use crate::keyframes::Weights;
 use crate::shape::{Copies, Figure, Paint, Part, PartKind, Units};
-use crate::space::Weights;
 
 /// A number that no other call returns, and never 0.
 pub fn unique_id() -> u64 {
@@ -87,7 +87,7 @@ impl Look {
     }
 }
 
-crate::space::blendable!(Look);
+crate::keyframes::blendable!(Look);
 
 /// A circle that holds everything drawn, in any blend.
 #[derive(Clone, Copy)]

@@ -2,8 +2,8 @@
 
 use crate::color::Color;
 use crate::geom::{Affine2, Vertex};
+use crate::keyframes::{Weights, partner};
 use crate::shape::{Gradient, Paint, Part, Stop, Stroke, Style};
-use crate::space::{Weights, partner};
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]

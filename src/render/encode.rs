@@ -10,10 +10,10 @@ use crate::bake::sheet::{CHUNK_VERTICES, Texel, need};
 use crate::camera::Frustum;
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Rect, Vec2};
+use crate::keyframes::{Weights, mix};
 use crate::morph::{Extent, Look, Morph, Pose, Track, blend_gradient, blend_stops};
 use crate::scene::{Blend, Flat, Instance, Polyline, Scene, Subject};
 use crate::shape::{GradientKind, Paint, Spread, Stroke, Style, Units};
-use crate::space::{Weights, mix};
 
 /// A frame is refused past this, at which its strips have a billion vertices.
 const MOST_CHUNKS: usize = 1 << 25;
@@ -137,7 +137,7 @@ impl Encoder {
 
     #[inline(never)]
     fn shortcut(&mut self, morph: &Morph, parameter: f32, placed: Placed) -> Option<Shortcut> {
-        let (parameters, plan) = morph.linear_stretch(parameter).filter(|(_, plan)| !plan.has_copies)?;
+        let (parameters, plan) = morph.linear_segment(parameter).filter(|(_, plan)| !plan.has_copies)?;
         let [track] = &plan.tracks[..] else { return None };
         let (looks, units) = ([track.looks[0], *track.looks.last()?], track.first().style.stroke.units);
         if track.has_gradient || !placed.is_solid() || looks[0].miter_limit != looks[1].miter_limit {

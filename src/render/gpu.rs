@@ -37,7 +37,7 @@ impl Gpu {
 
     pub(crate) fn no_adapter() -> Error {
         let advice = "install a Vulkan or OpenGL driver (on Debian or Ubuntu, mesa-vulkan-drivers, which needs no GPU)";
-        Error::Gpu(format!("no graphics adapter found; {advice}"))
+        Error::Gpu(format!("no graphics adapter found; {advice}"), None)
     }
 
     pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
@@ -47,10 +47,13 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_adapter())?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
-            Error::Gpu(format!(
-                "cannot open {}: {error}; try another driver with WGPU_BACKEND=gl or vulkan",
-                adapter.get_info().name
-            ))
+            Error::Gpu(
+                format!(
+                    "cannot open {}: {error}; try another driver with WGPU_BACKEND=gl or vulkan",
+                    adapter.get_info().name
+                ),
+                Some(error.into()),
+            )
         })?;
         if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
             // A software driver allocates tens of megabytes a frame. Once glibc has freed one block this
@@ -67,13 +70,13 @@ impl Gpu {
 
     /// Fails once the device has been lost, has run out of memory, or has refused a call.
     pub fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |cause| Err(Error::Gpu(format!("the GPU stopped: {}", cause.trim()))))
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Gpu(format!("the GPU stopped: {}", cause.trim()), None)))
     }
 
     /// Waits until all submitted work is done.
     pub fn finish(&self) -> Result<()> {
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
-        polled.map(drop).map_err(|error| Error::Gpu(format!("the GPU stopped: {error}")))
+        polled.map(drop).map_err(|error| Error::Gpu(format!("the GPU stopped: {error}"), Some(error.into())))
     }
 }

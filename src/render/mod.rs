@@ -11,7 +11,7 @@ mod gpu;
 mod layout;
 mod offscreen;
 mod pipeline;
-mod post;
+pub(crate) mod post;
 mod resources;
 mod warp;
 

@@ -25,7 +25,7 @@ impl Image {
     pub fn check_size(size: UVec2) -> Result<()> {
         match (size.min_element(), size.max_element()) {
             (1.., ..=limits::SIDE_PX) => Ok(()),
-            _ => Err(Error::Refused(format!(
+            _ => Err(Error::Limit(format!(
                 "a picture of {}x{} is past the limit of 1 to {} pixels a side",
                 size.x,
                 size.y,
@@ -94,7 +94,10 @@ impl Gpu {
         Image::check_size(size)?;
         let most = self.device.limits().max_texture_dimension_2d;
         if size.max_element() > most {
-            return Err(Error::Gpu(format!("this GPU draws at most {most} pixels a side; ask for a smaller picture")));
+            return Err(Error::Gpu(
+                format!("this GPU draws at most {most} pixels a side; ask for a smaller picture"),
+                None,
+            ));
         }
         Ok(())
     }
@@ -123,7 +126,7 @@ impl Gpu {
             self.finish()?;
             let bytes = buffer
                 .get_mapped_range(..)
-                .map_err(|error| Error::Gpu(format!("cannot read the picture back: {error}")))?;
+                .map_err(|error| Error::Gpu(format!("cannot read the picture back: {error}"), Some(error.into())))?;
             for row in bytes.chunks(row_bytes as usize).take(height as usize) {
                 pixels.extend(row.as_chunks().0[..size.x as usize].iter().copied().map(straighten));
             }

@@ -2,6 +2,7 @@
 
 mod basics;
 mod stage;
+mod text;
 
 pub use basics::Line;
 pub(crate) use basics::Polyline;

@@ -8,7 +8,7 @@ use super::{Drawable, Instance, Line, Scene, Subject};
 use crate::camera::{Frustum, Lens, Perspective, Placement, flatten};
 use crate::color::Color;
 use crate::geom::{Rect, Vec2};
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// How far a curve's chords may be seen to lie from it, in pixels.
 const FLATNESS: f64 = 0.15;

@@ -5,21 +5,21 @@ use std::f64::consts::TAU;
 use super::{Copies, Figure, Join, Paint, Pairing, Part, PartKind, Shape, Stroke, Style};
 use crate::color::Color;
 use crate::geom::{Contour, Vertex, vec2};
+use crate::keyframes::Keyframes;
 use crate::limits;
 use crate::source::classic::{Parsed, Tokens};
 use crate::source::{Source, range};
-use crate::space::Space;
 
 pub fn shape(source: &Source) -> Parsed<Shape> {
     let mut tokens = Tokens::new(source);
-    let points = tokens.space(figure).or_else(|as_anchored| {
+    let points = tokens.keyframes(figure).or_else(|as_anchored| {
         tokens = Tokens::new(source);
         // Its first number counts triangle vertices; 1 can only be the anchor of a file cut short.
         if tokens.peek().is_some_and(|word| word.parse() == Ok(1.0)) {
             return Err(as_anchored);
         }
         let lone = figure(&mut tokens).and_then(|figure| tokens.finish().map(|()| figure));
-        lone.map(Space::still).map_err(|as_lone| as_anchored.further(as_lone))
+        lone.map(Keyframes::still).map_err(|as_lone| as_anchored.further(as_lone))
     })?;
     Ok(Shape { includes: tokens.includes().collect(), ..points.into() })
 }

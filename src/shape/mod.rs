@@ -18,17 +18,17 @@ use std::path::{Path, PathBuf};
 pub use paint::{Gradient, GradientKind, Paint, Spread, Stop};
 pub use style::{Cap, FillRule, Join, Stroke, Style, Units};
 
-use crate::error::{Error, Fault, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex};
+use crate::keyframes::{ControlPoint, Keyframes};
 use crate::limits;
 use crate::source::{self, Format, Reference, Source, toml::Keyword};
-use crate::space::{ControlPoint, Space};
 
 /// Figures anchored along a parameter from 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     /// The control points.
-    pub points: Space<Figure>,
+    pub points: Keyframes<Figure>,
     /// The region to frame, where the file names one.
     pub view: Option<Rect>,
     /// A sound that follows the same parameter. [`Sound::find`](crate::sound::Sound::find) reads it.
@@ -36,7 +36,7 @@ pub struct Shape {
     /// Other files that were read to make it.
     pub includes: Vec<PathBuf>,
     /// Whatever the file asks for that is not drawn as it says.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A shape at one value of its parameter.
@@ -111,7 +111,7 @@ pub enum PartKind {
 /// How the vertices of two parts are paired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
-    /// In the order listed, by [the index rule](crate::space::partner).
+    /// In the order listed, by [the index rule](crate::keyframes::partner).
     Index,
     /// By the geometry.
     Auto,
@@ -162,8 +162,8 @@ impl Figure {
     }
 }
 
-impl From<Space<Figure>> for Shape {
-    fn from(points: Space<Figure>) -> Self {
+impl From<Keyframes<Figure>> for Shape {
+    fn from(points: Keyframes<Figure>) -> Self {
         Self { points, view: None, sound: None, includes: Vec::new(), warnings: Vec::new() }
     }
 }
@@ -186,10 +186,12 @@ impl Shape {
             #[cfg(feature = "svg")]
             Format::Svg => svg::shape(source)?,
             #[cfg(not(feature = "svg"))]
-            Format::Svg => return Err(Fault::new(&source.path, "reading SVG needs vecmorph's `svg` feature").into()),
+            Format::Svg => {
+                return Err(Diagnostic::new(&source.path, "reading SVG needs vecmorph's `svg` feature").into());
+            }
             Format::Classic => {
                 classic::shape(source).map_err(|mismatch| match crate::sound::classic::sound(source) {
-                    Ok(_) => Fault::new(&source.path, "is a sound, but a shape is needed here"),
+                    Ok(_) => Diagnostic::new(&source.path, "is a sound, but a shape is needed here"),
                     Err(_) => mismatch.locate(source),
                 })?
             }
@@ -223,7 +225,7 @@ impl Shape {
         let last = (points.len() - 1) as f32;
         let spaced =
             points.into_iter().enumerate().map(|(index, point)| ControlPoint { at: index as f32 / last, ..point });
-        joined.points = Space::new(spaced.collect()).expect("each shape has a control point");
+        joined.points = Keyframes::new(spaced.collect()).expect("each shape has a control point");
         joined.within_limits(Path::new("the joined shapes"))
     }
 
@@ -245,12 +247,12 @@ impl Shape {
             (most_vertices * (copies as usize + 1), limits::DRAWN_VERTICES, "vertices times copies"),
         ];
         if let Some((count, limit, what)) = measures.into_iter().find(|(count, limit, _)| count > limit) {
-            return Err(Fault::new(file, format!("{count} {what} is past the limit of {limit}")).into());
+            return Err(Diagnostic::new(file, format!("{count} {what} is past the limit of {limit}")).into());
         }
         if f64::from(most(|copies| copies.scale.abs())).powf(copies.into()) > limits::MAGNITUDE {
             let cause =
                 format!("`copy_scale` makes the last copy grow past the limit of {:e} times", limits::MAGNITUDE);
-            return Err(Fault::new(file, cause).into());
+            return Err(Diagnostic::new(file, cause).into());
         }
         Ok(self)
     }

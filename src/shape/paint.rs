@@ -2,8 +2,8 @@
 
 use crate::color::Color;
 use crate::geom::{Affine2, Vec2, stretches};
+use crate::keyframes::mix;
 use crate::source::toml::Keyword;
-use crate::space::mix;
 
 /// The colouring of a fill or a border.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::{Copies, Figure, Gradient, GradientKind, Paint, Pairing, Part, PartKind, Shape, Stop, Stroke, Style, path};
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
+use crate::keyframes::Keyframes;
 use crate::limits;
 use crate::sound::read_toml::CHANNEL_KEYS;
 use crate::source::toml::{Keyword, Table, Value};
 use crate::source::{Format, Reference, range};
-use crate::space::Space;
 use crate::text::{Font, Text};
 
 const FILE_KEYS: &[&str] = &["format", "colors", "view", "pairing", "sound", "point"];
@@ -57,7 +57,7 @@ pub fn shape(file: Table) -> Option<Shape> {
     let mut reader = Reader {
         colors: HashMap::new(),
         pairing: file.get("pairing").and_then(|pairing| pairing.keyword()),
-        shape: Space::still(Figure::default()).into(),
+        shape: Keyframes::still(Figure::default()).into(),
         vertices: 0,
     };
     reader.read_colors(file);
@@ -66,7 +66,7 @@ pub fn shape(file: Table) -> Option<Shape> {
         .get("sound")
         .and_then(|sound| sound.text())
         .map(|name| Reference::new(&file.source().sibling(""), name.as_ref()));
-    let points = file.space(|point| reader.figure(point))?;
+    let points = file.keyframes(|point| reader.figure(point))?;
     Some(Shape { points, view: view.or(reader.shape.view), sound, ..reader.shape })
 }
 

@@ -103,7 +103,7 @@ impl Audio {
             echo.delay_seconds > 0.0 && echo.delay_seconds <= limits::ECHO_SECONDS && echo.gain.abs() < 1.0
         };
         if echoes.len() > limits::ECHOES || !echoes.iter().all(is_sound) {
-            return Err(Error::Refused(format!(
+            return Err(Error::Limit(format!(
                 "the limit is {} echoes, each with a delay above 0 and up to {} s, and a gain between -1 and 1",
                 limits::ECHOES,
                 limits::ECHO_SECONDS

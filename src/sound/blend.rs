@@ -1,7 +1,7 @@
 //! One channel of a sound at given parameters, read in place so that nothing is allocated.
 
 use super::{Channel, Component, Sound};
-use crate::space::{mix, partner};
+use crate::keyframes::{mix, partner};
 
 /// Two neighbouring control points' channels, and the share of the second.
 type Neighbours<'a> = (&'a Channel, &'a Channel, f64);

@@ -24,7 +24,7 @@ pub fn sound_or_pair(source: &Source) -> Parsed<Sound> {
 pub fn sound(source: &Source) -> Parsed<Sound> {
     let mut tokens = Tokens::new(source);
     let duration = tokens.number("a duration in seconds", range::SECONDS)?;
-    Ok(Sound::new(duration, tokens.space(|tokens| Ok([channel(tokens)?, channel(tokens)?]))?))
+    Ok(Sound::new(duration, tokens.keyframes(|tokens| Ok([channel(tokens)?, channel(tokens)?]))?))
 }
 
 fn channel(tokens: &mut Tokens) -> Parsed<Channel> {

@@ -14,7 +14,6 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
 
 use super::{Audio, Frame, Mixer};
-use crate::error::report;
 
 /// Two buffers are in flight, which makes about 20 ms of latency.
 const BUFFERS_A_SECOND: u32 = 100;
@@ -124,7 +123,7 @@ fn supervise(slot: &Slot, is_heard: &AtomicBool, stop: &Receiver<()>) {
         let passed = std::mem::replace(&mut last_poll, Instant::now()).elapsed();
         if attempt.take_if(|attempt| !attempt.is_alive()).is_some() {
             if !std::mem::replace(&mut has_told, true) {
-                report("no sound device is answering; carrying on in silence until one does");
+                log::warn!("no sound device is answering; carrying on in silence until one does");
             }
             (is_silent, retry, pause) = (true, last_poll + pause, (2 * pause).min(BACK_OFF[1]));
         }

@@ -11,8 +11,8 @@ use super::kernel::{BLOCK, Bus};
 use super::music::Sequencer;
 use super::scope::Scope;
 use super::synth::{CLASSIC_RATE, Clock};
+use crate::keyframes::mix;
 use crate::limits;
-use crate::space::mix;
 
 const USUAL_VOICE_LIMIT: usize = 256;
 /// Over which a voice gives way to a newer one.

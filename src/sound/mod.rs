@@ -31,7 +31,6 @@ mod effects;
 mod kernel;
 mod mixer;
 pub mod music;
-mod pitch;
 mod polynomial;
 pub(crate) mod read_toml;
 mod scope;
@@ -42,6 +41,7 @@ mod write_toml;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use crate::source::pitch::{midi_hz, note_hz};
 pub use audio::Audio;
 pub use controls::Voice;
 pub use cue::{Cue, Parameters};
@@ -49,12 +49,13 @@ pub use cue::{Cue, Parameters};
 pub use device::Speaker;
 pub use effects::Echo;
 pub use mixer::Mixer;
-pub use pitch::{midi_hz, note_hz};
 
-use crate::builtin;
-use crate::error::{Error, Fault, Result};
-use crate::source::{self, Format, Reference, Source};
-use crate::space::Space;
+use crate::error::{Diagnostic, Error, Result};
+use crate::keyframes::Keyframes;
+use crate::source::{self, Embedded, Format, Reference, Source};
+
+/// The built-in sounds. None has the name of a shape.
+pub static SOUNDS: Embedded = Embedded::new(&include_dir::include_dir!("$CARGO_MANIFEST_DIR/sounds"), ".toml");
 
 /// One sample for the left channel and one for the right. Full scale is ±1.
 pub type Frame = [f32; 2];
@@ -66,7 +67,7 @@ pub type Frame = [f32; 2];
 pub struct Sound {
     duration: f64,
     /// One, or the two of a pair.
-    spaces: Arc<[Space<Tone, f64>]>,
+    spaces: Arc<[Keyframes<Tone, f64>]>,
     most_components: usize,
 }
 
@@ -95,7 +96,7 @@ pub struct Component {
 
 impl Sound {
     /// A sound that lasts `duration` seconds.
-    pub fn new(duration: f64, points: Space<Tone, f64>) -> Self {
+    pub fn new(duration: f64, points: Keyframes<Tone, f64>) -> Self {
         let most_components = points.values().flatten().map(|channel| channel.components.len()).max().unwrap_or(0);
         Self { duration, spaces: Arc::new([points]), most_components }
     }
@@ -122,7 +123,7 @@ impl Sound {
     pub fn find(reference: &Reference) -> Result<Self> {
         match reference {
             Reference::File(path) => Self::load(path),
-            Reference::BuiltIn(name) => builtin::sound(name),
+            Reference::BuiltIn(name) => Self::parse(&SOUNDS.get(name)?),
         }
     }
 
@@ -135,7 +136,7 @@ impl Sound {
     pub fn parse(source: &Source) -> Result<Self> {
         match Format::of(&source.path) {
             Format::Toml => source::toml::read(source, read_toml::sound),
-            Format::Svg => Err(Fault::new(&source.path, "is a drawing, but a sound is needed here").into()),
+            Format::Svg => Err(Diagnostic::new(&source.path, "is a drawing, but a sound is needed here").into()),
             Format::Classic => Ok(classic::sound_or_pair(source).map_err(|mismatch| mismatch.locate(source))?),
         }
     }
@@ -151,7 +152,7 @@ impl Sound {
     }
 
     /// Its control points; of a pair, the first sound's.
-    pub fn points(&self) -> &Space<Tone, f64> {
+    pub fn points(&self) -> &Keyframes<Tone, f64> {
         &self.spaces[0]
     }
 
@@ -167,6 +168,6 @@ impl Sound {
     }
 
     fn channels(&self) -> impl Iterator<Item = &Channel> + Clone {
-        self.spaces.iter().flat_map(Space::values).flatten()
+        self.spaces.iter().flat_map(Keyframes::values).flatten()
     }
 }

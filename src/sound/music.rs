@@ -30,7 +30,7 @@ use super::read_toml::PURE;
 use super::synth::{Clock, Synth};
 use super::{Channel, Cue, Sound};
 use crate::geom::Vec2;
-use crate::space::Space;
+use crate::keyframes::Keyframes;
 
 /// How far the cursor travels during one part.
 pub const PART_WIDTH: f64 = 10.0;
@@ -61,7 +61,7 @@ impl Score {
     /// A score of forward notes on the classic instrument: a sine that decays evenly to silence.
     pub fn new(pitches_hz: Vec<f64>, note_lengths: Vec<f64>, part_seconds: f64) -> Self {
         let sine = Channel { components: vec![PURE], frequency_hz: [440.0; 2], loudness: [1.0, 0.0] };
-        let instrument = Sound::new(1.0, Space::still([sine.clone(), sine])).cue();
+        let instrument = Sound::new(1.0, Keyframes::still([sine.clone(), sine])).cue();
         Self { pitches_hz, note_lengths, part_seconds, reversed_chance: 0.0, instrument }
     }
 

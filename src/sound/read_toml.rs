@@ -15,7 +15,7 @@ pub fn sound(file: Table) -> Option<Sound> {
     let missing = || file.refuse("a sound is needed here, and that has a `duration` at the top of its file");
     let duration = file.get("duration").or_else(missing)?.number(range::SECONDS);
     file.allow(&[FILE_KEYS], &[(POINT_KEYS, "under a [[point]]"), (CHANNEL_KEYS, "under a [[point]]")]);
-    let points = file.space(tone);
+    let points = file.keyframes(tone);
     Some(Sound::new(duration?, points?))
 }
 

@@ -10,7 +10,7 @@ use super::controls::{Controls, Glide, SMOOTHING};
 use super::cue::Cue;
 use super::kernel::{self, BLOCK, Bus, Span};
 use super::polynomial::Polynomial;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// The rate in whose frames Transcend measures its fades.
 pub const CLASSIC_RATE: f64 = 11_025.0;

@@ -7,7 +7,7 @@ use super::synth::frames_in;
 use super::{Cue, Mixer};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::source::Draft;
+use crate::source::AtomicFile;
 
 impl Mixer {
     /// Writes its next `seconds` of output as a stereo WAV file, all or nothing.
@@ -20,14 +20,14 @@ impl Mixer {
     pub fn save_wav_with(&mut self, path: impl AsRef<Path>, seconds: f64, mut conduct: impl FnMut(f64)) -> Result<()> {
         let rate = self.audio().rate();
         if !limits::RATES.contains(&rate) || !(0.0..=limits::SOUND_SECONDS).contains(&seconds) {
-            return Err(Error::Refused(format!(
+            return Err(Error::Limit(format!(
                 "{seconds} s at {rate} Hz is past the limit of {} s at {} to {} Hz",
                 limits::SOUND_SECONDS,
                 limits::RATES.start(),
                 limits::RATES.end()
             )));
         }
-        let draft = Draft::new(path.as_ref())?;
+        let draft = AtomicFile::new(path.as_ref())?;
         let spec = hound::WavSpec {
             channels: 2,
             sample_rate: rate,
@@ -55,7 +55,7 @@ impl Cue {
     pub fn save_wav(self, path: impl AsRef<Path>, rate: u32) -> Result<()> {
         let (seconds, components) = (self.duration, self.sound.most_components);
         if seconds * f64::from(rate) * components as f64 > limits::SINE_SAMPLES {
-            return Err(Error::Refused(format!(
+            return Err(Error::Limit(format!(
                 "{components} components for {seconds} s at {rate} Hz is past the limit of {:e} samples of sine; lower the rate",
                 limits::SINE_SAMPLES
             )));

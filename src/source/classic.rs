@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::range::{self, Range};
 use super::{Source, check_number};
 use crate::color::Color;
-use crate::error::Fault;
+use crate::error::Diagnostic;
+use crate::keyframes::{ControlPoint, Keyframes, Real};
 use crate::limits;
-use crate::space::{ControlPoint, Real, Space};
 
 /// Why a grammar did not fit, and how far into the text it got.
 #[derive(Debug)]
@@ -24,7 +24,7 @@ impl Mismatch {
     }
 
     /// The fault, on its line of `source`.
-    pub fn locate(self, source: &Source) -> Fault {
+    pub fn locate(self, source: &Source) -> Diagnostic {
         source.fault(self.offset, self.cause)
     }
 }
@@ -147,7 +147,10 @@ impl<'a> Tokens<'a> {
     }
 
     /// Anchors, each followed by a value, up to the end of the text.
-    pub(crate) fn space<T, N: Real>(&mut self, mut value: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Space<T, N>> {
+    pub(crate) fn keyframes<T, N: Real>(
+        &mut self,
+        mut value: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Keyframes<T, N>> {
         let mut points = Vec::new();
         while self.peek().is_some() {
             let at = self.number("an anchor", range::UNIT)?;
@@ -156,7 +159,7 @@ impl<'a> Tokens<'a> {
             }
             points.push(ControlPoint::new(N::nearest(at), value(self)?));
         }
-        Space::new(points).ok_or_else(|| self.mismatch("the file holds no control points".into()))
+        Keyframes::new(points).ok_or_else(|| self.mismatch("the file holds no control points".into()))
     }
 
     /// Fails if any token is left.

@@ -1,6 +1,8 @@
 //! Text on its way in from a file, and bytes on their way out to one.
 
 pub mod classic;
+mod embedded;
+pub(crate) mod pitch;
 pub mod toml;
 pub(crate) mod writer;
 
@@ -8,7 +10,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Fault, Result};
+pub use embedded::Embedded;
+
+use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
 
 /// Text to parse, and the file it came from.
@@ -78,7 +82,7 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The bytes of a file of at most `most`.
 pub(crate) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(Error::reading(path))?;
-    let too_large = || Fault::new(path, format!("larger than the limit of {} MB a file", most >> 20));
+    let too_large = || Diagnostic::new(path, format!("larger than the limit of {} MB a file", most >> 20));
     if file.metadata().map_err(Error::reading(path))?.len() > most {
         return Err(too_large().into());
     }
@@ -104,9 +108,9 @@ impl Source {
     }
 
     /// A fault on the line that holds the byte at `offset`.
-    pub(crate) fn fault(&self, offset: usize, cause: impl std::fmt::Display) -> Fault {
+    pub(crate) fn fault(&self, offset: usize, cause: impl std::fmt::Display) -> Diagnostic {
         let line = self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-        Fault { line: Some(line), ..Fault::new(&self.path, cause) }
+        Diagnostic { line: Some(line), ..Diagnostic::new(&self.path, cause) }
     }
 
     /// The file that this one calls `name`.
@@ -117,12 +121,12 @@ impl Source {
 
 /// A file that is being written. It replaces what is at its path only on
 /// [`commit`](Self::commit); dropped before that, it leaves no trace.
-pub struct Draft {
+pub struct AtomicFile {
     path: PathBuf,
     temporary: tempfile::NamedTempFile,
 }
 
-impl Draft {
+impl AtomicFile {
     /// Starts a file that is to end up at `path`.
     pub fn new(path: &Path) -> Result<Self> {
         // Replace what a link points to, not the link.
@@ -171,7 +175,7 @@ impl Draft {
 
 /// Writes `bytes` to `path`, all or nothing.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = Draft::new(path)?;
+    let draft = AtomicFile::new(path)?;
     draft.write(bytes)?;
     draft.commit()
 }

@@ -11,13 +11,13 @@ use std::str::FromStr;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::pitch::note_hz;
 use super::range::{self, Range};
 use super::{Source, check_number};
 use crate::color::Color;
-use crate::error::{Error, Fault, Result, nearest_word};
+use crate::error::{Diagnostic, Error, Result, nearest_word};
+use crate::keyframes::{ControlPoint, Ease, Keyframes, Real};
 use crate::limits;
-use crate::sound::note_hz;
-use crate::space::{ControlPoint, Ease, Real, Space};
 
 /// The newest version of the TOML formats that this build reads.
 pub const FORMAT: u32 = 1;
@@ -26,7 +26,7 @@ const MOST_FAULTS: usize = 50;
 
 struct Report<'a> {
     source: &'a Source,
-    faults: RefCell<Vec<Fault>>,
+    faults: RefCell<Vec<Diagnostic>>,
 }
 
 impl Report<'_> {
@@ -40,7 +40,7 @@ impl Report<'_> {
 
 /// Parsing takes a hundred times a list's own size in memory, so one that no format could take is
 /// refused by its tokens alone.
-fn refuse_endless_lists(source: &Source) -> Result<(), Fault> {
+fn refuse_endless_lists(source: &Source) -> Result<(), Diagnostic> {
     use toml_parser::lexer::TokenKind;
     const DEEPEST: usize = 64;
     // Where each open list starts, and its commas so far.
@@ -171,7 +171,10 @@ impl<'a> Table<'a> {
     }
 
     /// Reads the `[[point]]` tables: their `at` and `ease` here, and the rest through `read`.
-    pub(crate) fn space<T, N: Real>(&self, mut read: impl FnMut(Table<'a>) -> Option<T>) -> Option<Space<T, N>> {
+    pub(crate) fn keyframes<T, N: Real>(
+        &self,
+        mut read: impl FnMut(Table<'a>) -> Option<T>,
+    ) -> Option<Keyframes<T, N>> {
         let missing = || self.refuse("there is no [[point]]; a file needs at least one control point");
         let listed = self.get("point").or_else(missing)?;
         let tables = listed.tables()?;
@@ -191,7 +194,7 @@ impl<'a> Table<'a> {
             let ease: Ease = table.get("ease").and_then(|ease| ease.parse()).unwrap_or_default();
             points.push(read(*table).map(|value| ControlPoint { at: at.unwrap_or(N::from(0)), ease, value }));
         }
-        Space::new(points.into_iter().collect::<Option<_>>()?).or_else(|| listed.refuse("is empty"))
+        Keyframes::new(points.into_iter().collect::<Option<_>>()?).or_else(|| listed.refuse("is empty"))
     }
 }
 

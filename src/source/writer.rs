@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::toml::Keyword;
-use crate::space::{ControlPoint, Ease, Real};
+use crate::keyframes::{ControlPoint, Ease, Real};
 
 #[derive(Default)]
 pub struct Writer(pub String);

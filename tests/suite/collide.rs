@@ -89,7 +89,8 @@ impl Case {
     /// Points all along its borders.
     fn samples(&self) -> impl Iterator<Item = Vec2> {
         self.edges().flat_map(|(from, to)| {
-            vecmorph::space::even_steps(2 + (from.distance(to) * 3.0) as usize).map(move |share| from.lerp(to, share))
+            vecmorph::keyframes::even_steps(2 + (from.distance(to) * 3.0) as usize)
+                .map(move |share| from.lerp(to, share))
         })
     }
 

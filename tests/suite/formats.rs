@@ -162,7 +162,7 @@ fn every_fault_is_reported_with_its_line_and_a_way_out() {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let (clean, folder) = (builtin::find("star", &[builtin::SHAPES]).unwrap().text, Folder::new());
+    let (clean, folder) = (builtin::SHAPES.get("star").unwrap().text, Folder::new());
     let utf16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let variants =
         [format!("\u{feff}{clean}").into(), clean.replace('\n', "\r\n\r\n").into(), clean.to_uppercase().into(), utf16];

@@ -13,7 +13,7 @@ pub fn score() -> Score {
 
 pub fn play(mixer: &Mixer, score: &Score, pieces: usize) -> Music {
     let mut random = Rng::with_seed(5);
-    let parts = vecmorph::space::even_steps(pieces).map(|share| score.compose(share, &mut random)).collect();
+    let parts = vecmorph::keyframes::even_steps(pieces).map(|share| score.compose(share, &mut random)).collect();
     mixer.audio().play_music(Collage { parts, part_seconds: score.part_seconds, pan_reach: 10.0 })
 }
 

@@ -39,7 +39,7 @@ fn holes_stay_in_their_solids_and_nothing_crosses() {
         for at in [0.2, 0.5, 0.8] {
             let (painted, figure) = (area(&snapshot(&morph, at)), morph.figure(at));
             assert_near(painted, figure.parts[0].contours.iter().map(signed_area).sum(), 25.0);
-            assert_near(painted / vecmorph::space::mix(ends[0], ends[1], at), 1.0, 0.2);
+            assert_near(painted / vecmorph::keyframes::mix(ends[0], ends[1], at), 1.0, 0.2);
         }
     }
 }

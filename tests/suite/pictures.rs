@@ -90,13 +90,13 @@ fn the_shader_blends_a_nest_as_the_cpu_does() {
                 &colors[..3]
             )
         };
-        Shape::from_toml(&vecmorph::space::even_steps(points).map(point).collect::<String>()).unwrap()
+        Shape::from_toml(&vecmorph::keyframes::even_steps(points).map(point).collect::<String>()).unwrap()
     };
     let nest = Morph::nest([shape(3), shape(2), shape(2)]).unwrap();
     for (far, explosion) in [(0.0, 0.0), (0.4, 0.0), (1.0, 0.3), (0.7, 0.6), (0.2, 1.0)] {
         for at in [0.0, 0.3] {
             let parameter = Parameter::at(at).toward(0.8, far).toward(0.4, explosion);
-            let still = Morph::new(vecmorph::space::Space::still(nest.figure(parameter)).into());
+            let still = Morph::new(vecmorph::keyframes::Keyframes::still(nest.figure(parameter)).into());
             let nested = picture(|scene| _ = scene.draw(&nest).at([30.0, 30.0]).morph(parameter));
             assert!(area(&nested) > 100.0 && unlike(&nested, &snapshot(&still, 0.0)) < 8, "{parameter:?}");
         }

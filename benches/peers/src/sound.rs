@@ -7,8 +7,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use fundsp::prelude32::{AudioNode, BufferVec, F32x, Sine};
+use vecmorph::keyframes::{Keyframes, mix};
 use vecmorph::sound::{Channel, Component, Mixer, Sound};
-use vecmorph::space::{Space, mix};
 
 use crate::{Args, Row, median, milliseconds};
 
@@ -44,7 +44,7 @@ fn voices() -> Vec<Voice> {
 fn ours(voices: &[Voice], [from, to]: Sweep) -> Result<(f64, Vec<f32>), Box<dyn Error>> {
     let (mut mixer, mut frames) = (Mixer::new(RATE as u32), vec![[0.0; 2]; FRAMES + Mixer::DELAY]);
     for voice in voices {
-        let points = Space::even(voice.iter().map(|channel| [channel.clone(), channel.clone()]).collect());
+        let points = Keyframes::even(voice.iter().map(|channel| [channel.clone(), channel.clone()]).collect());
         mixer.audio().play(Sound::new(SECONDS, points.ok_or("no points")?).cue().morph(from).morph_to(to));
     }
     let start = Instant::now();

@@ -6,8 +6,8 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
+use vecmorph::keyframes::{Real, even_steps};
 use vecmorph::sound::Parameters;
-use vecmorph::space::{Real, even_steps};
 use vecmorph::{Error, Result, app, limits};
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU.
@@ -193,7 +193,7 @@ impl When {
     pub fn parameters(&self) -> Result<Vec<f32>> {
         match self.frames {
             Some(frames @ ..=limits::FRAMES) => Ok(even_steps(frames).collect()),
-            Some(frames) => Err(Error::Refused(format!("{frames} frames is past the limit of {}", limits::FRAMES))),
+            Some(frames) => Err(Error::Limit(format!("{frames} frames is past the limit of {}", limits::FRAMES))),
             None => Ok(vec![self.at.unwrap_or(0.0)]),
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
-use vecmorph::error::{Fault, report};
+use vecmorph::error::Diagnostic;
 use vecmorph::render::Effect;
 use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source, extension};
@@ -43,7 +43,7 @@ fn check(source: &Source) -> Result<()> {
     let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
     names::warn(&shape);
     match shape.sound.as_ref().map(Sound::find) {
-        Some(Err(error)) => Err(Fault::new(&source.path, format!("`sound` names a bad sound: {error}")).into()),
+        Some(Err(error)) => Err(Diagnostic::new(&source.path, format!("`sound` names a bad sound: {error}")).into()),
         _ => Ok(()),
     }
 }
@@ -59,7 +59,7 @@ impl Tally {
         self.checked += 1;
         if let Err(error) = outcome {
             self.bad += 1;
-            report(&error);
+            log::error!("{error}");
         }
     }
 
@@ -69,7 +69,7 @@ impl Tally {
         if level::classic::is_level(folder) {
             match level::classic::read(folder, &mut in_level) {
                 Err(error) if !is_played => {
-                    report(format_args!("warning: {} is not played, and could not be:\n{error}", folder.display()))
+                    log::warn!("{} is not played, and could not be:\n{error}", folder.display())
                 }
                 outcome => self.count(outcome.map(drop)),
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 use vecmorph::Result;
 use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::source::{Format, Source, write_atomically};
 
 use crate::{args, names};
@@ -34,14 +34,14 @@ pub fn run(args: &args::Convert) -> Result<()> {
                 names::warn(&shape);
                 shape.to_toml(folder)
             }
-            Document::Sound(sound) => {
-                sound.to_toml().ok_or_else(|| Fault::new(path, "names a pair of sounds; convert each of the two"))?
-            }
+            Document::Sound(sound) => sound
+                .to_toml()
+                .ok_or_else(|| Diagnostic::new(path, "names a pair of sounds; convert each of the two"))?,
         },
         inputs => names::joined(inputs)?.to_toml(folder),
     };
     if text.len() as u64 > vecmorph::limits::FILE_BYTES {
-        return Err(vecmorph::Error::Refused(format!("{} would be past the limit of 16 MB a file", output.display())));
+        return Err(vecmorph::Error::Limit(format!("{} would be past the limit of 16 MB a file", output.display())));
     }
     Document::parse(&Source::new(output, &text))?;
     write_atomically(output, text.as_bytes())

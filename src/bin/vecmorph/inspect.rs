@@ -64,7 +64,7 @@ pub fn run(args: &args::Inspect) -> Result<()> {
     let vertices =
         morph.shape().points.values().map(|figure| figure.vertex_count()).max().unwrap_or(0) * parameters.len();
     if vertices > MOST_VERTICES {
-        return Err(Error::Refused(format!(
+        return Err(Error::Limit(format!(
             "{vertices} vertices in all frames is past the limit of {MOST_VERTICES}; ask for fewer frames"
         )));
     }

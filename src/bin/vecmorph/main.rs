@@ -18,9 +18,9 @@ use std::process::ExitCode;
 
 use args::{Cli, Command};
 use clap::Parser;
-use vecmorph::error::report;
 
 fn main() -> ExitCode {
+    vecmorph::app::log_to_stderr();
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(args) => view::run(args),
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            report(&error);
+            log::error!("{error}");
             ExitCode::FAILURE
         }
     }

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use vecmorph::Result;
-use vecmorph::builtin::{self, SHAPES, Shelf};
-use vecmorph::error::report;
+use vecmorph::builtin::SHAPES;
 use vecmorph::shape::Shape;
+use vecmorph::source::Embedded;
 use vecmorph::source::{Reference, Source};
 
 /// The file at `name`, or if there is none, the built-in one of that name.
-pub fn source(name: &Path, shelves: &[Shelf]) -> Result<Source> {
+pub fn source(name: &Path, folders: &[Embedded]) -> Result<Source> {
     match Reference::new(Path::new(""), name) {
         Reference::File(path) => Source::read(path),
-        Reference::BuiltIn(name) => builtin::find(&name, shelves),
+        Reference::BuiltIn(name) => Embedded::find(&name, folders),
     }
 }
 
@@ -21,7 +21,7 @@ pub fn shape(name: &Path) -> Result<Shape> {
 }
 
 pub fn warn(shape: &Shape) {
-    shape.warnings.iter().for_each(|warning| report(format_args!("warning: {warning}")));
+    shape.warnings.iter().for_each(|warning| log::warn!("{warning}"));
 }
 
 /// The named shapes, joined into one.

@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use vecmorph::Error;
-use vecmorph::error::report;
-use vecmorph::export::{Drawing, Film, Kind, Timeline, is_numbered};
+use vecmorph::export::{Animation, Drawing, Kind, Timeline, is_numbered};
 use vecmorph::geom::UVec2;
 use vecmorph::prelude::*;
 use vecmorph::render::{Gpu, Offscreen};
@@ -77,7 +76,7 @@ pub fn run(args: &args::Render) -> Result<()> {
 
     let is_heard = is_single && matches!(kind, Some(Kind::Mp4 | Kind::WebM));
     let sound = morph.shape().sound.as_ref().filter(|_| is_heard).map(Sound::find).transpose()?;
-    let film = Film { size, timeline, kind, sound };
+    let film = Animation { size, timeline, kind, sound };
     film.check(&args.output)?;
     let (mut target, mut scene) = (Offscreen::new(&Gpu::new()?, size)?, Scene::new());
     // No blend is drawn twice, unless a swarm draws it.
@@ -101,7 +100,7 @@ pub fn run(args: &args::Render) -> Result<()> {
         // A log has no bar, so it gets a line now and then.
         if progress.is_hidden() && 10 * frame / frames > tenths && started.elapsed().as_secs() >= 2 {
             tenths = 10 * frame / frames;
-            report(format_args!("frame {frame} of {frames}"));
+            log::info!("frame {frame} of {frames}");
         }
         let (at, seconds) = (film.timeline.parameters[frame], film.timeline.fps.recip());
         scene.clear();

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// Stands for a number in a pattern.
 pub const SLOT: char = '$';

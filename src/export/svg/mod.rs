@@ -17,10 +17,10 @@ use super::{Timeline, refused};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Rect, UVec2};
+use crate::keyframes::mix;
 use crate::morph::Morph;
 use crate::render::Image;
 use crate::source::write_atomically;
-use crate::space::mix;
 
 /// In all moments together.
 const MOST_NUMBERS: usize = 40_000_000;

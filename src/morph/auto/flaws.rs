@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::mask::PIXEL;
 use super::motion::{Course, MOMENTS, Motion, weight};
 use super::nest::Forest;
-use crate::space::mix;
+use crate::keyframes::mix;
 
 /// A flaw of less than this share of the whole area cannot be seen.
 const VISIBLE: f32 = 0.0005;

@@ -7,8 +7,8 @@ use super::mask::Mask;
 use super::nest::Forest;
 use super::trace::{SAME, Trace};
 use crate::geom::{Affine2, Vec2, polygon};
+use crate::keyframes::mix;
 use crate::morph::route::{Pair, Route, Station};
-use crate::space::mix;
 
 /// The weights at which a motion is judged, with both ends.
 pub const MOMENTS: usize = 11;

@@ -11,8 +11,8 @@ use super::motion::{Course, Motion};
 use super::nest::Forest;
 use super::trace::Trace;
 use crate::geom::{Affine2, Mat2, Rect, Vec2, polygon, vec2};
+use crate::keyframes::mix;
 use crate::morph::assign::{NEVER, assign};
-use crate::space::mix;
 
 /// With more contours than this, the first arrangement stands.
 const MOST_JUDGED: usize = 160;

@@ -1,8 +1,8 @@
 //! A contour as a fine polyline, whose places are named by their distance along it.
 
 use crate::geom::{Affine2, Contour, Rect, Vec2, polygon};
+use crate::keyframes::mix;
 use crate::morph::route::Station;
-use crate::space::mix;
 
 /// In the unit square that both parts are fitted to.
 const FLATNESS: f32 = 1.5e-3;

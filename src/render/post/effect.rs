@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use wgpu::naga;
 
-use crate::builtin;
-use crate::error::{Fault, Result};
-use crate::source::Source;
+use crate::error::{Diagnostic, Result};
+use crate::source::{Embedded, Source};
+
+/// The built-in effects.
+pub static EFFECTS: Embedded =
+    Embedded::new(&include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders/effects"), ".wgsl");
 
 pub(super) const PRELUDE: &str = include_str!("../../../shaders/post/prelude.wgsl");
 const PRELUDE_BINDINGS: usize = 5;
@@ -35,12 +38,12 @@ pub struct Effect {
 impl Effect {
     /// Makes bright things glow.
     pub fn bloom() -> Self {
-        builtin::effect("bloom").expect("it is built in")
+        EFFECTS.get("bloom").and_then(|source| Self::parse(&source)).expect("it is built in")
     }
 
     /// Makes moving things leave phosphor trails.
     pub fn trails() -> Self {
-        builtin::effect("trails").expect("it is built in")
+        EFFECTS.get("trails").and_then(|source| Self::parse(&source)).expect("it is built in")
     }
 
     /// Reads a `.wgsl` file.
@@ -62,7 +65,7 @@ impl Effect {
             match own.min_by_key(|range| range.len()) {
                 Some(range) => source.fault(range.start, cause),
                 None if cause.contains("effect") || cause.contains("vecmorph_shade") => {
-                    Fault::new(&source.path, "an effect must define `fn effect(uv: vec2f) -> vec4f`")
+                    Diagnostic::new(&source.path, "an effect must define `fn effect(uv: vec2f) -> vec4f`")
                 }
                 None => source.fault(source.text.trim_end().len(), format!("is something left unfinished? {cause}")),
             }

@@ -1,6 +1,6 @@
 //! A chain of effects, each a pass over the whole picture.
 
-mod effect;
+pub(crate) mod effect;
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use usvg::roxmltree::{self, Document, Node, NodeId};
 
-use crate::error::Fault;
+use crate::error::Diagnostic;
 use crate::shape::path;
 use crate::source::Source;
 
@@ -51,7 +51,7 @@ pub struct Audit<'a> {
     skipped: usize,
     by_id: HashMap<String, NodeId>,
     warned: HashSet<(String, &'static str)>,
-    warnings: Vec<Fault>,
+    warnings: Vec<Diagnostic>,
 }
 
 fn link<'a>(node: Node<'a, '_>) -> Option<&'a str> {
@@ -77,18 +77,18 @@ fn depth(text: &str) -> usize {
 }
 
 impl<'a> Audit<'a> {
-    pub fn new(source: &'a Source) -> Result<Self, Fault> {
+    pub fn new(source: &'a Source) -> Result<Self, Diagnostic> {
         let text = source.text.trim_start();
         let skipped = source.text.len() - text.len();
         if depth(text) > 2 * DEEPEST {
-            return Err(Fault::new(&source.path, format!("elements nest past the limit of {DEEPEST} deep")));
+            return Err(Diagnostic::new(&source.path, format!("elements nest past the limit of {DEEPEST} deep")));
         }
         let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
         let xml = Document::parse_with_options(text, options).map_err(|error| {
             let line = source.text[..skipped].matches('\n').count() + error.pos().row as usize;
             let is_cut = matches!(error, roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream);
             let fault = source.fault(source.text.trim_end().len(), format!("not valid SVG: {error}"));
-            if is_cut { fault } else { Fault { line: Some(line), ..fault } }
+            if is_cut { fault } else { Diagnostic { line: Some(line), ..fault } }
         })?;
         let by_id = xml.descendants().filter_map(|node| Some((node.attribute("id")?.to_owned(), node.id()))).collect();
         let mut audit = Self { xml, source, skipped, by_id, warned: HashSet::new(), warnings: Vec::new() };
@@ -134,7 +134,7 @@ impl<'a> Audit<'a> {
     }
 
     /// What to warn of in one element.
-    fn examine(&self, node: Node) -> Result<Vec<String>, Fault> {
+    fn examine(&self, node: Node) -> Result<Vec<String>, Diagnostic> {
         let (tag, mut causes) = (node.tag_name().name(), Vec::new());
         match (tag, link(node)) {
             ("foreignObject", _) if !node.parent().is_some_and(|parent| parent.has_tag_name("switch")) => {
@@ -204,15 +204,15 @@ impl<'a> Audit<'a> {
         matches!(svgtypes::Paint::from_str(value), Ok(svgtypes::Paint::FuncIRI(id, _)) if self.named(id).is_some())
     }
 
-    fn fault_at(&self, node: Node, cause: impl std::fmt::Display) -> Fault {
+    fn fault_at(&self, node: Node, cause: impl std::fmt::Display) -> Diagnostic {
         self.source.fault(self.skipped + node.range().start, cause)
     }
 
-    pub fn fault(&self, cause: impl std::fmt::Display) -> Fault {
-        Fault::new(&self.source.path, cause)
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(&self.source.path, cause)
     }
 
-    pub fn explain(&self, error: &usvg::Error) -> Fault {
+    pub fn explain(&self, error: &usvg::Error) -> Diagnostic {
         match error {
             usvg::Error::InvalidSize => {
                 self.fault_at(self.xml.root_element(), "the <svg> needs a `viewBox`, or a size above 0")
@@ -233,7 +233,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    pub fn into_warnings(mut self) -> Vec<Fault> {
+    pub fn into_warnings(mut self) -> Vec<Diagnostic> {
         self.warnings.sort_by_key(|warning| warning.line);
         self.warnings.dedup();
         self.warnings

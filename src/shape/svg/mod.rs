@@ -17,11 +17,11 @@ use usvg::tiny_skia_path::PathSegment;
 use usvg::{Group, Node};
 
 use super::{Cap, Figure, FillRule, Join, Paint, Pairing, Part, Shape, Stroke, Style, Units};
-use crate::error::{Fault, Result};
+use crate::error::{Diagnostic, Result};
 use crate::geom::{Affine2, Contour, Rect, Vec2, stretches, vec2};
+use crate::keyframes::Keyframes;
 use crate::limits;
 use crate::source::Source;
-use crate::space::Space;
 
 /// Curves that are clipped are flattened to within this share of the drawing's size.
 const FLATNESS: f32 = 5e-5;
@@ -48,7 +48,7 @@ pub fn shape(source: &Source) -> Result<Shape> {
     }
     reader.add_group(tree.root(), Affine2::IDENTITY, "")?;
     let Reader { audit, parts, .. } = reader;
-    Ok(Shape { view: Some(view), warnings: audit.into_warnings(), ..Space::still(Figure::new(parts)).into() })
+    Ok(Shape { view: Some(view), warnings: audit.into_warnings(), ..Keyframes::still(Figure::new(parts)).into() })
 }
 
 struct BundledFont;
@@ -120,7 +120,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn count(&mut self, contours: &[Contour]) -> Result<(), Fault> {
+    fn count(&mut self, contours: &[Contour]) -> Result<(), Diagnostic> {
         self.vertices += contours.iter().map(|contour| contour.vertices.len()).sum::<usize>();
         let is_sane = |at: Vec2| f64::from(at.abs().max_element()) <= limits::MAGNITUDE && at.is_finite();
         if !contours
@@ -137,7 +137,7 @@ impl Reader<'_> {
     }
 
     /// `id` is that of the nearest element that has one, for messages to find their line by.
-    fn add_group(&mut self, group: &Group, outer: Affine2, id: &str) -> Result<(), Fault> {
+    fn add_group(&mut self, group: &Group, outer: Affine2, id: &str) -> Result<(), Diagnostic> {
         let (transform, first) = (outer * affine(group.transform()), self.parts.len());
         let id = if group.id().is_empty() { id } else { group.id() };
         for filter in group.filters() {
@@ -196,7 +196,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_path(&mut self, path: &usvg::Path, transform: Affine2) -> Result<(), Fault> {
+    fn add_path(&mut self, path: &usvg::Path, transform: Affine2) -> Result<(), Diagnostic> {
         let mut paint = |paint, opacity: usvg::Opacity| paint::read(paint, opacity.get(), transform, &mut self.audit);
         let fill = path.fill().and_then(|fill| paint(fill.paint(), fill.opacity()));
         let border = path.stroke().and_then(|stroke| paint(stroke.paint(), stroke.opacity()));
@@ -244,19 +244,24 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn clip_region(&mut self, clip: &usvg::ClipPath, transform: Affine2) -> Result<Region, Fault> {
+    fn clip_region(&mut self, clip: &usvg::ClipPath, transform: Affine2) -> Result<Region, Diagnostic> {
         let own = self.covered_by(clip.root(), transform * affine(clip.transform()))?;
         self.clipped(own, clip.clip_path(), transform)
     }
 
-    fn clipped(&mut self, region: Region, by: Option<&usvg::ClipPath>, transform: Affine2) -> Result<Region, Fault> {
+    fn clipped(
+        &mut self,
+        region: Region,
+        by: Option<&usvg::ClipPath>,
+        transform: Affine2,
+    ) -> Result<Region, Diagnostic> {
         Ok(match by {
             Some(clip) => region.intersection(&self.clip_region(clip, transform)?),
             None => region,
         })
     }
 
-    fn covered_by(&mut self, group: &Group, outer: Affine2) -> Result<Region, Fault> {
+    fn covered_by(&mut self, group: &Group, outer: Affine2) -> Result<Region, Diagnostic> {
         let (transform, mut regions) = (outer * affine(group.transform()), Vec::new());
         for node in group.children() {
             match node {

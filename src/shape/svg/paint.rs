@@ -4,9 +4,9 @@ use super::affine;
 use super::audit::Audit;
 use crate::color::Color;
 use crate::geom::{Affine2, vec2};
+use crate::keyframes::mix;
 use crate::limits;
 use crate::shape::{Gradient, GradientKind, Paint, Spread, Stop};
-use crate::space::mix;
 
 fn color(color: usvg::Color, opacity: f32) -> Color {
     Color::from([color.red, color.green, color.blue, u8::MAX]).faded(opacity)

@@ -32,7 +32,7 @@ pub fn morph(toml: &str) -> Morph {
 
 /// A shape with one control point for each list of keys, evenly spaced.
 pub fn through(points: &[&str]) -> Morph {
-    let anchors = vecmorph::space::even_steps(points.len());
+    let anchors = vecmorph::keyframes::even_steps(points.len());
     morph(&anchors.zip(points).map(|(at, keys)| format!("[[point]]\nat = {at}\n{keys}\n")).collect::<String>())
 }
 
@@ -78,7 +78,7 @@ pub fn assert_gradual(morph: &Morph, most: usize) {
         let jump = unlike(&snapshot(morph, end), &snapshot(morph, near));
         assert!(jump <= 8, "{jump} pixels pop at {end}");
     }
-    let frames: Vec<_> = vecmorph::space::even_steps(41).map(|at| snapshot(morph, at)).collect();
+    let frames: Vec<_> = vecmorph::keyframes::even_steps(41).map(|at| snapshot(morph, at)).collect();
     let worst = frames.windows(2).map(|pair| unlike(&pair[0], &pair[1])).max().unwrap();
     assert!(worst <= most, "{worst} pixels change in one step");
 }

@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
 use eframe::egui::{self, Ui};
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
-use vecmorph::source::{Draft, extension};
+use vecmorph::source::{AtomicFile, extension};
 
 use super::Editor;
 use super::commands::COMMANDS;
@@ -153,7 +153,7 @@ impl Editor {
     fn export(&mut self, export: &Export, context: &egui::Context) -> Result<()> {
         let (output, at) = (PathBuf::from(&export.path), format!("--at={}", self.strip.at));
         let kind = extension(&output);
-        let folder = tempfile::tempdir().map_err(|cause| Fault::new(&output, cause))?;
+        let folder = tempfile::tempdir().map_err(|cause| Diagnostic::new(&output, cause))?;
         let sound = self.heard().and_then(|sound| sound.to_toml());
         let mut arguments = vec![];
         let text = match &self.project.shape {
@@ -173,14 +173,14 @@ impl Editor {
             }
             _ => {
                 arguments.extend(["sound".into(), at]);
-                sound.clone().ok_or_else(|| Fault::new(&output, "there is no sound to export"))?
+                sound.clone().ok_or_else(|| Diagnostic::new(&output, "there is no sound to export"))?
             }
         };
         for (name, text) in [("sound.toml", sound.unwrap_or_default()), ("export.toml", text)] {
-            std::fs::write(folder.path().join(name), text).map_err(|cause| Fault::new(&output, cause))?;
+            std::fs::write(folder.path().join(name), text).map_err(|cause| Diagnostic::new(&output, cause))?;
         }
-        Draft::new(&output)?;
-        let mut command = Command::new(std::env::current_exe().map_err(|cause| Fault::new(&output, cause))?);
+        AtomicFile::new(&output)?;
+        let mut command = Command::new(std::env::current_exe().map_err(|cause| Diagnostic::new(&output, cause))?);
         command
             .args(arguments)
             .arg(folder.path().join("export.toml"))

@@ -199,7 +199,7 @@ fn gradient(ui: &mut Ui, gradient: &mut Gradient, speed: f64, named: Named) {
     removed.map(|index| gradient.stops.remove(index));
     if ui.button("Add stop").clicked() {
         let (last, before) = (gradient.stops.len() - 1, gradient.stops[gradient.stops.len().saturating_sub(2)]);
-        let middle = vecmorph::space::mix(before.color, gradient.stops[last].color, 0.5).to_bytes().into();
+        let middle = vecmorph::keyframes::mix(before.color, gradient.stops[last].color, 0.5).to_bytes().into();
         gradient
             .stops
             .insert(last, Stop { offset: before.offset.midpoint(gradient.stops[last].offset), color: middle });

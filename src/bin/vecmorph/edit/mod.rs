@@ -56,10 +56,13 @@ pub fn run(args: &args::Edit) -> Result<()> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     eframe::run_native("vecmorph", options, Box::new(create)).map_err(|error| {
         let cause = error.to_string();
-        Error::Window(format!(
-            "cannot open the editor ({}); it needs a desktop and a graphics driver",
-            cause.rsplit(": ").next().unwrap_or_default()
-        ))
+        Error::Window(
+            format!(
+                "cannot open the editor ({}); it needs a desktop and a graphics driver",
+                cause.rsplit(": ").next().unwrap_or_default()
+            ),
+            None,
+        )
     })
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 use vecmorph::geom::{Contour, Vertex};
+use vecmorph::keyframes::{ControlPoint, Keyframes, Real};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Paint, Part, PartKind, Style};
-use vecmorph::space::{ControlPoint, Real, Space};
 
 /// A vertex, by the indices of its part, its contour and itself.
 pub type Place = [usize; 3];
@@ -147,7 +147,7 @@ pub fn insert_vertex(
         let contour = &mut part.contours[contour];
         if part.kind == PartKind::Triangles {
             let [a, b, c] = [0, 1, 2].map(|corner| vertex / 3 * 3 + (vertex + corner) % 3);
-            let middle = vecmorph::space::mix(contour.vertices[a], contour.vertices[b], along);
+            let middle = vecmorph::keyframes::mix(contour.vertices[a], contour.vertices[b], along);
             let far = std::mem::replace(&mut contour.vertices[b], middle);
             contour.vertices.extend([middle, far, contour.vertices[c]]);
             added = b;
@@ -272,7 +272,7 @@ pub enum PointEdit {
 }
 
 /// Does nothing if two points would share an anchor, or none would be left.
-pub fn edit_points<T: Clone, N: Real>(space: &mut Space<T, N>, edit: PointEdit, blend: impl FnOnce(f64) -> T) {
+pub fn edit_points<T: Clone, N: Real>(space: &mut Keyframes<T, N>, edit: PointEdit, blend: impl FnOnce(f64) -> T) {
     let mut points = space.points().to_vec();
     match edit {
         PointEdit::Move(index, at) => points[index].at = N::nearest(at),
@@ -281,14 +281,14 @@ pub fn edit_points<T: Clone, N: Real>(space: &mut Space<T, N>, edit: PointEdit, 
         PointEdit::Delete(index) => _ = points.remove(index),
     }
     let count = points.len();
-    if let Some(changed) = Space::new(points).filter(|changed| changed.points().len() == count) {
+    if let Some(changed) = Keyframes::new(points).filter(|changed| changed.points().len() == count) {
         *space = changed;
     }
 }
 
 /// One figure alone, to draw or to query.
 pub fn still(figure: Figure) -> Morph {
-    Morph::new(Space::still(figure).into())
+    Morph::new(Keyframes::still(figure).into())
 }
 
 /// A blend as a control point: without what is invisible, and with tidy numbers.

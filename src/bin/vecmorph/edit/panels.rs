@@ -1,8 +1,8 @@
 //! Hands each panel the part of the project that it works on.
 
 use eframe::egui::{self, Ui};
+use vecmorph::keyframes::{Keyframes, Real};
 use vecmorph::prelude::*;
-use vecmorph::space::{Real, Space};
 
 use super::canvas::{self, Tool};
 use super::picture::{self, Picture, Subject};
@@ -10,13 +10,13 @@ use super::project::SHAPE;
 use super::strip::Request;
 use super::{Editor, Tab, inspector, ops, widgets};
 
-fn apply<T: Clone, N: Real>(space: &mut Space<T, N>, request: Request, blend: impl FnOnce(f64) -> T) {
+fn apply<T: Clone, N: Real>(space: &mut Keyframes<T, N>, request: Request, blend: impl FnOnce(f64) -> T) {
     match request {
         Request::Edit(edit) => ops::edit_points(space, edit, blend),
         Request::Ease(point, ease) => {
             let mut points = space.points().to_vec();
             points[point].ease = ease;
-            *space = Space::new(points).expect("it has a point");
+            *space = Keyframes::new(points).expect("it has a point");
         }
     }
 }

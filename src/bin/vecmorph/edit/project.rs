@@ -6,9 +6,9 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use vecmorph::builtin::{self, SHAPES, SOUNDS};
+use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
-use vecmorph::error::{Fault, report};
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
 use vecmorph::source::{Format, Reference, Source, write_atomically};
 
@@ -60,7 +60,7 @@ fn open_file(name: Option<&Path>) -> Result<File> {
             shape.to_toml(folder)
         }
         Document::Sound(sound) => {
-            sound.to_toml().ok_or_else(|| Fault::new(name, "names a pair of sounds; edit each of the two"))?
+            sound.to_toml().ok_or_else(|| Diagnostic::new(name, "names a pair of sounds; edit each of the two"))?
         }
     };
     File::unsaved(free_path(folder, &name.file_stem().unwrap_or_default().to_string_lossy()), &text)
@@ -72,7 +72,7 @@ impl Project {
         let (file, origin) = (open_file(name)?, absolute(name.unwrap_or("untitled".as_ref())));
         let files = match &*file.model {
             Document::Shape(Shape { sound: Some(Reference::File(sound)), .. }) => {
-                let sound = open_file(Some(sound)).inspect_err(|error| report(format_args!("warning: {error}"))).ok();
+                let sound = open_file(Some(sound)).inspect_err(|error| log::warn!("{error}")).ok();
                 [Some(file), sound.filter(|sound| sound.is_on_disk() && matches!(*sound.model, Document::Sound(_)))]
             }
             Document::Shape(_) => [Some(file), None],
@@ -195,7 +195,7 @@ impl Project {
 
     /// Gives the shape a sound file of its own, which starts as a copy of a built-in one.
     pub fn add_sound(&mut self, name: &str) -> Result<()> {
-        let sound = File::unsaved(self.sound_path(), &builtin::find(name, &[SOUNDS])?.text)?;
+        let sound = File::unsaved(self.sound_path(), &SOUNDS.get(name)?.text)?;
         let link = sound.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.edit_text(SHAPE, |shape| shape.set_key(None, "sound", link))?;
         self.files[SOUND] = Some(sound);
@@ -207,9 +207,11 @@ impl Project {
         self.commit()?;
         for file in self.files.iter_mut().flatten().rev() {
             if file.has_changed_on_disk() || !file.is_on_disk() && file.path.exists() {
-                return Err(
-                    Fault::new(&file.path, "another program has written this file, so it is not replaced").into()
-                );
+                return Err(Diagnostic::new(
+                    &file.path,
+                    "another program has written this file, so it is not replaced",
+                )
+                .into());
             }
             if file.is_edited() || !file.path.exists() {
                 file.save()?;
@@ -225,7 +227,7 @@ impl Project {
     /// Saves under another name, replacing what is there. A failure changes nothing.
     pub fn save_as(&mut self, path: &Path) -> Result<()> {
         if Format::of(path) != Format::Toml {
-            return Err(Fault::new(path, "must end in .toml").into());
+            return Err(Diagnostic::new(path, "must end in .toml").into());
         }
         self.commit()?;
         let before = self.files.clone();
@@ -263,7 +265,7 @@ impl Project {
         for file in self.files.iter_mut().flatten().filter(|file| file.has_changed_on_disk()) {
             let new = File::open(&file.path)?;
             if std::mem::discriminant(&*new.model) != std::mem::discriminant(&*file.model) {
-                return Err(Fault::new(&file.path, "is now another kind of file").into());
+                return Err(Diagnostic::new(&file.path, "is now another kind of file").into());
             }
             *file = new;
         }

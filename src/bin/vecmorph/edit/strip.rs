@@ -1,7 +1,7 @@
 //! The parameter strip: it scrubs and plays, and holds the control points of a shape or a sound.
 
 use eframe::egui::{self, Color32, Sense, Ui};
-use vecmorph::space::Ease;
+use vecmorph::keyframes::Ease;
 
 use super::ops::PointEdit;
 use super::widgets::{ACCENT, COOL, to_egui};

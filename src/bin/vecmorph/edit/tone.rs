@@ -1,9 +1,9 @@
 //! Edits a sound's control point, and shows the waveform and spectrogram of any blend.
 
 use eframe::egui::{self, Color32, Rect, Sense, Ui, pos2};
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::{Color, Sound};
 use vecmorph::sound::{Channel, Component, Mixer, Tone};
-use vecmorph::space::mix;
 
 use super::widgets::{ACCENT, COOL, choice, number, to_egui};
 
@@ -200,7 +200,7 @@ fn analyse(context: &egui::Context, sound: &Sound, at: f64) -> Analysis {
     mixer.audio().play(sound.cue().morph(at).duration(seconds));
     mixer.fill(&mut frames[WINDOW / 2..]);
     let fft = realfft::RealFftPlanner::<f32>::new().plan_fft_forward(WINDOW);
-    let hann: Vec<_> = vecmorph::space::even_steps(WINDOW)
+    let hann: Vec<_> = vecmorph::keyframes::even_steps(WINDOW)
         .map(|share| (share * std::f32::consts::PI).sin().powi(2) * 2.0 / WINDOW as f32)
         .collect();
     let bin = |row: usize| {

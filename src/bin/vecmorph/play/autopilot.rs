@@ -49,7 +49,7 @@ fn arriving(way: Vec2, level: &Level) -> Vec2 {
 
 /// The share of its life that `shot` would spend within `reach` of what is at `place(seconds)`.
 fn dwell(shot: &Shot, reach: f32, place: impl Fn(f32) -> Vec2) -> f32 {
-    let times = vecmorph::space::even_steps(24).map(|share| share * shot.life);
+    let times = vecmorph::keyframes::even_steps(24).map(|share| share * shot.life);
     times.filter(|time| (shot.spot.at + shot.velocity * *time).distance(place(*time)) < reach).count() as f32 / 24.0
 }
 

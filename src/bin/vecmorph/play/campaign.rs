@@ -6,7 +6,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use vecmorph::Error;
 use vecmorph::assets::{Live, Watcher};
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
 use vecmorph::source::{Format, Source, write_atomically};
 
@@ -24,7 +24,7 @@ pub struct Entry {
 pub fn built_in() -> Result<Vec<Entry>> {
     let open = |path: &Path| {
         let text = path.strip_prefix(BUILT_IN).ok().and_then(|name| CAMPAIGN.get_file(name)?.contents_utf8());
-        Ok(Source::new(path, text.ok_or_else(|| Fault::new(path, "no such file"))?))
+        Ok(Source::new(path, text.ok_or_else(|| Diagnostic::new(path, "no such file"))?))
     };
     let entry = |name: &Path| {
         let level = toml::read(&open(&Path::new(BUILT_IN).join(name))?, open, &mut Vec::new())?;
@@ -94,7 +94,7 @@ fn level_paths(path: &Path) -> Result<Vec<PathBuf>> {
     }
     if levels.is_empty() {
         let cause = "holds no level: no TOML file with `kind = \"level\"`, and no classic folder such as 001";
-        return Err(Fault::new(path, cause).into());
+        return Err(Diagnostic::new(path, cause).into());
     }
     Ok(levels)
 }

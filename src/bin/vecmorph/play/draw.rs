@@ -1,9 +1,9 @@
 //! What is seen of a world.
 
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::scene::Instance;
 use vecmorph::shape::Cap;
-use vecmorph::space::mix;
 
 use super::level::{Art, Level};
 use super::sound::Band;

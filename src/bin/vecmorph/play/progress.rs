@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vecmorph::Error;
-use vecmorph::error::{Fault, report};
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
 use vecmorph::source::{Source, write_atomically};
 
@@ -39,9 +39,11 @@ fn read(file: &Path) -> Result<Saved> {
     if !file.exists() {
         return Ok(Saved::default());
     }
-    let fault = |error: serde_json::Error| Fault { line: Some(error.line()), ..Fault::new(file, error) };
+    let fault = |error: serde_json::Error| Diagnostic { line: Some(error.line()), ..Diagnostic::new(file, error) };
     match serde_json::from_str::<Saved>(&Source::read(file)?.text).map_err(fault)? {
-        saved if saved.format > FORMAT => Err(Fault::new(file, "is from a newer vecmorph; update this one").into()),
+        saved if saved.format > FORMAT => {
+            Err(Diagnostic::new(file, "is from a newer vecmorph; update this one").into())
+        }
         saved => Ok(Saved { volume: saved.volume.min(FULL_VOLUME), ..saved }),
     }
 }
@@ -53,9 +55,7 @@ impl Progress {
 
     /// A file that cannot be read is reported, and is never written over.
     pub fn open(file: Option<PathBuf>) -> Self {
-        let saved = file
-            .as_deref()
-            .and_then(|file| read(file).inspect_err(|error| report(format_args!("warning: {error}"))).ok());
+        let saved = file.as_deref().and_then(|file| read(file).inspect_err(|error| log::warn!("{error}")).ok());
         Self { file, saved: saved.unwrap_or_default() }
     }
 

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use vecmorph::error::report;
 use vecmorph::fastrand::Rng;
 use vecmorph::prelude::*;
 use vecmorph::sound::Mixer;
@@ -45,7 +44,7 @@ impl Band {
         let collage = Collage { parts, part_seconds: level.score.part_seconds, pan_reach: level.field.max.y / 2.0 };
         audio.set_voice_limit(level.voices);
         if let Err(error) = audio.set_echoes(&level.echoes) {
-            report(format_args!("warning: {error}"));
+            log::warn!("{error}");
         }
         Self { music: audio.play_music(collage.clone()), collage }
     }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use vecmorph::assets::{Live, Watcher};
-use vecmorph::error::report;
 use vecmorph::prelude::*;
 use vecmorph::source::Reference;
 
@@ -53,7 +52,7 @@ impl Follower {
             Reference::File(path) => self.watcher.load(path, |path, _| Sound::load(path)),
             built_in => Sound::find(built_in).map(Live::fixed),
         };
-        loaded.inspect_err(|error| report(error)).map_err(|error| error.to_string().into())
+        loaded.inspect_err(|error| log::error!("{error}")).map_err(|error| error.to_string().into())
     }
 
     /// For the label: the key that mutes, or what is wrong with the sound's file.

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 use vecmorph::document::Document;
+use vecmorph::keyframes::{ControlPoint, Keyframes};
 use vecmorph::shape::{Figure, Shape};
 use vecmorph::sound::Sound;
-use vecmorph::space::{ControlPoint, Space};
 
 use super::geometry;
 
@@ -42,7 +42,7 @@ pub fn written(document: &Document) -> Vec<Written> {
         Written { at, own, parts, text: [format!("{at} {text}"), text] }
     };
     let lone =
-        |point| only_point(&Shape::from(Space::new(vec![point]).expect("it has a point")).to_toml(Path::new("")));
+        |point| only_point(&Shape::from(Keyframes::new(vec![point]).expect("it has a point")).to_toml(Path::new("")));
     match document {
         Document::Shape(shape) => {
             Vec::from_iter(shape.points.points().iter().map(|ControlPoint { at, ease, value }| {
@@ -54,7 +54,7 @@ pub fn written(document: &Document) -> Vec<Written> {
             }))
         }
         Document::Sound(sound) => Vec::from_iter(sound.points().points().iter().map(|point| {
-            let text = Space::new(vec![point.clone()]).and_then(|points| Sound::new(1.0, points).to_toml());
+            let text = Keyframes::new(vec![point.clone()]).and_then(|points| Sound::new(1.0, points).to_toml());
             new(point.at, only_point(&text.expect("one point is no pair")), Vec::new())
         })),
     }

@@ -10,7 +10,7 @@ use merge::{Merger, written};
 use toml_edit::{DocumentMut, Item};
 use vecmorph::color::Color;
 use vecmorph::document::Document;
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::source::{Source, write_atomically};
 use vecmorph::{Error, Result};
 
@@ -61,14 +61,14 @@ impl File {
     /// Nothing changes if `text` is not valid.
     pub fn set_text(&mut self, text: &str) -> Result<()> {
         if text.len() as u64 > vecmorph::limits::FILE_BYTES {
-            return Err(Fault::new(&self.path, "that would take it past the limit of 16 MB").into());
+            return Err(Diagnostic::new(&self.path, "that would take it past the limit of 16 MB").into());
         }
         *self = Self { on_disk: self.on_disk.clone(), ..Self::unsaved(self.path.clone(), text)? };
         Ok(())
     }
 
     fn document(&self) -> Result<DocumentMut> {
-        Ok(self.text.parse().map_err(|error| Fault::new(&self.path, error))?)
+        Ok(self.text.parse().map_err(|error| Diagnostic::new(&self.path, error))?)
     }
 
     /// Sets a key at the top of the file, or in a table there.
@@ -78,7 +78,7 @@ impl File {
             self.text.split_inclusive('\n').take_while(|line| line.starts_with('#') || line.trim().is_empty());
         let opening = &self.text[..opening.map(str::len).sum()];
         let (heading, body) = self.text.split_at(opening.rfind("\n\n").map_or(0, |end| end + 1));
-        let mut document: DocumentMut = body.parse().map_err(|error| Fault::new(&self.path, error))?;
+        let mut document: DocumentMut = body.parse().map_err(|error| Diagnostic::new(&self.path, error))?;
         let new_table = || {
             let mut table = toml_edit::Table::new();
             table.set_position(Some(0));

@@ -1,7 +1,7 @@
 //! Edits, history and saving, with no UI.
 
 use fastrand::Rng;
-use vecmorph::builtin::{self, SHAPES, SOUNDS};
+use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Paint, Style};
 
@@ -144,8 +144,10 @@ fn random_edit(project: &mut Project, random: &mut Rng) {
 
 #[test]
 fn any_edits_read_back_as_made_undo_to_the_start_and_survive_saving() {
-    let built_in =
-        SHAPES.names().chain(SOUNDS.names()).map(|name| builtin::find(name, &[SHAPES, SOUNDS]).unwrap().text);
+    let built_in = SHAPES
+        .names()
+        .chain(SOUNDS.names())
+        .map(|name| vecmorph::source::Embedded::find(name, &[SHAPES, SOUNDS]).unwrap().text);
     let inline = "point = [{ at = 0, text = 'Hi', fill = 'red' }, { at = 1, svg = 'a.svg' }]";
     for (seed, text) in built_in.chain([BY_HAND.into(), inline.into(), "[point]\npath = 'M0 0h5v5'".into()]).enumerate()
     {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vecmorph::Error;
-use vecmorph::error::Fault;
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
 use vecmorph::source::classic::{Parsed, Tokens};
 use vecmorph::source::range::{self, Range};
@@ -33,7 +33,7 @@ pub fn read(folder: &Path, files: &mut Vec<PathBuf>) -> Result<Level> {
 struct Reader<'a> {
     folder: &'a Path,
     files: &'a mut Vec<PathBuf>,
-    faults: Vec<Fault>,
+    faults: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -41,8 +41,8 @@ impl Reader<'_> {
         let faults = match outcome {
             Ok(value) => return Some(value),
             Err(Error::Input(faults)) => faults,
-            Err(Error::Read(path, cause)) => vec![Fault::new(path, format!("cannot read it: {cause}"))],
-            Err(error) => vec![Fault::new(self.folder.join(name), error)],
+            Err(Error::Read(path, cause)) => vec![Diagnostic::new(path, format!("cannot read it: {cause}"))],
+            Err(error) => vec![Diagnostic::new(self.folder.join(name), error)],
         };
         self.faults.extend(faults);
         None
@@ -52,7 +52,7 @@ impl Reader<'_> {
         let path = (!name.is_empty()).then(|| self.folder.join(name))?;
         self.files.push(path.clone());
         if path.symlink_metadata().is_err() {
-            self.faults.extend(is_required.then(|| Fault::new(path, "is missing, and the level needs it")));
+            self.faults.extend(is_required.then(|| Diagnostic::new(path, "is missing, and the level needs it")));
             return None;
         }
         self.keep(name, Source::read(path))
@@ -146,6 +146,6 @@ impl Format for Reader<'_> {
     }
 
     fn refuse(&mut self, name: &str, cause: &str) {
-        self.faults.push(Fault::new(self.folder.join(name), cause));
+        self.faults.push(Diagnostic::new(self.folder.join(name), cause));
     }
 }

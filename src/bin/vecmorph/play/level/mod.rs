@@ -6,10 +6,10 @@ pub mod classic;
 mod settings;
 pub mod toml;
 
+use vecmorph::keyframes::Keyframes;
 use vecmorph::prelude::*;
 use vecmorph::sound::Echo;
 use vecmorph::sound::music::Score;
-use vecmorph::space::Space;
 
 #[derive(Clone)]
 pub struct Level {
@@ -94,7 +94,7 @@ pub struct PieceRules {
     pub friction: f32,
     pub animation_seconds: f32,
     /// What a member adds to the close and the far power, by its identity.
-    pub gains: Space<Vec2>,
+    pub gains: Keyframes<Vec2>,
 }
 
 #[derive(Clone)]

@@ -1,12 +1,12 @@
 //! Every setting of a level, once: its TOML key and default, and its classic file and default.
 
+use vecmorph::keyframes::{ControlPoint, Keyframes};
 use vecmorph::limits::{ECHO_SECONDS, ECHOES, VOICES};
 use vecmorph::prelude::*;
 use vecmorph::shape::Figure;
 use vecmorph::sound::Echo;
 use vecmorph::sound::music::Score;
 use vecmorph::source::range::{Range, UNIT};
-use vecmorph::space::{ControlPoint, Space};
 
 use super::*;
 
@@ -114,7 +114,7 @@ impl<F: Format> Settings<'_, F> {
         let morph = self.morph(Self::pick(toml, classic)[0], count, true);
         Art {
             // With a fault recorded, the level is read on only to find the others.
-            morph: morph.unwrap_or_else(|| Morph::new(Space::still(Figure::default()).into())),
+            morph: morph.unwrap_or_else(|| Morph::new(Keyframes::still(Figure::default()).into())),
             scale: self.amount((toml[1], 1.0), (classic[1], scale)),
         }
     }
@@ -172,9 +172,9 @@ impl<F: Format> Settings<'_, F> {
             link_distance: self.amount(("piece.link_distance", 25.0), ("maxSculptureSeparation", 10.0)),
             friction: self.amount(("piece.friction", 8.0), ("sculptureFriction", 1.0)),
             animation_seconds: self.positive(("piece.animation_time", 4.0), ("sculptureAnimationTime", 4.0)),
-            gains: Space::new(rows.collect()).unwrap_or_else(|| {
+            gains: Keyframes::new(rows.collect()).unwrap_or_else(|| {
                 self.0.refuse(name, "needs at least one row");
-                Space::still(Vec2::ZERO)
+                Keyframes::still(Vec2::ZERO)
             }),
         }
     }

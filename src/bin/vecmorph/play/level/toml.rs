@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use vecmorph::builtin::{self, SHAPES, SOUNDS, Shelf};
+use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::prelude::*;
+use vecmorph::source::Embedded;
 use vecmorph::source::range::Range;
 use vecmorph::source::toml::{self, Table, Value};
 use vecmorph::source::{Reference, Source};
@@ -72,12 +73,12 @@ impl<'a> Reader<'a> {
         &mut self,
         value: Value,
         count: usize,
-        shelf: Shelf,
+        folder: Embedded,
         parse: fn(&Source) -> Result<T>,
     ) -> Option<Vec<T>> {
         let mut read = |name: Value| {
             let source = match Reference::new(&self.file.source().sibling(""), name.text()?.as_ref()) {
-                Reference::BuiltIn(name) => builtin::find(&name, &[shelf]),
+                Reference::BuiltIn(name) => folder.get(&name),
                 Reference::File(path) => (self.open)(self.files.push_mut(path)),
             };
             source.and_then(|source| parse(&source)).map_or_else(|error| name.refuse_with(error), Some)

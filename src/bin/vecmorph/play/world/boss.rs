@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use vecmorph::fastrand::Rng;
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
-use vecmorph::space::mix;
 
 use super::enemy::Demise;
 use super::ship::Ship;

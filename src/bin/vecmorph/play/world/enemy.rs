@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use vecmorph::fastrand::Rng;
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
-use vecmorph::space::mix;
 
 use super::collage::on_edge;
 use super::shot::Shot;

@@ -1,7 +1,7 @@
 //! Shots and sparks, and what they touch.
 
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
-use vecmorph::space::mix;
 
 use super::{DT, Spot};
 use crate::play::level::Art;

@@ -33,7 +33,7 @@ impl Real for f64 {
 pub struct ControlPoint<T, N = f32> {
     /// The anchor, from 0 to 1.
     pub at: N,
-    /// The easing of the stretch up to the next anchor.
+    /// The easing of the segment up to the next anchor.
     pub ease: Ease,
     /// What is there.
     pub value: T,
@@ -48,9 +48,9 @@ impl<T, N> ControlPoint<T, N> {
 
 /// At least one control point, in order of strictly rising anchors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Space<T, N = f32>(Vec<ControlPoint<T, N>>);
+pub struct Keyframes<T, N = f32>(Vec<ControlPoint<T, N>>);
 
-/// Where a parameter falls in a [`Space`].
+/// Where a parameter falls in a [`Keyframes`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Place<N = f32> {
     /// The control point at or before the parameter.
@@ -59,7 +59,7 @@ pub struct Place<N = f32> {
     pub weight: N,
 }
 
-impl<T, N: Real> Space<T, N> {
+impl<T, N: Real> Keyframes<T, N> {
     /// Sorts `points` by anchor; among equal anchors the first wins. `None` if there are none.
     pub fn new(mut points: Vec<ControlPoint<T, N>>) -> Option<Self> {
         points.sort_by(|a, b| (a.at.into() + 0.0).total_cmp(&(b.at.into() + 0.0)));
@@ -251,13 +251,13 @@ mod tests {
     #[test]
     fn parameters_outside_the_anchors_are_clamped() {
         let points = [(0.75, 'c'), (0.25, 'a'), (0.75, 'x')];
-        let space = Space::new(points.map(|(at, value)| ControlPoint::new(at, value)).into()).unwrap();
-        assert_eq!(space.neighbours(0.5), (&'a', &'c', 0.5));
+        let keyframes = Keyframes::new(points.map(|(at, value)| ControlPoint::new(at, value)).into()).unwrap();
+        assert_eq!(keyframes.neighbours(0.5), (&'a', &'c', 0.5));
         for low in [-3.0, 0.0, 0.25, f32::NAN] {
-            assert_eq!(space.neighbours(low), (&'a', &'a', 0.0));
+            assert_eq!(keyframes.neighbours(low), (&'a', &'a', 0.0));
         }
         for high in [0.75, 1.0, f32::INFINITY] {
-            assert_eq!(space.neighbours(high), (&'c', &'c', 0.0));
+            assert_eq!(keyframes.neighbours(high), (&'c', &'c', 0.0));
         }
     }
 

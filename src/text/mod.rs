@@ -9,16 +9,16 @@ use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
 
 use crate::color::Color;
-use crate::error::{Fault, Result};
+use crate::error::{Diagnostic, Result};
 use crate::geom::{Affine2, Contour, Rect, Vec2, vec2};
+use crate::keyframes::Keyframes;
 use crate::morph::Morph;
 use crate::scene::Scene;
 use crate::shape::{Figure, Paint, Part, Shape, Style};
 use crate::source::read_bytes;
 use crate::source::toml::Keyword;
-use crate::space::Space;
 
-pub(crate) static BUNDLED_FONT: &[u8] = include_bytes!("../fonts/Inter-Medium.otf");
+pub(crate) static BUNDLED_FONT: &[u8] = include_bytes!("../../fonts/Inter-Medium.otf");
 /// From one baseline to the next, in font sizes.
 const LINE_HEIGHT: f32 = 1.3;
 
@@ -73,7 +73,7 @@ impl Keyword for Align {
 
 fn filled(contours: Vec<Contour>, color: Color) -> Shape {
     let style = Style { fill: Some(Paint::Solid(color)), ..Style::default() };
-    Space::still(Figure::new(vec![Part { contours, style, ..Part::default() }])).into()
+    Keyframes::still(Figure::new(vec![Part { contours, style, ..Part::default() }])).into()
 }
 
 impl Font {
@@ -88,7 +88,7 @@ impl Font {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Ok(Self::from_bytes(read_bytes(path, crate::limits::FILE_BYTES)?)
-            .ok_or_else(|| Fault::new(path, "not a TrueType or OpenType font with outlines"))?)
+            .ok_or_else(|| Diagnostic::new(path, "not a TrueType or OpenType font with outlines"))?)
     }
 
     /// A font from the bytes of its file; `None` if they are not one.

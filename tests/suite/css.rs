@@ -1,0 +1,1 @@
+//! CSS in SVG files.

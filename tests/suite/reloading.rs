@@ -1,0 +1,1 @@
+//! Watched files are reloaded.

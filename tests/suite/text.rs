@@ -1,0 +1,1 @@
+//! Text is laid out, ordered and given fonts.

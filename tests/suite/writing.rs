@@ -1,0 +1,1 @@
+//! Files are written without losing work.
