@@ -1,15 +1,16 @@
 //! MP4 and WebM files, made by `ffmpeg` from raw frames on its standard input.
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use super::{Animation, Frames, Kind, Timeline, refused};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::keyframes::mix;
+use crate::output::AtomicFile;
+use crate::output::temporary::{Subprocess, TemporaryFile};
 use crate::sound::{Mixer, Sound};
-use crate::source::AtomicFile;
 
 const FADE_SECONDS: f64 = 0.05;
 /// Players assume these colours of any video that says so, whatever its size.
@@ -26,46 +27,41 @@ fn literal(path: &Path) -> OsString {
 }
 
 pub fn save(film: &Animation, kind: Kind, path: &Path, frames: Frames) -> Result<()> {
-    let draft = AtomicFile::new(path)?;
-    let scratch = tempfile::tempdir().map_err(|cause| draft.failure(cause))?;
-    let (wav, log) = (scratch.path().join("sound.wav"), scratch.path().join("log"));
+    let file = AtomicFile::new(path)?;
     let mut command = Command::new("ffmpeg");
-    let input = format!(
-        "-v error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i -",
-        film.size.x, film.size.y, film.timeline.fps
-    );
-    command.args(input.split(' '));
-    if let Some(sound) = &film.sound {
-        record(sound, &film.timeline, &wav)?;
-        command.arg("-i").arg(literal(&wav));
+    let (size, fps) = (film.size, film.timeline.fps);
+    command.args(format!("-v error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {fps} -i -", size.x, size.y).split(' '));
+    let recorded = |sound| {
+        let wav = TemporaryFile::private().map_err(|cause| file.failure(cause))?;
+        record(sound, &film.timeline, &wav.path).map(|()| wav)
+    };
+    let wav = film.sound.as_ref().map(recorded).transpose()?;
+    if let Some(wav) = &wav {
+        command.args(["-f", "wav", "-i"]).arg(literal(&wav.path));
     }
     command.args(COLORS.split(' ')).args(if kind == Kind::Mp4 { MP4 } else { WEBM }.split_whitespace());
-    command.arg(literal(draft.temporary_path())).stdin(Stdio::piped()).stdout(Stdio::null());
-    command.stderr(std::fs::File::create(&log).map_err(|cause| draft.failure(cause))?);
-    let mut ffmpeg = command.spawn().map_err(|cause| match cause.kind() {
+    command.arg(literal(file.temporary_path()));
+    let (ffmpeg, mut input, mut errors) = Subprocess::spawn(&mut command).map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => {
             refused("video needs ffmpeg, which is not installed; install it, or write .gif or .apng")
         }
-        _ => draft.failure(cause),
+        _ => file.failure(cause),
     })?;
-
-    let mut input = ffmpeg.stdin.take().expect("it was piped");
-    let feed = || {
-        for image in frames {
-            if input.write_all(image?.pixels.as_flattened()).is_err() {
-                return Ok(false);
-            }
-        }
-        Ok::<_, Error>(true)
-    };
-    let fed = { feed }().inspect_err(|_| _ = ffmpeg.kill());
-    drop(input);
-    let status = ffmpeg.wait().map_err(|cause| draft.failure(cause))?;
-    if !(fed? && status.success()) {
-        let said = std::fs::read_to_string(log).unwrap_or_default();
-        return Err(draft.failure(format!("ffmpeg stopped ({status}) {}", said.trim())));
+    // Read all along, or a full pipe would stall it.
+    let listener = std::thread::spawn(move || {
+        let mut said = Vec::new();
+        errors.read_to_end(&mut said).map(|_| said)
+    });
+    let mut is_fed = true;
+    while is_fed && let Some(image) = frames.next() {
+        is_fed = input.write_all(image?.pixels.as_flattened()).is_ok();
     }
-    draft.commit()
+    drop(input);
+    let said = listener.join().ok().and_then(Result::ok).unwrap_or_default();
+    match ffmpeg.wait().map_err(|cause| file.failure(cause))? {
+        status if is_fed && status.success() => file.commit(),
+        status => Err(file.failure(format!("ffmpeg stopped ({status}) {}", String::from_utf8_lossy(&said).trim()))),
+    }
 }
 
 fn record(sound: &Sound, timeline: &Timeline, path: &Path) -> Result<()> {

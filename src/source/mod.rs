@@ -1,19 +1,23 @@
-//! Text on its way in from a file, and bytes on their way out to one.
+//! Text on its way in from a file. Each file that is read becomes an input of the run, which
+//! [`output`](crate::output) will not replace.
 
 pub mod classic;
+mod decode;
 mod embedded;
 pub(crate) mod pitch;
 pub mod toml;
 pub(crate) mod writer;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use decode::read_bytes;
 pub use embedded::Embedded;
 
 use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
+use crate::output::note_input;
+pub use crate::output::{AtomicFile, write_back as write_atomically};
 
 /// Text to parse, and the file it came from.
 #[derive(Clone, Debug)]
@@ -34,12 +38,15 @@ pub enum Reference {
 }
 
 impl Reference {
-    /// What `name` stands for in `folder`.
+    /// What `name` stands for in `folder`. A file that is named is an input, even if it is never read.
     pub fn new(folder: &Path, name: &Path) -> Self {
         let (path, is_bare) = (folder.join(name), name.components().count() == 1 && name.extension().is_none());
         match name.to_str() {
             Some(word) if is_bare && !path.exists() => Self::BuiltIn(word.to_ascii_lowercase()),
-            _ => Self::File(path),
+            _ => {
+                note_input(&path);
+                Self::File(path)
+            }
         }
     }
 }
@@ -49,7 +56,7 @@ impl Reference {
 pub enum Format {
     /// `.toml`
     Toml,
-    /// `.svg`
+    /// `.svg`, or `.svgz` when compressed
     Svg,
     /// Anything else: Transcend's lists of numbers.
     Classic,
@@ -60,7 +67,7 @@ impl Format {
     pub fn of(path: &Path) -> Self {
         match extension(path).as_str() {
             "toml" => Self::Toml,
-            "svg" => Self::Svg,
+            "svg" | "svgz" => Self::Svg,
             _ => Self::Classic,
         }
     }
@@ -79,32 +86,41 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(shown.map(|entry| entry.path()).collect())
 }
 
-/// The bytes of a file of at most `most`.
-pub(crate) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
-    let file = File::open(path).map_err(Error::reading(path))?;
-    let too_large = || Diagnostic::new(path, format!("larger than the limit of {} MB a file", most >> 20));
-    if file.metadata().map_err(Error::reading(path))?.len() > most {
-        return Err(too_large().into());
-    }
-    // Pipes and devices have no length to check beforehand.
-    let mut bytes = Vec::new();
-    file.take(most + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
-    if bytes.len() as u64 > most { Err(too_large().into()) } else { Ok(bytes) }
-}
-
 impl Source {
     /// Text that is already in memory, to be treated as the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self { path: path.into(), text: text.into() }
     }
 
-    /// Reads a file as UTF-8, or as its byte order mark says.
+    /// Reads a file as UTF-8, or as its byte order mark says. Bytes that are neither, as in an old
+    /// comment, become U+FFFD. A binary file is refused by its kind, and a compressed SVG is unpacked.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_up_to(path.as_ref(), limits::FILE_BYTES)
     }
 
+    /// As [`read`](Self::read), for text that will be saved again: it refuses a file with bytes
+    /// that the text cannot hold, and names their line.
+    pub fn read_strictly(path: impl AsRef<Path>) -> Result<Self> {
+        match Self::decode(path.as_ref(), limits::FILE_BYTES)? {
+            (source, true) => {
+                let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                Err(source
+                    .fault(offset, "this is not UTF-8, so saving would damage it; convert the file to UTF-8")
+                    .into())
+            }
+            (source, false) => Ok(source),
+        }
+    }
+
     pub(crate) fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self> {
-        Ok(Self::new(path, encoding_rs::UTF_8.decode(&read_bytes(path, most_bytes)?).0))
+        Ok(Self::decode(path, most_bytes)?.0)
+    }
+
+    /// The file's text, and whether any of it was malformed.
+    fn decode(path: &Path, most_bytes: u64) -> Result<(Self, bool)> {
+        let bytes = decode::read_text_bytes(path, most_bytes, Format::of(path) == Format::Svg)?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        Ok((Self::new(path, text), is_malformed))
     }
 
     /// A fault on the line that holds the byte at `offset`.
@@ -117,67 +133,6 @@ impl Source {
     pub fn sibling(&self, name: impl AsRef<Path>) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(name)
     }
-}
-
-/// A file that is being written. It replaces what is at its path only on
-/// [`commit`](Self::commit); dropped before that, it leaves no trace.
-pub struct AtomicFile {
-    path: PathBuf,
-    temporary: tempfile::NamedTempFile,
-}
-
-impl AtomicFile {
-    /// Starts a file that is to end up at `path`.
-    pub fn new(path: &Path) -> Result<Self> {
-        // Replace what a link points to, not the link.
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let existing = std::fs::metadata(&target).ok();
-        let start = || {
-            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-                return Err(io::Error::other("it is not a plain file"));
-            }
-            let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
-            let folder = target.parent().unwrap_or(Path::new(""));
-            let temporary = tempfile::Builder::new().prefix(".vecmorph-").make_in(folder, create)?;
-            existing.map_or(Ok(()), |existing| temporary.as_file().set_permissions(existing.permissions()))?;
-            Ok(temporary)
-        };
-        let temporary = start().map_err(|cause| Error::Write(path.into(), cause))?;
-        Ok(Self { path: target, temporary })
-    }
-
-    /// Where the bytes are until they are committed.
-    pub fn temporary_path(&self) -> &Path {
-        self.temporary.path()
-    }
-
-    /// A writer for the bytes. Flush it before committing.
-    pub fn writer(&self) -> BufWriter<&File> {
-        BufWriter::new(self.temporary.as_file())
-    }
-
-    /// Adds `bytes` to it.
-    pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.temporary.as_file().write_all(bytes).map_err(|cause| self.failure(cause))
-    }
-
-    /// Turns the failure of a write into an error that names this file.
-    pub fn failure(&self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-        Error::Write(self.path.clone(), io::Error::other(cause))
-    }
-
-    /// Moves the finished file into place.
-    pub fn commit(self) -> Result<()> {
-        self.temporary.as_file().sync_data().map_err(|cause| self.failure(cause))?;
-        self.temporary.persist(&self.path).map(drop).map_err(|failed| Error::Write(self.path, failed.error))
-    }
-}
-
-/// Writes `bytes` to `path`, all or nothing.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = AtomicFile::new(path)?;
-    draft.write(bytes)?;
-    draft.commit()
 }
 
 /// Checks a number read from any format, so that later stages can trust it.

@@ -6,7 +6,7 @@ use vecmorph::Result;
 use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
-use vecmorph::source::{Format, Source, write_atomically};
+use vecmorph::source::{Format, Source};
 
 use crate::{args, names};
 
@@ -15,16 +15,7 @@ pub fn run(args: &args::Convert) -> Result<()> {
     if Format::of(output) != Format::Toml {
         args::bad_usage("convert", format!("{} must end in .toml", output.display()));
     }
-    if args
-        .inputs
-        .iter()
-        .any(|input| input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output)))
-    {
-        args::bad_usage(
-            "convert",
-            format!("{} is an input, whose comments would be lost; write to another file", output.display()),
-        );
-    }
+    vecmorph::output::handle_signals();
     let folder = output.parent().unwrap_or(Path::new(""));
     let text = match &args.inputs[..] {
         // A built-in's comments are the reason to start from it.
@@ -44,5 +35,5 @@ pub fn run(args: &args::Convert) -> Result<()> {
         return Err(vecmorph::Error::Limit(format!("{} would be past the limit of 16 MB a file", output.display())));
     }
     Document::parse(&Source::new(output, &text))?;
-    write_atomically(output, text.as_bytes())
+    vecmorph::output::write(output, text.as_bytes())
 }

@@ -1,7 +1,5 @@
 //! `vecmorph render`: pictures and animations, with no window.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use indicatif::{ProgressBar, ProgressStyle};
 use vecmorph::Error;
 use vecmorph::export::{Animation, Drawing, Kind, Timeline, is_numbered};
@@ -19,8 +17,6 @@ const LONGER_SIDE: f32 = 512.0;
 const USUAL_FRAMES: usize = 60;
 /// The shape of a picture that has no one shape in it.
 const WIDE: Rect = Rect { min: Vec2::ZERO, max: vec2(16.0, 10.0) };
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The kind of film, or `None` for SVG.
 fn kind(args: &args::Render) -> Option<Kind> {
@@ -84,13 +80,7 @@ pub fn run(args: &args::Render) -> Result<()> {
     scene.background = background;
     let swarm = args.swarm.map(|count| Swarm::new(count, &mut fastrand::Rng::with_seed(0)));
 
-    // Stopping between frames lets the unfinished file be removed. Without the handler it is only left behind.
-    let _ = ctrlc::set_handler(|| {
-        // Whoever asks twice will not wait for the frame.
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    });
+    let shutdown = vecmorph::output::Shutdown::listen();
     let style =
         ProgressStyle::with_template("{bar:32} frame {pos} of {len}, {eta} left").expect("the template is valid");
     let progress = if frames > 1 { ProgressBar::new(frames as u64).with_style(style) } else { ProgressBar::hidden() };
@@ -114,7 +104,7 @@ pub fn run(args: &args::Render) -> Result<()> {
         }
         exhibits.iter_mut().for_each(|exhibit| exhibit.spin.advance(&exhibit.morph.get(), at, seconds));
         let image = target.render(&scene);
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if shutdown.is_requested() {
             return Err(Error::Refused(format!("interrupted at frame {frame}; no file is left half written")));
         }
         image

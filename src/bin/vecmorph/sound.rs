@@ -20,6 +20,7 @@ pub fn run(args: &args::Sound) -> Result<()> {
     let sound = Sound::parse(&names::source(&args.sound, &[SOUNDS])?)?;
     let cue = sound.cue().morph(args.at).morph_to(args.to.unwrap_or(args.at));
     if let Some(output) = &args.output {
+        vecmorph::output::handle_signals();
         return cue.save_wav(output, args.rate);
     }
     let speaker = Speaker::default();

@@ -1,0 +1,66 @@
+//! The files that this process has read.
+
+use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Paths, not inodes: an editor saves by renaming a new file over the old, which is then the input.
+struct Inputs {
+    paths: BTreeSet<PathBuf>,
+    /// The count at which those that are gone are next forgotten.
+    prune_at: usize,
+}
+
+const FEWEST_TO_PRUNE: usize = 256;
+
+static INPUTS: Mutex<Inputs> = Mutex::new(Inputs::new());
+
+fn inputs() -> MutexGuard<'static, Inputs> {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Inputs {
+    const fn new() -> Self {
+        Self { paths: BTreeSet::new(), prune_at: FEWEST_TO_PRUNE }
+    }
+
+    fn add(&mut self, path: PathBuf) {
+        if self.paths.len() >= self.prune_at {
+            self.paths.retain(|path| path.exists());
+            self.prune_at = FEWEST_TO_PRUNE.max(2 * self.paths.len());
+        }
+        self.paths.insert(path);
+    }
+}
+
+/// Protects the file at `path` from being replaced by this process, except by
+/// [`write_back`](super::write_back). Only a file that is read by other means than
+/// [`source`](crate::source) needs this.
+pub fn note_input(path: &Path) {
+    if let (true, Ok(path)) = (path.is_file(), std::path::absolute(path)) {
+        inputs().add(path);
+    }
+}
+
+/// Whether the file at `path`, of which `metadata` tells, is one of the inputs.
+pub fn is_input(path: &Path, metadata: &Metadata) -> bool {
+    // Comparing identities opens both files, which the lengths mostly spare.
+    let is_alike = |other: Metadata| other.is_file() && other.len() == metadata.len();
+    let is_same =
+        |input: &PathBuf| input.metadata().is_ok_and(is_alike) && same_file::is_same_file(input, path).unwrap_or(false);
+    inputs().paths.iter().any(is_same)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_that_come_and_go_are_forgotten_and_others_are_not() {
+        let (file, mut inputs) = (tempfile::NamedTempFile::new().unwrap(), Inputs::new());
+        inputs.add(file.path().into());
+        (0..5000).for_each(|index| inputs.add(file.path().with_extension(index.to_string())));
+        assert!(inputs.paths.len() <= FEWEST_TO_PRUNE && inputs.paths.contains(file.path()));
+    }
+}

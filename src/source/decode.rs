@@ -1,0 +1,80 @@
+//! From a file's bytes to its text, within a limit on size.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Diagnostic, Error, Result};
+use crate::output::note_input;
+
+/// How much of a file is searched for signs that it is not text.
+const HEAD_BYTES: usize = 4096;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The bytes of a file of at most `most`, which becomes an input of the run.
+pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
+    read_if(path, most, |_| Ok(()))
+}
+
+/// As [`read_bytes`], for a file that must be text, or may be text in gzip if it `may_be_zipped`.
+pub fn read_text_bytes(path: &Path, most: u64, may_be_zipped: bool) -> Result<Vec<u8>> {
+    let is_zipped = |bytes: &[u8]| may_be_zipped && bytes.starts_with(&GZIP_MAGIC);
+    let bytes = read_if(path, most, |head| if is_zipped(head) { Ok(()) } else { refuse_binary(path, head) })?;
+    if !is_zipped(&bytes) {
+        return Ok(bytes);
+    }
+    let mut inflated = Vec::new();
+    let outcome = flate2::read::MultiGzDecoder::new(&bytes[..]).take(most + 1).read_to_end(&mut inflated);
+    outcome.map_err(|cause| Diagnostic::new(path, format!("its gzip data is damaged: {cause}")))?;
+    if inflated.len() as u64 > most {
+        return Err(too_large(path, "unpacks to more", most));
+    }
+    refuse_binary(path, &inflated[..inflated.len().min(HEAD_BYTES)]).map(|()| inflated)
+}
+
+/// Reads a file whose first bytes `accept` has no fault with.
+fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
+    note_input(path);
+    (&file).take(HEAD_BYTES as u64).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    accept(&bytes)?;
+    // Pipes and devices have no length to check beforehand.
+    let length = file.metadata().map_err(Error::reading(path))?.len();
+    if length <= most {
+        file.take(most + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    }
+    if length.max(bytes.len() as u64) > most { Err(too_large(path, "larger", most)) } else { Ok(bytes) }
+}
+
+fn too_large(path: &Path, how: &str, most: u64) -> Error {
+    Diagnostic::new(path, format!("{how} than the limit of {} MB a file", most >> 20)).into()
+}
+
+fn refuse_binary(path: &Path, head: &[u8]) -> Result<()> {
+    match binary_kind(head) {
+        Some(kind) => Err(Diagnostic::new(path, format!("this is {kind}, where a text file is needed")).into()),
+        None => Ok(()),
+    }
+}
+
+/// What a file that starts with `head` is, such as "a video (MP4)", unless it is text.
+fn binary_kind(head: &[u8]) -> Option<String> {
+    use infer::MatcherType::*;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(head);
+    // Some signatures are two letters, with which text could start too.
+    let known = infer::get(head).filter(|kind| kind.matcher_type() != Text);
+    match known {
+        Some(kind) if is_malformed || text.contains('\0') || kind.extension() == "pdf" => {
+            let noun = match kind.matcher_type() {
+                Audio => "a sound recording",
+                Image => "a bitmap image",
+                Video => "a video",
+                Font => "a font",
+                App => "a program",
+                _ => "a binary file",
+            };
+            Some(format!("{noun} ({})", kind.extension().to_uppercase()))
+        }
+        _ => text.contains('\0').then(|| "a binary file".into()),
+    }
+}
