@@ -4,6 +4,7 @@
 //! knows how control points correspond; to blend or draw a shape, make a
 //! [`Morph`](crate::morph::Morph) of it.
 
+mod backdrop;
 pub(crate) mod classic;
 mod paint;
 pub(crate) mod path;

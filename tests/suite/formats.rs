@@ -196,3 +196,25 @@ fn written_toml_draws_the_same_and_keeps_awkward_text() {
         assert_eq!(unlike(&first, &second), 0);
     }
 }
+
+#[test]
+fn the_backdrop_is_night_unless_the_shape_would_be_lost_on_it() {
+    let (night, paper, grey) = (Color::hex(0x0d0f1c), Color::hex(0xf5f3ee), Color::hex(0x7c808c));
+    for name in builtin::SHAPES.names() {
+        assert_eq!(builtin::shape(name).unwrap().backdrop(), night, "{name}");
+    }
+    let square = |side: u32, paint: &str| format!("[[point.part]]\npath = 'M0 0h{side}v{side}H0Z'\n{paint}\n");
+    let [black, gold, white] = ["black", "gold", "white"].map(|color| square(90, &format!("fill = '{color}'")));
+    let (pupil, dot) = (square(30, "fill = 'black'"), square(5, "fill = 'red'"));
+    for (points, wanted) in [
+        (vec![String::new()], night),
+        (vec![gold.clone() + &pupil], night),
+        (vec![black.clone()], paper),
+        (vec![square(90, "border = '#223'") + &dot], paper),
+        (vec![gold, black.clone()], paper),
+        (vec![white, black], grey),
+    ] {
+        let points: Vec<_> = points.iter().map(String::as_str).collect();
+        assert_eq!(through(&points).shape().backdrop(), wanted, "{points:?}");
+    }
+}
