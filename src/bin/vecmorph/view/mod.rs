@@ -10,9 +10,8 @@ use std::fmt::Write;
 use gallery::Exhibit;
 use sound::Follower;
 use swarm::{Swarm, back_and_forth};
-use vecmorph::app::NIGHT;
 use vecmorph::prelude::*;
-use widgets::{BAR, Bar, INK};
+use widgets::{BAR, Bar};
 
 use crate::{args, names};
 
@@ -31,6 +30,10 @@ pub fn run(args: args::View) -> Result<()> {
         } else {
             Exhibit::fixed(&name, names::shape(path)?)
         });
+    }
+    for exhibit in &exhibits {
+        // A sound is read when it is first heard, but all its files must count as inputs before the run.
+        exhibit.morph.get().shape().sound.as_ref().map(Sound::find);
     }
     let exhibits = if exhibits.is_empty() { gallery::builtin() } else { exhibits };
     app.play(&mut Viewer {
@@ -176,6 +179,7 @@ impl Game for Viewer {
         if let Some(count) = self.swarm_size.take() {
             self.swarm = Some(Swarm::new(count, tick.random));
         }
+        self.exhibits.iter_mut().for_each(Exhibit::refresh);
         self.use_mouse(tick.input);
         self.use_keys(tick);
         tick.set_parameter(back_and_forth(self.phase));
@@ -201,6 +205,8 @@ impl Game for Viewer {
         let at = back_and_forth(phase);
         let shown = self.focus.map_or(&self.exhibits[..], |focus| &self.exhibits[focus..=focus]);
         self.label.clear();
+        scene.background =
+            if self.swarm.is_some() { gallery::shared_backdrop(shown) } else { gallery::backdrop(shown) };
         scene.set_view(self.camera(frame.size).to_pixels(frame.size));
         match (&self.swarm, self.focus) {
             (Some(swarm), _) => {
@@ -218,9 +224,7 @@ impl Game for Viewer {
 
         scene.start_hud();
         scene.set_view(Affine2::IDENTITY);
-        let label = Text::new(&self.label).at([24.0, 28.0]).color(INK);
-        scene.rect(label.bounds().grown(8.0), NIGHT.faded(0.85));
-        scene.text(label);
+        widgets::caption(scene, &self.label);
         let morph = self.focus.map(|focus| self.exhibits[focus].morph.get());
         let anchors = morph.iter().flat_map(|morph| morph.shape().points.points()).map(|point| point.at);
         Bar(frame.size).draw(scene, at, anchors, self.playing, self.hint());

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use vecmorph::prelude::*;
 
-pub const INK: Color = Color::hex(0xeef1ff);
-pub const DIM: Color = Color::hex(0x8b92b3);
+const INK: Color = Color::hex(0xeef1ff);
+const DIM: Color = Color::hex(0x8b92b3);
 const ACCENT: Color = Color::hex(0xff5fa2);
 /// The height of the strip at the bottom.
 pub const BAR: f32 = 64.0;
@@ -14,7 +14,34 @@ static PLAY: LazyLock<Morph> = LazyLock::new(|| Morph::silhouette("M-5 -7L7 0L-5
 static PAUSE: LazyLock<Morph> =
     LazyLock::new(|| Morph::silhouette("M-6 -7h4v14h-4ZM2 -7h4v14h-4Z").expect("the path is valid"));
 
-/// The strip along the bottom of a window of the given size.
+/// The colours of what the viewer draws straight onto a backdrop.
+pub struct Palette {
+    pub ink: Color,
+    pub dim: Color,
+    pub borders: Color,
+}
+
+impl Palette {
+    pub fn on(backdrop: Color) -> Self {
+        let (black, dark_green) = (Color::hex(0x07080f), Color::hex(0x00451f));
+        match backdrop.to_array()[1] {
+            ..0.3 => Self { ink: INK, dim: DIM, borders: Color::hex(0x5eff9e) },
+            0.3..0.7 => Self { ink: black, dim: black, borders: dark_green },
+            _ => Self { ink: black, dim: Color::hex(0x565c78), borders: Color::hex(0x008a3e) },
+        }
+    }
+}
+
+/// Writes in the top left corner, on a plate, since a shape may be panned under it.
+pub fn caption(scene: &mut Scene, text: &str) {
+    if !text.is_empty() {
+        let text = Text::new(text).at([24.0, 28.0]).color(Palette::on(scene.background).ink);
+        scene.rect(text.bounds().grown(8.0), scene.background.faded(0.85));
+        scene.text(text);
+    }
+}
+
+/// The strip along the bottom of a window of the given size. It is dark on every backdrop.
 pub struct Bar(pub Vec2);
 
 impl Bar {
@@ -37,7 +64,7 @@ impl Bar {
     pub fn draw(&self, scene: &mut Scene, at: f32, anchors: impl Iterator<Item = f32>, playing: bool, hint: &str) {
         let track = self.track();
         let place = |at: f32| vec2(track.min.x + at * track.size().x, track.center().y);
-        scene.rect(self.area(), Color::hex(0x161a2e).faded(0.94));
+        scene.rect(self.area(), Color::hex(0x161a2e).faded(0.97));
         scene.draw(if playing { &*PAUSE } else { &*PLAY }).at(self.button().center()).tint(INK);
         scene.rect(track, DIM.faded(0.4));
         scene.rect(Rect { max: vec2(place(at).x, track.max.y), ..track }, ACCENT);
