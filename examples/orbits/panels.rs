@@ -12,7 +12,7 @@ use crate::{Command, Orbits};
 const AU: f64 = 149_597_870.7;
 const CONTROLS: [[(&str, &str); 3]; 3] = [
     [("Arrows, drag", "orbit"), ("Click, [ ]", "select"), ("Space", "pause")],
-    [("Shift + up, down; scroll", "zoom"), ("Backspace", "select the parent"), ("< >", "warp")],
+    [("Shift + up, down; scroll", "zoom"), ("Backspace", "select the parent"), ("Comma, period", "warp")],
     [("F", "frame the children"), ("H", "hide the panels"), ("R", "restart")],
 ];
 

@@ -28,6 +28,7 @@ struct Keys {
     start: Key,
 }
 
+/// By position, so that they lie under one hand on any layout.
 const KEYS: [Keys; 2] = [
     Keys { left: Key::Left, right: Key::Right, thrust: Key::Up, fire: Key::Space, start: Key::Enter },
     Keys { left: Key::A, right: Key::D, thrust: Key::W, fire: Key::ShiftLeft, start: Key::Tab },
@@ -68,11 +69,12 @@ fn handle_window(tick: &mut Tick) {
 impl Game for Orni {
     fn update(&mut self, tick: &mut Tick) {
         handle_window(tick);
+        let input = tick.input.by_position();
         let controls = KEYS.map(|keys| Controls {
-            turn: tick.input.axis(keys.left, keys.right),
-            thrusts: tick.input.held(keys.thrust),
-            fires: tick.input.pressed(keys.fire),
-            starts: tick.input.pressed(keys.start),
+            turn: input.axis(keys.left, keys.right),
+            thrusts: input.held(keys.thrust),
+            fires: input.pressed(keys.fire),
+            starts: input.pressed(keys.start),
         });
         match &mut self.screen {
             Screen::Title(title) => {
@@ -99,7 +101,7 @@ impl Game for Orni {
         frame.scene.background = Color::BLACK;
         frame.scene.set_view(camera.to_pixels(frame.size));
         match &self.screen {
-            Screen::Title(title) => title.draw(frame.scene, &self.art, self.best, frame.between),
+            Screen::Title(title) => title.draw(frame.scene, &self.art, self.best, frame.layout, frame.between),
             Screen::Play(world) => self.show.draw(frame.scene, world, &self.art, frame.between),
         }
         frame.scene.start_hud();

@@ -50,6 +50,15 @@ fn assert_near(got: impl Into<Vec2>, wanted: [f32; 2], tolerance: f32) {
 }
 
 #[test]
+fn the_second_players_keys_stay_under_one_hand_on_azerty() {
+    let mut script = title();
+    script.input().layout.learn(Key::W, 'z', None);
+    script.tap(Key::Tab).wait(4.6);
+    let before = script.player(1).ship;
+    assert!(script.hold([Key::W], 0.5).player(1).ship.position.distance(before.position) > 1.0);
+}
+
+#[test]
 fn the_ship_turns_speeds_up_swells_and_coasts_along_its_heading() {
     let mut script = among(&[]);
     script.player(0).ship.position = vec2(50.0, 400.0);

@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 
 use vecmorph::fastrand::Rng;
+use vecmorph::input::Layout;
 use vecmorph::prelude::*;
 
-use crate::SCREEN;
 use crate::art::{Art, DIM, INK, PLAYERS};
 use crate::rules::DT;
+use crate::{KEYS, SCREEN};
 
 const FADE_SECONDS: f32 = 3.0;
 const LOGO_AT: f32 = FADE_SECONDS + 4.0;
@@ -81,7 +82,7 @@ impl Title {
         }
     }
 
-    pub fn draw(&self, scene: &mut Scene, art: &Art, best: u32, between: f32) {
+    pub fn draw(&self, scene: &mut Scene, art: &Art, best: u32, layout: &Layout, between: f32) {
         let seconds = self.seconds() + between * DT;
         let since_start = self.since_start(seconds);
         let rush = since_start.unwrap_or(0.0);
@@ -116,17 +117,18 @@ impl Title {
                 let opacity = if layer == 0 { 1.0 } else { 0.3 / f32::from(layer) };
                 stage.draw(&art.logo, placement).morph(shown / 1.2).fade(opacity * light * (4.0 * shown).min(1.0));
             }
-            self.prompt(scene, best, seconds, (shown - 0.3).clamp(0.0, 1.0) * light);
+            self.prompt(scene, best, layout, seconds, (shown - 0.3).clamp(0.0, 1.0) * light);
         }
     }
 
-    fn prompt(&self, scene: &mut Scene, best: u32, seconds: f32, opacity: f32) {
+    fn prompt(&self, scene: &mut Scene, best: u32, layout: &Layout, seconds: f32, opacity: f32) {
         scene.start_hud();
         let mut write = |text: &str, at: [f32; 2], size, color: Color| {
             scene.text(Text::new(text).at(at).size(size).align(Align::Center).color(color.faded(opacity)));
         };
         let blink = 0.75 + 0.25 * (5.0 * seconds).sin();
-        let seats = [(450.0, "Enter", "← ↑ →    Space"), (190.0, "Tab", "A W D    left Shift")];
+        let letters = [KEYS[1].left, KEYS[1].thrust, KEYS[1].right].map(|position| layout.label(position)).join(" ");
+        let seats = [(450.0, "Enter", "← ↑ →    Space"), (190.0, "Tab", &format!("{letters}    left Shift"))];
         for (seat, (x, start, keys)) in seats.into_iter().enumerate() {
             let (words, glow) =
                 if self.joined[seat] { ("Ready".into(), 1.0) } else { (format!("Press {start}"), blink) };

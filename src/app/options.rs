@@ -1,8 +1,11 @@
 //! The flags that every app takes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, FromArgMatches};
+
+use crate::error::{Error, Result};
+use crate::output;
 
 /// The flags that every app takes. Flatten them into your own `clap` parser to add others.
 #[derive(Args, Clone, Debug, Default)]
@@ -47,4 +50,24 @@ impl Options {
         let matches = Self::augment_args(clap::Command::new("app")).about(title.to_owned()).get_matches();
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+
+    /// Better to learn before a run than after it that its files cannot be written.
+    pub(super) fn check_outputs(&self) -> Result<()> {
+        self.record.iter().chain(&self.screenshot).try_for_each(|path| output::check(path))?;
+        match (&self.record, &self.screenshot) {
+            (Some(record), Some(screenshot)) if is_one_file(record, screenshot) => {
+                Err(Error::Refused(format!("{}: --record and --screenshot need a file each", record.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether both paths lead to the same file, which may be yet to be made.
+fn is_one_file(a: &Path, b: &Path) -> bool {
+    let place = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    same_file::is_same_file(a, b).unwrap_or_else(|_| place(a) == place(b))
 }

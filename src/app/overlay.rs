@@ -13,7 +13,6 @@ pub struct Overlay {
     /// Of the last tick that showed it.
     shapes: Vec<egui::epaint::ClippedShape>,
     textures: egui::TexturesDelta,
-    pixels_per_point: Option<f32>,
     was_shown: bool,
 }
 
@@ -28,8 +27,9 @@ impl Overlay {
     pub fn start_tick(&mut self, input: &Input, seconds: f64) -> Input {
         let either = |left, right| input.held(left) || input.held(right);
         let (shift, ctrl) = (either(Key::ShiftLeft, Key::ShiftRight), either(Key::ControlLeft, Key::ControlRight));
-        let modifiers =
-            Modifiers { shift, ctrl, command: ctrl, alt: either(Key::AltLeft, Key::AltRight), mac_cmd: false };
+        // Both Ctrl and Cmd give shortcuts, so that a recording does the same on every system.
+        let (alt, mac_cmd) = (either(Key::AltLeft, Key::AltRight), either(Key::SuperLeft, Key::SuperRight));
+        let modifiers = Modifiers { shift, ctrl, alt, mac_cmd, command: ctrl || mac_cmd };
         let pos = egui::pos2(input.pointer.x, input.pointer.y);
         let events = &mut self.raw.events;
         events.clear();
@@ -62,6 +62,9 @@ impl Overlay {
         self.raw.screen_rect =
             Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(input.size.x, input.size.y)));
         self.raw.time = Some(seconds);
+        // Widgets snap to the display's pixels, so a replay needs the scale at which it was recorded.
+        self.raw.viewports.entry(self.raw.viewport_id).or_default().native_pixels_per_point =
+            input.display_scale.map(|scale| scale.clamp(0.25, 8.0));
         self.shapes.clear();
         let mut left = input.clone();
         if std::mem::take(&mut self.was_shown) {
@@ -75,8 +78,7 @@ impl Overlay {
     }
 
     pub fn show(&mut self, contents: impl FnMut(&mut egui::Ui)) {
-        let mut raw = self.raw.clone();
-        raw.viewports.entry(raw.viewport_id).or_default().native_pixels_per_point = self.pixels_per_point;
+        let raw = self.raw.clone();
         self.raw.events.clear();
         let output = self.context.run_ui(raw, contents);
         self.textures.append(output.textures_delta);
@@ -123,6 +125,5 @@ impl OverlayPainter {
         };
         queue.submit(renderer.update_buffers(device, queue, commands, &jobs, &screen));
         renderer.render(&mut begin_pass(commands, target, None).forget_lifetime(), &jobs, &screen);
-        overlay.pixels_per_point = Some(scale);
     }
 }

@@ -11,10 +11,11 @@ use serde_json::{Map, Value};
 
 use crate::error::{Diagnostic, Result};
 use crate::input::Input;
-use crate::limits;
-use crate::source::{AtomicFile, Source, write_atomically};
+use crate::source::Source;
+use crate::{limits, output};
 
-const FORMAT: u32 = 1;
+/// Format 1 knew nothing of keyboard layouts, so it plays as on a US keyboard.
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -39,17 +40,9 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(path: &Path, seed: u64, ticks_per_second: u32) -> Result<Self> {
-        // Better to learn now than after the game that it cannot be written.
-        AtomicFile::new(path)?;
+    pub fn new(path: &Path, seed: u64, ticks_per_second: u32) -> Self {
         let header = serde_json::json!(Header { vecmorph_replay: FORMAT, seed, ticks_per_second });
-        Ok(Self {
-            path: path.into(),
-            text: format!("{header}\n"),
-            expected: Input::default(),
-            ticks: 0,
-            is_saved: false,
-        })
+        Self { path: path.into(), text: format!("{header}\n"), expected: Input::default(), ticks: 0, is_saved: false }
     }
 
     pub fn add(&mut self, input: &Input) {
@@ -65,7 +58,7 @@ impl Recorder {
 
     pub fn save(&mut self) -> Result<()> {
         self.is_saved = true;
-        write_atomically(&self.path, format!("{}[{},null]\n", self.text, self.ticks).as_bytes())
+        output::write(&self.path, format!("{}[{},null]\n", self.text, self.ticks).as_bytes())
     }
 }
 

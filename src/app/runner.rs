@@ -1,27 +1,21 @@
 //! Steps a game through simulated time. It knows nothing of windows.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
-
-use super::painter::Easel;
+use super::game::{Frame, Game, NIGHT, Requests, Tick};
 use super::replay::{Recorder, Replay};
+use super::setup::App;
 use super::timings::{Phase, Timings};
-use super::{App, Frame, Game, NIGHT, Requests, Tick};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::input::Input;
+use crate::output::Shutdown;
 use crate::render::{Effect, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
 /// The most time that one frame catches up on. After a longer stall the game has simply paused.
 const LONGEST_STEP: f64 = 0.25;
-/// How long before a screenshot effects with memory start to be drawn.
-const MEMORY_SECONDS: f64 = 0.6;
 const MOST_ERROR_LINES: usize = 6;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The game comes last, so that any runner serves as one of `dyn Game`.
 pub struct Runner<G: ?Sized> {
@@ -39,6 +33,8 @@ pub struct Runner<G: ?Sized> {
     #[cfg(feature = "egui")]
     pub overlay: super::overlay::Overlay,
     recorder: Option<Recorder>,
+    /// Lets a run that has something to save or print end in good order on Ctrl+C.
+    shutdown: Option<Shutdown>,
     replay: Option<(Replay, Input)>,
     /// Where the last tick's drawing ends.
     mark: Mark,
@@ -67,11 +63,9 @@ impl<G> Runner<G> {
             .map(|replay| replay.header.seed)
             .or(app.options.seed)
             .unwrap_or_else(|| fastrand::u32(..).into());
-        let recorder = app.options.record.as_ref().map(|path| Recorder::new(path, seed, rate)).transpose()?;
-        if recorder.is_some() {
-            // It fails only if the program has a handler of its own.
-            let _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
-        }
+        // Everything has been read by now, so the run's inputs are known.
+        app.options.check_outputs()?;
+        let recorder = app.options.record.as_ref().map(|path| Recorder::new(path, seed, rate));
         let asked = app.options.seconds.map(|seconds| (seconds * f64::from(rate)).round() as u64);
         Ok(Self {
             end: asked.or(replay.as_ref().map(|replay| replay.ticks)),
@@ -85,6 +79,7 @@ impl<G> Runner<G> {
             requests: Requests::default(),
             #[cfg(feature = "egui")]
             overlay: Default::default(),
+            shutdown: (recorder.is_some() || app.options.timings).then(Shutdown::listen),
             ticks: 0,
             owed: 1.0,
             last_drawn: 0.0,
@@ -107,6 +102,11 @@ impl<G: Game + ?Sized> Runner<G> {
         self.input().size.max(Vec2::ONE)
     }
 
+    /// The simulated time until the run ends, if that is known.
+    pub fn seconds_left(&self) -> Option<f64> {
+        Some(self.end?.saturating_sub(self.ticks) as f64 / f64::from(self.app.ticks_per_second))
+    }
+
     pub fn tick(&mut self) {
         let rate = f64::from(self.app.ticks_per_second);
         let input = match &mut self.replay {
@@ -122,7 +122,7 @@ impl<G: Game + ?Sized> Runner<G> {
         if let Some(recorder) = &mut self.recorder {
             recorder.add(input);
         }
-        let started = Instant::now();
+        let started = self.timings.start();
         self.scene.clear();
         self.game.update(&mut Tick {
             #[cfg(feature = "egui")]
@@ -144,9 +144,10 @@ impl<G: Game + ?Sized> Runner<G> {
         if let Some(size) = self.requests.size.take_if(|_| self.app.options.headless) {
             self.live.size = size;
         }
-        self.finished =
-            self.requests.quit || self.end.is_some_and(|end| self.ticks >= end) || INTERRUPTED.load(Ordering::Relaxed);
-        self.app.output.advance(rate.recip(), self.app.options.mute || self.app.options.headless);
+        self.finished |= self.requests.quit
+            || self.end.is_some_and(|end| self.ticks >= end)
+            || self.shutdown.as_ref().is_some_and(Shutdown::is_requested);
+        self.app.audio_output.advance(rate.recip(), self.app.options.mute || self.app.options.headless);
         self.mark = self.scene.mark();
     }
 
@@ -163,7 +164,7 @@ impl<G: Game + ?Sized> Runner<G> {
     pub fn draw(&mut self, frame_ms: Option<f32>) -> Moment {
         let (size, between) = (self.seen_size(), self.owed.min(1.0));
         let time = (self.ticks as f64 - 1.0 + between) / f64::from(self.app.ticks_per_second);
-        let started = Instant::now();
+        let started = self.timings.start();
         self.scene.rewind(self.mark);
         self.effects.clear();
         let (scene, audio, seconds) = (&mut self.scene, self.app.audio(), time as f32);
@@ -171,6 +172,7 @@ impl<G: Game + ?Sized> Runner<G> {
             scene,
             effects: &mut self.effects,
             audio,
+            layout: &self.replay.as_ref().map_or(&self.live, |(_, input)| input).layout,
             size,
             between: between as f32,
             seconds,
@@ -185,31 +187,6 @@ impl<G: Game + ?Sized> Runner<G> {
             parameter: self.requests.parameter,
             pointer: self.input().pointer / size,
             level: self.app.audio().level(),
-        }
-    }
-}
-
-impl Runner<dyn Game + '_> {
-    pub fn run_headless(&mut self) -> Result<()> {
-        let Some(path) = self.app.options.screenshot.clone() else {
-            while !self.finished {
-                self.tick();
-                if self.app.options.timings {
-                    self.draw(None);
-                }
-            }
-            return Ok(());
-        };
-        let (mut easel, has_memory) = (Easel::new()?, self.app.effects.iter().any(|effect| effect.get().has_memory()));
-        let remembered = (MEMORY_SECONDS * f64::from(self.app.ticks_per_second)) as u64;
-        loop {
-            self.tick();
-            if self.finished || has_memory && self.end.is_some_and(|end| self.ticks + remembered >= end) {
-                easel.paint(self)?;
-            }
-            if self.finished {
-                return easel.read()?.save_png(path);
-            }
         }
     }
 

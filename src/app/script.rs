@@ -2,9 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::game::Game;
+use super::options::Options;
 use super::painter::Easel;
 use super::runner::Runner;
-use super::{App, Game, Options};
+use super::setup::App;
 use crate::error::Result;
 use crate::geom::Vec2;
 use crate::input::{Input, Key};

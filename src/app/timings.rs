@@ -20,6 +20,11 @@ impl Timings {
         Self(are_wanted.then(Default::default))
     }
 
+    /// The start of a phase.
+    pub fn start(&self) -> Instant {
+        Instant::now()
+    }
+
     /// Notes that a phase has just ended.
     pub fn add(&mut self, phase: Phase, started: Instant) {
         if let Some(phases) = &mut self.0 {

@@ -6,10 +6,11 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::Game;
+use super::game::Game;
+use super::keyboard;
 use super::runner::Runner;
 use super::surface::Screen;
 use super::timings::Phase;
@@ -46,12 +47,13 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
         next_frame: Instant::now(),
         frame_ms: None,
         recovered: None,
-        outcome: Ok(()),
+        modifiers: ModifiersState::empty(),
+        outcome: None,
     };
     events
         .run_app(&mut handler)
         .map_err(|error| Error::Window(format!("the window failed: {error}"), Some(error.into())))?;
-    handler.outcome
+    handler.outcome.unwrap_or(Ok(()))
 }
 
 struct Handler<'a, 'b> {
@@ -64,7 +66,9 @@ struct Handler<'a, 'b> {
     frame_ms: Option<f32>,
     /// When the GPU was last opened again.
     recovered: Option<Instant>,
-    outcome: Result<()>,
+    modifiers: ModifiersState,
+    /// Set when it is the app that ends the event loop, which then returns.
+    outcome: Option<Result<()>>,
 }
 
 impl Handler<'_, '_> {
@@ -107,6 +111,7 @@ impl Handler<'_, '_> {
         if size.width > 0.0 && size.height > 0.0 {
             self.runner.live.size = vec2(size.width, size.height);
         }
+        self.runner.live.display_scale = Some(screen.window.scale_factor() as f32);
         #[cfg(feature = "gamepad")]
         self.gamepads.poll(&mut self.runner.live);
         self.runner.advance(seconds);
@@ -135,7 +140,7 @@ impl Handler<'_, '_> {
 
     fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() || self.runner.finished {
-            self.outcome = outcome;
+            self.outcome.get_or_insert(outcome);
             events.exit();
         }
     }
@@ -151,23 +156,16 @@ impl ApplicationHandler for Handler<'_, '_> {
         let input = &mut self.runner.live;
         let scale = self.screen.as_ref().map_or(1.0, |screen| screen.window.scale_factor() as f32);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
+                self.runner.finished = true;
+                self.settle(events, Ok(()));
+            }
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => input.release_all(),
             // Synthetic presses are keys that were already down when the focus arrived.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                input.text.extend(
-                    event
-                        .text
-                        .iter()
-                        .flat_map(|text| text.chars())
-                        .filter(|letter| event.state.is_pressed() && !letter.is_control()),
-                );
-                if let PhysicalKey::Code(code) = event.physical_key
-                    && let Some(key) = Key::from_code(code).filter(|_| !event.repeat)
-                {
-                    self.runner.requests.toggles_fullscreen ^= key == Key::F11 && event.state.is_pressed();
-                    input.set(key, event.state.is_pressed());
-                }
+                self.runner.requests.toggles_fullscreen ^=
+                    keyboard::feed(input, &event, self.modifiers) == Some(Key::F11);
             }
             WindowEvent::MouseInput { state, button, .. } => match button {
                 MouseButton::Left => input.set(Key::MouseLeft, state.is_pressed()),
@@ -198,7 +196,13 @@ impl ApplicationHandler for Handler<'_, '_> {
         }
     }
 
+    /// After Cmd+Q on macOS the process ends here, and `run_app` never returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        match (self.runner.finish(), &mut self.outcome) {
+            (finished, Some(outcome @ Ok(()))) => *outcome = finished,
+            (Err(error), _) => log::error!("{error}"),
+            (Ok(()), _) => {}
+        }
         // The surface must go before its display does.
         self.screen = None;
     }

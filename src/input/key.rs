@@ -4,8 +4,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 macro_rules! keys {
     ($($key:ident $(= $code:ident)?),*; $($button:ident: $doc:literal,)*) => {
-        /// A button of a mouse or gamepad, or a key by where it is on a US keyboard.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        /// A button of a mouse or gamepad, or a key.
+        ///
+        /// `Key::A` is the key that types A on the user's layout, so a hint can name it. Layouts with no
+        /// Latin letters have them where a US keyboard does. For keys that are chosen for where they
+        /// lie, such as WASD, see [`Input::by_position`](super::Input::by_position).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Key {
             $(#[doc = concat!("The ", stringify!($key), " key.")] $key,)*
@@ -36,7 +40,7 @@ keys! {
     Digit8, Digit9, F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12, Left = ArrowLeft, Right = ArrowRight,
     Up = ArrowUp, Down = ArrowDown, Space, Enter, Escape, Tab, Backspace, Delete, Home, End, PageUp, PageDown,
     Minus, Equal, BracketLeft, BracketRight, Backslash, Semicolon, Quote, Backquote, Comma, Period, Slash,
-    ShiftLeft, ShiftRight, ControlLeft, ControlRight, AltLeft, AltRight;
+    ShiftLeft, ShiftRight, ControlLeft, ControlRight, AltLeft, AltRight, SuperLeft, SuperRight;
     MouseLeft: "The main mouse button.",
     MouseMiddle: "The wheel, pressed.",
     MouseRight: "The menu button.",
@@ -61,6 +65,10 @@ impl Key {
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].1
     }
+
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().map(|(key, _)| *key)
+    }
 }
 
 /// One bit for each key.
@@ -79,7 +87,7 @@ impl Keys {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Key> {
-        Key::ALL.iter().map(|(key, _)| *key).filter(move |key| self.has(*key))
+        Key::all().filter(move |key| self.has(*key))
     }
 }
 

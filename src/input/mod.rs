@@ -1,9 +1,11 @@
 //! What the user is doing, as plain data that a test can script.
 
 mod key;
+mod layout;
 
 pub use key::Key;
 use key::Keys;
+pub use layout::Layout;
 use serde::{Deserialize, Serialize};
 
 use crate::geom::Vec2;
@@ -26,6 +28,11 @@ pub struct Input {
     pub left_stick: Vec2,
     /// As `left_stick`.
     pub right_stick: Vec2,
+    /// What is known of the user's keyboard.
+    pub layout: Layout,
+    /// The display's pixels for each of the window's, if there is a display. Panels are laid out to fit them.
+    pub(crate) display_scale: Option<f32>,
+    /// These three hold positions, so that a key is let up whatever it has come to mean.
     held: Keys,
     pressed: Keys,
     released: Keys,
@@ -34,12 +41,12 @@ pub struct Input {
 impl Input {
     /// Whether `key` is down, or was at any time since the last tick.
     pub fn held(&self, key: Key) -> bool {
-        self.held.has(key) || self.pressed.has(key)
+        self.layout.names(Keys(self.held.0 | self.pressed.0)).has(key)
     }
 
     /// Whether `key` went down since the last tick.
     pub fn pressed(&self, key: Key) -> bool {
-        self.pressed.has(key)
+        self.layout.names(self.pressed).has(key)
     }
 
     /// Whether any of `keys` is [held](Self::held).
@@ -54,7 +61,7 @@ impl Input {
 
     /// Whether `key` went up since the last tick.
     pub fn released(&self, key: Key) -> bool {
-        self.released.has(key)
+        self.layout.names(self.released).has(key)
     }
 
     /// −1 while only `negative` is held, 1 while only `positive` is, and otherwise 0.
@@ -62,7 +69,18 @@ impl Input {
         f32::from(i8::from(self.held(positive)) - i8::from(self.held(negative)))
     }
 
-    /// Puts `key` down or lets it up. Repeats change nothing.
+    /// The same input, with each key named by its position on a US keyboard. This suits keys that are
+    /// chosen for where they lie, such as WASD or a piano's rows. Hints name them with [`Layout::label`].
+    ///
+    /// Most desktops tell what a key types only as it is pressed. Until then a position keeps its US
+    /// label, and the user's key of that name stands in for it.
+    pub fn by_position(&self) -> Self {
+        let [held, pressed, released] =
+            [self.held, self.pressed, self.released].map(|positions| self.layout.with_stand_ins(positions));
+        Self { held, pressed, released, layout: Layout::default(), text: self.text.clone(), ..*self }
+    }
+
+    /// Puts a button, or the key at a position, down or lets it up. Repeats change nothing.
     pub fn set(&mut self, key: Key, down: bool) {
         let changed = Keys::of([key]).0 & if down { !self.held.0 } else { self.held.0 };
         self.held.0 ^= changed;
@@ -88,9 +106,9 @@ impl Input {
 
     /// Each key that went down or up since the last tick, with whether it went down.
     pub fn changes(&self) -> impl Iterator<Item = (Key, bool)> {
-        Keys(self.pressed.0 | self.released.0).iter().flat_map(|key| {
+        self.layout.names(Keys(self.pressed.0 | self.released.0)).iter().flat_map(|key| {
             // One that did both did last whatever left it as it is.
-            let last = self.held.has(key);
+            let last = self.layout.names(self.held).has(key);
             [(key, !last), (key, last)].into_iter().skip(usize::from(!(self.pressed(key) && self.released(key))))
         })
     }

@@ -1,6 +1,8 @@
 //! The app runner with no window: replays, the overlay and effects.
 
-use vecmorph::app::Options;
+use std::ops::Range;
+
+use vecmorph::app::{Options, Script};
 use vecmorph::prelude::*;
 use vecmorph::render::Image;
 use vecmorph::{builtin, egui};
@@ -54,7 +56,88 @@ fn a_recording_of_the_first_format_plays_its_input_and_seed_and_records_as_itsel
             .map(|line| line.parse().unwrap())
             .collect::<Vec<serde_json::Value>>()
     };
-    assert_eq!(lines("again.jsonl"), lines("run.jsonl"));
+    assert_eq!(lines("again.jsonl")[1..], lines("run.jsonl")[1..]);
+}
+
+#[test]
+fn no_input_is_recorded_or_pictured_over_and_the_run_does_not_start() {
+    let folder = Folder::new();
+    recording(&folder, "[1,null]");
+    folder.write("art/a.toml", "sound = 'pair'\n[[point]]\nsvg = 'b.svg'");
+    folder.write("art/b.svg", "<svg xmlns='http://www.w3.org/2000/svg'><path d='M0 0H9V9Z'/></svg>");
+    folder.write("art/pair", "half half");
+    folder.write("art/half", crate::reloading::classic_sound(0.5));
+    folder.write("my.wgsl", "fn effect(uv: vec2f) -> vec4f { return picture(uv); }");
+    folder.run("play --copy-levels levels");
+    std::fs::hard_link(folder.path("art/a.toml"), folder.path("linked.png")).unwrap();
+    for (run, input) in [
+        ("view art/a.toml", "art/a.toml"),
+        ("view art/a.toml", "levels/../art/./a.toml"),
+        ("view art/a.toml", "linked.png"),
+        ("view art/a.toml", "art/b.svg"),
+        ("view star art/a.toml", "art/half"),
+        ("view --post my.wgsl", "my.wgsl"),
+        ("view --replay run.jsonl", "run.jsonl"),
+        ("play levels", "levels/frost/boss.toml"),
+    ] {
+        let before = std::fs::read(folder.path(input)).unwrap();
+        for flag in ["--record", "--screenshot"] {
+            // A run that started would print its timings.
+            let mut command = folder.command(&format!("{run} --headless --timings --seconds 0.1 {flag} {input}"));
+            let output = command.output().unwrap();
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.code() == Some(1) && said.contains("an input") && !said.contains("median"), "{said}");
+        }
+        assert_eq!(std::fs::read(folder.path(input)).unwrap(), before);
+    }
+    folder.assert_says("view --headless --seconds 1 --record new.png --screenshot art/../new.png", 1, "a file each");
+}
+
+#[test]
+fn panels_get_the_keys_of_the_users_layout() {
+    struct Note(String, Vec<egui::Key>);
+    impl Game for Note {
+        fn update(&mut self, tick: &mut Tick) {
+            tick.overlay(|ui| {
+                ui.text_edit_singleline(&mut self.0).request_focus();
+                self.1.extend(ui.input(|input| input.keys_down.clone()));
+            });
+        }
+        fn draw(&mut self, _: &mut Frame) {}
+    }
+    let mut note = Script::new(Note("le".into(), Vec::new()));
+    note.wait(2.0).input().layout.learn(Key::W, 'z', Some('z'));
+    note.input().text.push('z');
+    note.tap(Key::W).wait(2.0);
+    assert_eq!((&note.0[..], &note.1[..]), ("lez", &[egui::Key::Z][..]));
+    assert_eq!(note.hold([Key::ControlLeft, Key::W], 0.1).0, "le");
+}
+
+#[test]
+fn the_viewer_shows_each_shape_on_a_backdrop_that_contrasts() {
+    let folder = Folder::new();
+    for color in ["black", "white"] {
+        folder.write(&format!("{color}.toml"), format!("[[point]]\npath = 'M0 0H1V1H0Z'\nfill = '{color}'"));
+    }
+    let shot = |shapes: &str| {
+        folder.run(&format!("view {shapes} --headless --seconds 0.1 --screenshot shot.png"));
+        read_png(&folder.path("shot.png"))
+    };
+    let contrast = |image: &Image, xs: Range<u32>, ys: Range<u32>| {
+        let greens = xs.flat_map(|x| ys.clone().map(move |y| image.pixel(x, y)[1]));
+        greens.clone().max().unwrap() - greens.min().unwrap()
+    };
+    let alone = shot("black.toml");
+    assert!(alone.pixel(640, 330)[1] == 0 && alone.pixel(200, 330)[1] > 200);
+    assert!(contrast(&alone, 24..100, 20..36) > 150, "its name");
+    for shapes in ["black.toml white.toml", "white.toml black.toml"] {
+        let both = shot(shapes);
+        for middle in [326, 954] {
+            assert!(contrast(&both, middle..middle + 260, 300..301) > 200, "{shapes}");
+            assert!(contrast(&both, middle - 40..middle + 40, 570..590) > 80, "the names of {shapes}");
+        }
+    }
+    assert!((80..170).contains(&shot("black.toml white.toml --swarm 2 --seed 1").pixel(1279, 0)[1]));
 }
 
 #[test]

@@ -147,6 +147,46 @@ fn a_recorded_session_replays_to_the_same_picture_and_keys_are_let_go_with_the_f
 }
 
 #[test]
+fn a_letter_is_the_key_that_types_it_on_any_layout_and_the_recording_replays_alike() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    folder.write("square.toml", "[[point]]\npath = 'M0 0H1V1H0Z'\nfill = 'red'");
+    // X's codes for keys that must not quit, for the one that shows borders, and for the one that quits.
+    for (layout, idle, b, q) in [("fr", 24, 56, 38), ("us -variant dvorak", 24, 57, 53), ("ru", 38, 56, 24)] {
+        desktop.tool("setxkbmap", layout);
+        let mut command = folder.command("view square.toml --mute --timings --record a.jsonl");
+        let mut viewer = Running::start(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()));
+        desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
+        desktop.tool("xdotool", &format!("search --name vecmorph windowfocus --sync key {idle} sleep 0.3 key {b}"));
+        let is_faded = |image: &Image| (80..120).contains(&image.pixel(640, 330)[0]);
+        desktop.wait_to_see("the borders", is_faded);
+        desktop.tool("xdotool", &format!("key {q}"));
+        assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+        let said = std::io::read_to_string(viewer.0.stderr.take().unwrap()).unwrap();
+        assert_eq!(said.matches("whole frame: median").count(), 1, "{said}");
+        folder.run("view square.toml --headless --replay a.jsonl --screenshot a.png");
+        assert!(is_faded(&read_png(&folder.path("a.png"))), "{layout}");
+    }
+}
+
+#[test]
+fn the_viewer_follows_its_working_folder_being_deleted_and_made_again() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    let write = |fill: &str| folder.write("art/a.toml", format!("[[point]]\npath = 'M0 0H1V1H0Z'\nfill = '{fill}'"));
+    write("red");
+    let mut command = folder.command("view a.toml --mute");
+    command.current_dir(folder.path("art")).env("DISPLAY", &desktop.display).stderr(Stdio::null());
+    let _viewer = Running::start(&mut command);
+    desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
+    std::fs::remove_dir_all(folder.path("art")).unwrap();
+    write("black");
+    desktop.wait_to_see("the new shape on a pale backdrop", |image| {
+        image.pixel(640, 330) == [0, 0, 0, 255] && image.pixel(200, 330)[1] > 200
+    });
+}
+
+#[test]
 fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
     let desktop = Desktop::new();
     let (folder, text) = (

@@ -7,8 +7,9 @@ use include_dir::{Dir, include_dir};
 use vecmorph::Error;
 use vecmorph::assets::{Live, Watcher};
 use vecmorph::error::Diagnostic;
+use vecmorph::output::{self, Shutdown};
 use vecmorph::prelude::*;
-use vecmorph::source::{Format, Source, write_atomically};
+use vecmorph::source::{Format, Source};
 
 use super::level::{Level, classic, toml};
 
@@ -36,11 +37,13 @@ pub fn built_in() -> Result<Vec<Entry>> {
 /// Writes the built-in levels' files into a new folder.
 pub fn copy_built_in(folder: &Path) -> Result<()> {
     let create = |folder: &Path| std::fs::create_dir(folder).map_err(|cause| Error::Write(folder.into(), cause));
+    // It takes a moment, and half a copy would stand in the way of the next try.
+    let _shutdown = Shutdown::listen();
     create(folder)?;
     let mut files = CAMPAIGN.files().chain(CAMPAIGN.dirs().flat_map(Dir::files));
     let copied = CAMPAIGN.dirs().try_for_each(|inner| create(&folder.join(inner.path())));
     let copied =
-        copied.and_then(|()| files.try_for_each(|file| write_atomically(&folder.join(file.path()), file.contents())));
+        copied.and_then(|()| files.try_for_each(|file| output::write(&folder.join(file.path()), file.contents())));
     // The folder was made just now, so it holds nothing of the user's.
     copied.inspect_err(|_| _ = std::fs::remove_dir_all(folder))
 }
@@ -76,7 +79,7 @@ pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
     paths.sort_by_cached_key(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let number = name.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty());
-        (number.and_then(|digits| digits.parse().ok()).unwrap_or(u64::MAX), name)
+        (number.and_then(|digits| digits.parse().ok()).unwrap_or(u64::MAX), name, path.clone())
     });
     Ok(paths)
 }

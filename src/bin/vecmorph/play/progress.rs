@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vecmorph::Error;
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
-use vecmorph::source::{Source, write_atomically};
+use vecmorph::source::Source;
+use vecmorph::{Error, output};
 
 const FORMAT: u32 = 1;
 pub const FULL_VOLUME: u8 = 10;
@@ -67,7 +67,7 @@ impl Progress {
         change(&mut saved);
         let folder = file.parent().unwrap_or(file);
         std::fs::create_dir_all(folder).map_err(|cause| Error::Write(folder.into(), cause))?;
-        write_atomically(file, &serde_json::to_vec_pretty(&saved).expect("its keys are text"))
+        output::write_back(file, &serde_json::to_vec_pretty(&saved).expect("its keys are text"))
     }
 
     pub fn record_win(&mut self, id: &str, seconds: f32) -> Result<()> {

@@ -4,7 +4,7 @@ use crate::sound::{Audio, Mixer};
 
 const RATE: u32 = 48_000;
 
-pub struct Output {
+pub struct AudioOutput {
     audio: Audio,
     /// Until the speaker takes it.
     mixer: Option<Mixer>,
@@ -15,7 +15,7 @@ pub struct Output {
     owed_frames: f64,
 }
 
-impl Output {
+impl AudioOutput {
     pub fn new() -> Self {
         let mixer = Mixer::new(RATE);
         Self {

@@ -1,0 +1,106 @@
+//! What is settled before a program runs: its window, its options, and the files that it loads.
+
+use std::path::Path;
+
+use super::audio::AudioOutput;
+use super::logger::log_to_stderr;
+use super::options::Options;
+use crate::assets::{Live, Watcher};
+use crate::error::Result;
+use crate::geom::UVec2;
+use crate::morph::Morph;
+use crate::render::Effect;
+use crate::sound::{Audio, Sound};
+use crate::source::Reference;
+
+/// Sets up a program and runs it.
+///
+/// ```no_run
+/// use vecmorph::prelude::*;
+///
+/// fn main() -> Result<()> {
+///     let mut app = App::new("Blob");
+///     let blob = app.load_shape("shapes/star.toml")?;
+///     app.run(move |tick| {
+///         let t = 0.5 + 0.5 * tick.seconds().sin();
+///         tick.scene.draw(&blob).at(tick.input.pointer).scale(8.0).morph(t);
+///     })
+/// }
+/// ```
+pub struct App {
+    pub(super) title: String,
+    pub(super) options: Options,
+    pub(super) size: UVec2,
+    pub(super) ticks_per_second: u32,
+    pub(super) audio_output: AudioOutput,
+    pub(super) effects: Vec<Live<Effect>>,
+    /// Reloads files as they are saved, for as long as the app runs. Its errors are shown in the window.
+    pub watcher: Watcher,
+}
+
+impl App {
+    /// An app that takes its [`Options`] from the command line, and exits if they are wrong.
+    pub fn new(title: &str) -> Self {
+        Self::with_options(title, Options::from_command_line(title))
+    }
+
+    /// An app for a program that reads its own command line.
+    pub fn with_options(title: &str, options: Options) -> Self {
+        log_to_stderr();
+        Self {
+            title: title.into(),
+            options,
+            size: UVec2::new(1280, 720),
+            ticks_per_second: 60,
+            audio_output: AudioOutput::new(),
+            effects: Vec::new(),
+            watcher: Watcher::default(),
+        }
+    }
+
+    /// Sets the window's first size in pixels, 1280×720 unless given.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: UVec2::new(width, height), ..self }
+    }
+
+    /// Sets the rate of ticks, 60 a second unless given.
+    pub fn ticks_per_second(self, rate: u32) -> Self {
+        Self { ticks_per_second: rate.max(1), ..self }
+    }
+
+    /// Loads a shape file, and reloads it whenever it is saved.
+    pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
+        self.watcher.load(path.as_ref(), |path, files| {
+            let morph = Morph::load(path)?;
+            morph.shape().warnings.iter().for_each(|warning| log::warn!("{warning}"));
+            morph.pair_all();
+            files.extend_from_slice(&morph.shape().includes);
+            Ok(morph)
+        })
+    }
+
+    /// Loads a sound file, and reloads it whenever it is saved.
+    pub fn load_sound(&mut self, path: impl AsRef<Path>) -> Result<Live<Sound>> {
+        self.watcher.load(path.as_ref(), |path, _| Sound::load(path))
+    }
+
+    /// Passes the picture through `effect`, after those added before and ahead of any `--post`.
+    pub fn add_effect(&mut self, effect: Effect) {
+        self.effects.push(Live::fixed(effect));
+    }
+
+    /// Adds the effect in a WGSL file, and reloads it whenever it is saved; or a built-in one by name.
+    pub fn load_effect(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let effect = match Reference::new(Path::new(""), path.as_ref()) {
+            Reference::File(path) => self.watcher.load(&path, |path, _| Effect::load(path))?,
+            Reference::BuiltIn(name) => Live::fixed(crate::builtin::effect(&name)?),
+        };
+        self.effects.push(effect);
+        Ok(())
+    }
+
+    /// Plays sounds once the app runs. No sound card is opened until something is played.
+    pub fn audio(&self) -> &Audio {
+        self.audio_output.audio()
+    }
+}
