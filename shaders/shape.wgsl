@@ -41,8 +41,9 @@ struct Varyings {
     @location(0) @interpolate(flat, either) color: vec4f,
     // Multiplies the colour. With a gradient, red and green are the position in it instead.
     @location(1) shade: vec4f,
-    // Coverage is the lesser of `z - length(xy)` and `w`.
-    @location(2) @interpolate(linear) edge: vec4f,
+    // Coverage is the lesser of `z - length(xy)` and `w`. It is multiplied by the depth, so that it
+    // varies evenly on the screen: GLSL ES interpolates only in perspective.
+    @location(2) edge: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -63,6 +64,20 @@ fn draw_words(address: u32) -> vec4u {
 
 fn floats(words: vec4u) -> vec4f {
     return bitcast<vec4f>(words);
+}
+
+// WGSL's own unpacking functions need GLSL 4.2, or on a software driver F16C.
+fn unpack_color(word: u32) -> vec4f {
+    return vec4f(vec4i((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu))) * (1.0 / 255.0);
+}
+
+fn unpack_fractions(word: u32) -> vec2f {
+    return vec2f(vec2i(vec2u(word & 0xffffu, word >> 16u))) * (1.0 / 65535.0);
+}
+
+// Each half of the word is the high half of an `f32`.
+fn unpack_floats(word: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
 }
 
 fn load_draw(address: u32) -> Draw {
@@ -127,7 +142,7 @@ fn blend_tint(corner: Corner) -> Tint {
     for (var layer = 0u; layer < corner.layers; layer++) {
         let keys = mesh_words(corner.address + SLOT_DETAIL * corner.layers + layer);
         let weights = select(layer_weights(corner, layer), corner.first, layer == 0u);
-        tint.color += unpack4x8unorm(keys.x) * weights.x + unpack4x8unorm(keys.y) * weights.y;
+        tint.color += unpack_color(keys.x) * weights.x + unpack_color(keys.y) * weights.y;
         tint.factor += dot(floats(keys).zw, weights);
     }
     return tint;
@@ -261,8 +276,8 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
 fn outline_room(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) -> Room {
     // Measured at the start, middle and end of the mesh's life.
     let detail = mesh_words(corner.address + SLOT_DETAIL);
-    let end = unpack2x16float(select(detail.x, detail.z, draw.weight > 0.5));
-    let measures = mix(unpack2x16float(detail.y), end, abs(2.0 * draw.weight - 1.0));
+    let end = unpack_floats(select(detail.x, detail.z, draw.weight > 0.5));
+    let measures = mix(unpack_floats(detail.y), end, abs(2.0 * draw.weight - 1.0));
     // A stretched shape is thickened across its longer edge, and lengthened along it.
     let own = vec2f(length(incoming), length(outgoing));
     let drawn = vec2f(length(draw.matrix * incoming), length(draw.matrix * outgoing));
@@ -270,7 +285,7 @@ fn outline_room(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) ->
     let along = select(stretches.y, stretches.x, own.x * drawn.x > own.y * drawn.y);
     let area = determinant(draw.matrix);
     let across = measures * abs(area) / along;
-    let lengths = unpack2x16float(detail.w) * along;
+    let lengths = unpack_floats(detail.w) * along;
     return Room(across.x, across.y, lengths.x, lengths.y, area < 0.0);
 }
 
@@ -375,9 +390,9 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     let paint = select(draw.fill, draw.border, is_border);
     var out = Varyings(
         vec4f(clip * seen.depth, seen.depth - seen.near, seen.depth),
-        unpack4x8unorm(paint) * vec4f(1.0, 1.0, 1.0, opacity),
+        unpack_color(paint) * vec4f(1.0, 1.0, 1.0, opacity),
         tint.color,
-        offset.edge,
+        offset.edge * seen.depth,
     );
     if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
         let axes = floats(draw_words(paint));
@@ -406,7 +421,7 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
         // A stop's colour takes over from offset x on, at a rate of y.
         let stop = draw_words(address + 3u + index);
         let ramp = floats(stop).xy;
-        let own = vec4f(unpack2x16unorm(stop.z), unpack2x16unorm(stop.w));
+        let own = vec4f(unpack_fractions(stop.z), unpack_fractions(stop.w));
         color = mix(color, own, saturate((offset - ramp.x) * ramp.y));
     }
     return color;
@@ -423,7 +438,8 @@ fn shade(in: Varyings) -> @location(0) vec4f {
         let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
         color = vec4f(select(curved, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
     }
-    let coverage = select(in.edge.z - abs(in.edge.x), min(in.edge.z - length(in.edge.xy), in.edge.w), needs(NEED_EDGES));
+    let edge = select(in.edge, in.edge * in.position.w, needs(NEED_WARPS));
+    let coverage = select(edge.z - abs(edge.x), min(edge.z - length(edge.xy), edge.w), needs(NEED_EDGES));
     let alpha = color.a * saturate(coverage);
     // Premultiplied, so light that covers nothing is simply added.
     return vec4f(color.rgb * abs(alpha), max(alpha, 0.0));

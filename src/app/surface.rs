@@ -11,6 +11,7 @@ use super::painter::Painter;
 use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::render::Gpu;
+use crate::render::gpu::{best_adapter, request_adapter};
 
 pub struct Screen {
     pub window: Arc<Window>,
@@ -23,16 +24,19 @@ pub struct Screen {
 }
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
-    instance.create_surface(window.clone()).map_err(|_| Gpu::no_adapter())
+    instance
+        .create_surface(window.clone())
+        .map_err(|error| Error::Window(format!("cannot draw to the window: {error}"), Some(error.into())))
 }
 
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
-        let (instance, surface, gpu) = Gpu::on_any_backend(|descriptor| {
+        let ((instance, surface), adapter) = best_adapter(|descriptor| {
             let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
-            let surface = create_surface(&instance, &window)?;
-            Gpu::open(&instance, Some(&surface)).map(|gpu| (instance, surface, gpu))
+            let surface = create_surface(&instance, &window).ok()?;
+            request_adapter(&instance, Some(&surface)).map(|adapter| ((instance, surface), adapter))
         })?;
+        let gpu = Gpu::open(adapter)?;
         let mut config = surface
             .get_default_config(&gpu.adapter, 0, 0)
             .ok_or_else(|| Error::Window("the GPU cannot draw to this window".into(), None))?;

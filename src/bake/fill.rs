@@ -9,17 +9,13 @@ use super::rings::{Leeway, Rings};
 use super::sheet::{Sheet, Texel, flag, role, vertex};
 use super::surface::Surface;
 use crate::color::Color;
-use crate::geom::{Rect, Vec2, polygon::nearest_on_segment, vec2};
+use crate::geom::{Vec2, polygon::nearest_on_segment, vec2};
 use crate::keyframes::{Weights, mix};
+use crate::morph::{crowding, most_sweep_vertices};
 use crate::shape::FillRule;
 
 /// Lyon joins a vertex to an edge this close to it, in pixels.
 pub const SNAP: f32 = 2e-3;
-
-/// Lyon's sweep looks at every edge that it is crossing, at every vertex and crossing of edges. This
-/// many looks take a few seconds.
-const MOST_LOOKS: f32 = 5e8;
-const MOST_VERTICES: usize = 1 << 20;
 
 /// An edge of a ring, as its two points.
 type Edge = [usize; 2];
@@ -135,14 +131,6 @@ impl Origin {
     }
 }
 
-/// How many edges a sweep along each axis is crossing, on average, and at least 1.
-fn crowding(rings: &Rings, weight: f32) -> Vec2 {
-    let edges = rings.rings.iter().flat_map(|ring| ring.points.clone().map(|point| [point, ring.after(point)]));
-    let travel: Vec2 = edges.map(|[from, to]| (rings.blended(to, weight) - rings.blended(from, weight)).abs()).sum();
-    let size = Rect::around((0..rings.len()).map(|point| rings.blended(point, weight))).size();
-    (travel / size.max(Vec2::splat(1e-9))).max(Vec2::ONE)
-}
-
 impl Filler {
     /// Triangulates the blend at `weight`. `plump` pays for triangles that can move or be fringed.
     pub fn tessellate(&mut self, rings: &Rings, rule: FillRule, weight: f32, plump: bool) {
@@ -158,14 +146,15 @@ impl Filler {
                 close: true,
             }])
         });
-        let crowding = crowding(rings, weight);
+        let edges = rings.rings.iter().flat_map(|ring| ring.points.clone().map(|point| [point, ring.after(point)]));
+        let crowding = crowding(edges.map(|edge| edge.map(|point| rings.blended(point, weight))));
         let mut sweeps = [(tess::Orientation::Vertical, crowding.y), (tess::Orientation::Horizontal, crowding.x)];
         if crowding.y > 64.0 + 2.0 * crowding.x {
             sweeps.reverse();
         }
         // The sweep can lose its way among near-coincidences; the other direction meets other ones.
         for (sweep, crowding) in sweeps {
-            let most_vertices = ((MOST_LOOKS / crowding) as usize).min(MOST_VERTICES);
+            let most_vertices = most_sweep_vertices(crowding);
             self.origins.clear();
             self.positions.clear();
             self.surface.vertices.clear();

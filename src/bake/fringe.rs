@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use half::f16;
-
 use super::sheet::{Sheet, Texel, flag, role, vertex};
 use super::surface::{Surface, THICK, next, previous};
 use crate::geom::{Rect, Vec2};
@@ -38,7 +36,7 @@ impl Rim {
     pub fn detail(&self) -> Texel {
         let [start, middle, end] = self.measures;
         [start, middle, end, [self.length, self.shorter]]
-            .map(|pair| bytemuck::cast(pair.map(|measure| f16::from_f32(measure.min(THICK)).to_bits())))
+            .map(|pair| bytemuck::cast(pair.map(|measure| ((measure.min(THICK).to_bits() + 0x8000) >> 16) as u16)))
     }
 }
 

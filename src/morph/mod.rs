@@ -15,6 +15,7 @@ mod parts;
 mod plan;
 mod route;
 mod styles;
+mod tangle;
 
 use std::ops::Range;
 use std::path::Path;
@@ -23,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use borders::{Borders, EdgeGroup, LANES};
 pub(crate) use plan::{Extent, Look, Plan, Pose, Track, unique_id};
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke};
+pub(crate) use tangle::{TOO_TANGLED, crowding, most_sweep_vertices};
 
 use crate::error::{Error, Result};
 use crate::geom::Rect;
@@ -198,6 +200,12 @@ impl Morph {
         for first in 0..self.shape().points.points().len() - 1 {
             self.plan([Some(Segment { first, between: true }), None, None]);
         }
+    }
+
+    /// Refuses a shape with a filled outline that crosses itself too often to be tessellated.
+    pub fn check(&self) -> Result<()> {
+        let mut parts = self.0.shapes.iter().flat_map(|shape| shape.points.values()).flat_map(|figure| &figure.parts);
+        if parts.any(tangle::is_too_tangled) { Err(Error::Limit(TOO_TANGLED.into())) } else { Ok(()) }
     }
 
     /// The blend at `parameter`, worked out on the CPU.

@@ -11,7 +11,7 @@ use crate::bake::sheet::{Sheet, Texel};
 use crate::bake::{Baker, Blends, Recipe, Touches};
 use crate::color::Color;
 use crate::geom::{Mat2, Vec2};
-use crate::morph::{Plan, Pose};
+use crate::morph::{Plan, Pose, TOO_TANGLED};
 use crate::shape::{Stroke, Units};
 
 /// The most meshes and texels for one stretch. Blends left uncovered are meshed every frame.
@@ -30,8 +30,6 @@ const LARGE_STORE: usize = 1 << 21;
 pub const TRANSIENT: u32 = 1 << 31;
 
 pub const TOO_LARGE: &str = "the scene is past the limit of what the GPU can hold; draw fewer or simpler shapes";
-const TOO_TANGLED: &str =
-    "a filled outline is past the limit of how often it may cross itself or double back; split it into parts";
 
 /// Where a mesh is, and which blends it is for.
 #[derive(Clone, Copy, Default)]

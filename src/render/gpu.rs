@@ -20,31 +20,19 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the best adapter, with no window.
     pub fn new() -> Result<Self> {
-        Self::on_any_backend(|descriptor| Self::open(&wgpu::Instance::new(descriptor), None))
+        let (_, adapter) = best_adapter(|descriptor| {
+            let instance = wgpu::Instance::new(descriptor);
+            Some(((), request_adapter(&instance, None)?))
+        })?;
+        Self::open(adapter)
     }
 
-    /// Starting GL takes longer than a small picture does, so it is tried only if it has to be.
-    pub(crate) fn on_any_backend<T>(open: impl Fn(wgpu::InstanceDescriptor) -> Result<T>) -> Result<T> {
-        let on = |backends| {
-            let flags = wgpu::InstanceFlags::empty();
-            open(
-                wgpu::InstanceDescriptor { backends, flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }
-                    .with_env(),
-            )
-        };
-        on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::SECONDARY))
+    /// Whether it is a driver that draws on the CPU, such as lavapipe.
+    pub fn is_software(&self) -> bool {
+        is_software(&self.adapter)
     }
 
-    pub(crate) fn no_adapter() -> Error {
-        let advice = "install a Vulkan or OpenGL driver (on Debian or Ubuntu, mesa-vulkan-drivers, which needs no GPU)";
-        Error::Gpu(format!("no graphics adapter found; {advice}"), None)
-    }
-
-    pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options =
-            wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_adapter())?;
+    pub(crate) fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             Error::Gpu(
@@ -55,11 +43,6 @@ impl Gpu {
                 Some(error.into()),
             )
         })?;
-        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
-            // A software driver allocates tens of megabytes a frame. Once glibc has freed one block this
-            // large, it keeps such memory, and spares each frame the faults of getting it back.
-            drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
-        }
         let failure = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("the device was lost. {cause}")));
@@ -78,5 +61,52 @@ impl Gpu {
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         polled.map(drop).map_err(|error| Error::Gpu(format!("the GPU stopped: {error}"), Some(error.into())))
+    }
+}
+
+pub(crate) fn is_software(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().device_type == wgpu::DeviceType::Cpu
+}
+
+pub(crate) fn request_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Option<wgpu::Adapter> {
+    let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
+    pollster::block_on(instance.request_adapter(&options)).ok()
+}
+
+/// The best adapter that `find` gets from any kind of instance, with whatever else it made on the way.
+pub(crate) fn best_adapter<T>(
+    find: impl Fn(wgpu::InstanceDescriptor) -> Option<(T, wgpu::Adapter)>,
+) -> Result<(T, wgpu::Adapter)> {
+    let on = |backends| {
+        let (flags, usual) = (wgpu::InstanceFlags::empty(), wgpu::InstanceDescriptor::new_without_display_handle());
+        find(wgpu::InstanceDescriptor { backends, flags, ..usual }.with_env())
+    };
+    // Starting GL takes longer than a small picture does, so it is tried only if it has to be.
+    let kinds = [wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY];
+    let found = kinds.into_iter().take(if wgpu::Backends::from_env().is_some() { 1 } else { 2 }).filter_map(on);
+    hardware_first(found, |(_, adapter)| is_software(adapter)).ok_or_else(|| {
+        let advice = "install a Vulkan or OpenGL driver (on Debian or Ubuntu, mesa-vulkan-drivers, which needs no GPU)";
+        Error::Gpu(format!("no graphics adapter found; {advice}"), None)
+    })
+}
+
+/// The first that is hardware, without looking further; or else the first.
+fn hardware_first<T>(mut found: impl Iterator<Item = T>, is_software: impl Fn(&T) -> bool) -> Option<T> {
+    let first = found.next()?;
+    Some(if is_software(&first) { found.find(|later| !is_software(later)).unwrap_or(first) } else { first })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hardware_is_taken_from_any_backend_before_software() {
+        let best = |found: &[&'static str]| hardware_first(found.iter().copied(), |name| name.ends_with("pipe"));
+        assert_eq!(best(&["lavapipe", "radeon on GL"]), Some("radeon on GL"));
+        assert_eq!(best(&["radeon", "radeon on GL"]), Some("radeon"));
+        assert_eq!(best(&["lavapipe", "llvmpipe"]), Some("lavapipe"));
+        assert_eq!(best(&[]), None);
     }
 }

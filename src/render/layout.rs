@@ -134,12 +134,9 @@ mod tests {
     #[test]
     fn rust_and_wgsl_structs_have_one_layout() {
         let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
-        naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-        )
-        .validate(&module)
-        .unwrap();
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty())
+            .validate(&module)
+            .unwrap();
         let wgsl = |name| wgsl_struct(&module, name);
         for (name, size, fields) in [
             layout!(Globals: to_clip, padding),

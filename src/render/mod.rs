@@ -7,7 +7,7 @@ mod atlas;
 mod brush;
 mod cache;
 mod encode;
-mod gpu;
+pub(crate) mod gpu;
 mod layout;
 mod offscreen;
 mod pipeline;

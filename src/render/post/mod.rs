@@ -2,7 +2,7 @@
 
 pub(crate) mod effect;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 pub use effect::Effect;
@@ -13,6 +13,10 @@ use crate::geom::{UVec2, Vec2};
 /// The glow is blurred at a quarter of the picture's size, and at this many halvings of that.
 const GLOW_LEVELS: u32 = 5;
 const GLOW_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+/// Stands in for an empty chain, which must still take the canvas to the target.
+static COPY: LazyLock<Effect> =
+    LazyLock::new(|| Effect::from_wgsl("fn effect(uv: vec2f) -> vec4f { return picture(uv); }").expect("it is valid"));
 
 /// What effects are told about the moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,12 +53,13 @@ pub(super) struct Post {
 pub struct Effects {
     passes: Passes,
     format: TextureFormat,
-    stages: Vec<Stage>,
+    links: Vec<Link>,
+    is_empty: bool,
     canvas: Option<TextureView>,
     glow: Option<Glow>,
 }
 
-struct Stage {
+struct Link {
     effect: Effect,
     pipeline: wgpu::RenderPipeline,
     uniforms: wgpu::Buffer,
@@ -184,35 +189,43 @@ impl Effects {
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
         let passes =
             Passes { device: device.clone(), queue: queue.clone(), layout: super::bindings(device, &types), sampler };
-        Self { passes, format, stages: Vec::new(), canvas: None, glow: None }
+        Self { passes, format, links: Vec::new(), is_empty: true, canvas: None, glow: None }
     }
 
     /// Sets the effects, in order. It is cheap to do every frame, since only new ones are compiled.
     pub fn set(&mut self, effects: impl IntoIterator<Item = Effect>) {
+        let mut effects = effects.into_iter().peekable();
+        self.is_empty = effects.peek().is_none();
+        if !self.is_empty {
+            self.compile(effects);
+        }
+    }
+
+    fn compile(&mut self, effects: impl IntoIterator<Item = Effect>) {
         let mut count = 0;
         for effect in effects {
-            match self.stages[count..]
+            match self.links[count..]
                 .iter()
-                .position(|stage| Arc::ptr_eq(&stage.effect.wgsl, &effect.wgsl) || stage.effect.wgsl == effect.wgsl)
+                .position(|link| Arc::ptr_eq(&link.effect.wgsl, &effect.wgsl) || link.effect.wgsl == effect.wgsl)
             {
                 Some(known) => {
-                    self.stages.swap(count, count + known);
-                    self.stages[count].effect = effect;
+                    self.links.swap(count, count + known);
+                    self.links[count].effect = effect;
                 }
                 None => {
                     let uniforms = super::buffer(&self.passes.device, size_of::<Post>(), wgpu::BufferUsages::UNIFORM);
                     let pipeline = self.passes.pipeline(&effect.wgsl, self.format);
-                    self.stages.insert(count, Stage { effect, pipeline, uniforms, outputs: Vec::new() });
+                    self.links.insert(count, Link { effect, pipeline, uniforms, outputs: Vec::new() });
                 }
             }
             count += 1;
         }
-        self.stages.truncate(count);
+        self.links.truncate(count);
     }
 
     /// Whether it has no effects, so that you might as well draw straight to your target.
     pub fn is_empty(&self) -> bool {
-        self.stages.is_empty()
+        self.is_empty
     }
 
     /// The texture to draw the picture into. It is never an sRGB one, so colours mix as in SVG.
@@ -220,7 +233,7 @@ impl Effects {
         let size = size.into();
         if self.canvas.take_if(|canvas| size_of_view(canvas) != size).is_some() {
             self.glow = None;
-            self.stages.iter_mut().for_each(|stage| stage.outputs.clear());
+            self.links.iter_mut().for_each(|link| link.outputs.clear());
         }
         self.canvas
             .get_or_insert_with(|| super::texture(&self.passes.device, size, self.format.remove_srgb_suffix()))
@@ -229,9 +242,12 @@ impl Effects {
 
     /// Records the passes that take the canvas through every effect to `target`.
     pub fn apply(&mut self, commands: &mut CommandEncoder, target: &TextureView, moment: Moment) {
-        let (mut picture, size, count) = (self.canvas(size_of_view(target)), size_of_view(target), self.stages.len());
+        if self.is_empty {
+            self.compile([COPY.clone()]);
+        }
+        let (mut picture, size, count) = (self.canvas(size_of_view(target)), size_of_view(target), self.links.len());
         let (passes, Moment { time, dt, parameter, pointer, level }) = (&self.passes, moment);
-        for (index, Stage { effect, pipeline, uniforms, outputs }) in self.stages.iter_mut().enumerate() {
+        for (index, Link { effect, pipeline, uniforms, outputs }) in self.links.iter_mut().enumerate() {
             let (size_px, pointer, strength) = (size.as_vec2().into(), pointer.into(), effect.strength);
             let post = Post { size: size_px, pointer, time, dt, parameter, level, strength, padding: [0.0; 3] };
             passes.queue.write_buffer(uniforms, 0, bytemuck::bytes_of(&post));
