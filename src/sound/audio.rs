@@ -4,20 +4,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Frame;
 use super::controls::{Controls, Latest, Voice};
 use super::cue::{Cue, MOST_VOLUME, bounded};
 use super::effects::{Echo, EchoChain};
-use super::music::{Collage, Music, Sequencer};
 use super::scope::Scope;
+use super::sequencer::Track;
 use super::synth::Synth;
+use super::tone::Frame;
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// What travels to the mixer and back.
-pub enum Parcel {
+/// What is sent to the mixer, and comes back to be freed.
+pub enum Command {
     Voice(Box<Playing>),
-    Music(Box<Sequencer>),
+    Track(Box<Track>),
     Echoes(EchoChain),
 }
 
@@ -32,14 +32,14 @@ impl Drop for Playing {
     }
 }
 
-pub struct Post {
-    pub outgoing: rtrb::Producer<Parcel>,
-    pub returned: rtrb::Consumer<Parcel>,
+pub struct CommandQueue {
+    pub outgoing: rtrb::Producer<Command>,
+    pub returned: rtrb::Consumer<Command>,
 }
 
 pub struct Shared {
     /// Never locked while a buffer is filled.
-    pub post: Mutex<Post>,
+    pub queue: Mutex<CommandQueue>,
     pub rate: AtomicU32,
     /// Of effects, and of music.
     pub volumes: [Latest; 2],
@@ -54,14 +54,14 @@ pub struct Shared {
 pub struct Audio(pub(super) Arc<Shared>);
 
 impl Audio {
-    pub(super) fn post(&self) -> MutexGuard<'_, Post> {
-        let mut post = self.0.post.lock().unwrap_or_else(PoisonError::into_inner);
-        while post.returned.pop().is_ok() {}
-        post
+    pub(super) fn queue(&self) -> MutexGuard<'_, CommandQueue> {
+        let mut queue = self.0.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        while queue.returned.pop().is_ok() {}
+        queue
     }
 
-    fn send(&self, parcel: impl FnOnce() -> Parcel) -> bool {
-        let sent = self.post().outgoing.push(parcel()).is_ok();
+    fn send(&self, command: impl FnOnce() -> Command) -> bool {
+        let sent = self.queue().outgoing.push(command()).is_ok();
         self.0.dropped.fetch_add(usize::from(!sent), Relaxed);
         sent
     }
@@ -70,15 +70,13 @@ impl Audio {
     pub fn play(&self, cue: impl Into<Cue>) -> Voice {
         let cue = cue.into();
         let voice = Voice::new(&cue);
-        self.send(|| Parcel::Voice(Box::new(Playing { synth: Synth::new(cue), controls: voice.0.clone() })));
+        self.send(|| Command::Voice(Box::new(Playing { synth: Synth::new(cue), controls: voice.0.clone() })));
         voice
     }
 
-    /// Starts a collage's music, which is silent until a piece is [placed](Music::place).
-    pub fn play_music(&self, collage: Collage) -> Music {
-        let (sequencer, music) = Sequencer::new(collage);
-        self.send(|| Parcel::Music(Box::new(sequencer)));
-        music
+    /// Starts a track with the mixer's next block, at the volume of music.
+    pub(super) fn play_track(&self, track: Track) {
+        self.send(|| Command::Track(Box::new(track)));
     }
 
     /// Sets the volume of everything but music, 1 at first.
@@ -109,7 +107,7 @@ impl Audio {
                 limits::ECHO_SECONDS
             )));
         }
-        let sent = self.send(|| Parcel::Echoes(EchoChain::new(echoes.iter().copied(), self.rate().into())));
+        let sent = self.send(|| Command::Echoes(EchoChain::new(echoes.iter().copied(), self.rate().into())));
         sent.then_some(()).ok_or_else(|| Error::Refused("the mixer is too far behind to take new echoes".into()))
     }
 

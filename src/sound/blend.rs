@@ -1,87 +1,158 @@
-//! One channel of a sound at given parameters, read in place so that nothing is allocated.
+//! The rules by which one channel turns into another.
 
-use super::{Channel, Component, Sound};
+use super::tone::{Channel, Component};
 use crate::keyframes::{mix, partner};
+use crate::source::toml::Keyword;
 
-/// Two neighbouring control points' channels, and the share of the second.
-type Neighbours<'a> = (&'a Channel, &'a Channel, f64);
-
-#[derive(Clone, Copy)]
-pub struct Blend<'a> {
-    close: Neighbours<'a>,
-    /// The second sound of a pair.
-    far: Option<Neighbours<'a>>,
+/// How a sound gets from one control point to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Blending {
+    /// Every component moves evenly in pitch, and the whole evenly in level. One with no partner fades.
+    #[default]
+    Even,
+    /// Transcend's rule: every number moves in a straight line, and a shorter list repeats its
+    /// entries. The sound also has Transcend's fades, and a hard cut at half the rate.
+    Classic,
 }
 
-fn count((from, to, _): Neighbours) -> usize {
-    from.components.len().max(to.components.len())
+impl Keyword for Blending {
+    const NAMES: &[(&str, Self)] = &[("even", Self::Even), ("classic", Self::Classic)];
 }
 
-/// Entry `index` of two lists that are mixed by the index rule. Against an empty list, a component
-/// keeps its pitch and fades.
+/// A ratio or frequency below this has no pitch.
+const LOWEST: f64 = 1e-6;
+
+/// A component and its partner.
+struct Partners {
+    ratio: f64,
+    /// To the partner's ratio: the difference by the classic rule, and otherwise the logarithm of the quotient.
+    interval: f64,
+    amplitudes: [f64; 2],
+}
+
+/// Two channels with their components paired, so that any blend of them is quick to work out.
+#[derive(Default)]
+pub struct Segment {
+    blending: Blending,
+    partners: Vec<Partners>,
+    /// Of each channel, at the sound's start and end.
+    frequency_hz: [[f64; 2]; 2],
+    loudness: [[f64; 2]; 2],
+    /// The logarithms of the quotients of the frequencies, where both have a pitch.
+    intervals: [Option<f64>; 2],
+    /// The loudness at each channel's louder end. The even rule moves it into the amplitudes, so
+    /// that it does not matter how a file shares a level between the two.
+    scales: [f64; 2],
+    /// The sums over all partners of their amplitudes' products: first by first, first by second,
+    /// and second by second. They give the power of any blend.
+    products: [f64; 3],
+}
+
+/// `e` to the power of `x`, to ten digits or better for any two ratios in range. Unlike `f64::exp`
+/// it has no branch or call, so a loop over it is vectorised.
 #[inline(always)]
-fn paired(index: usize, counts: [usize; 2], weight: f64, entry: impl Fn(usize, usize) -> Component) -> Component {
-    let longest = counts[0].max(counts[1]);
-    let of = |list: usize| match counts[list] {
-        0 => Component { amplitude: 0.0, ..entry(1 - list, index) },
-        count => entry(list, partner(index, longest, count)),
-    };
-    let (from, to) = (of(0), of(1));
-    Component { ratio: mix(from.ratio, to.ratio, weight), amplitude: mix(from.amplitude, to.amplitude, weight) }
+fn exp(x: f64) -> f64 {
+    let small = x / 256.0;
+    let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0].iter().fold(1.0 / 5040.0, |sum, by| sum * small + 1.0 / by);
+    (0..8).fold(series, |power, _| power * power)
 }
 
-#[inline(always)]
-fn component((from, to, weight): Neighbours, index: usize) -> Component {
-    let lists = [&from.components, &to.components];
-    paired(index, lists.map(Vec::len), weight, |list, entry| lists[list][entry])
+fn interval(from: f64, to: f64) -> Option<f64> {
+    (from >= LOWEST && to >= LOWEST).then(|| (to / from).ln())
 }
 
-impl<'a> Blend<'a> {
-    #[inline]
-    pub fn new(sound: &'a Sound, parameters: [f64; 2], side: usize) -> Self {
-        let of = |member: usize| {
-            let (from, to, weight) = sound.spaces[member].neighbours(parameters[member]);
-            (&from[side], &to[side], weight)
-        };
-        Self { close: of(0), far: (sound.spaces.len() > 1).then(|| of(1)) }
+impl Segment {
+    /// One that allocates no more for channels of up to this many components.
+    pub fn with_capacity(components: usize) -> Self {
+        Self { partners: Vec::with_capacity(components), ..Self::default() }
     }
 
-    pub fn len(&self) -> usize {
-        count(self.close).max(self.far.map_or(0, count))
-    }
-
-    #[inline(always)]
-    pub fn component(&self, index: usize) -> Component {
-        let Some(far) = self.far else { return component(self.close, index) };
-        let members = [self.close, far];
-        paired(index, members.map(count), 0.5, |member, entry| component(members[member], entry))
-    }
-
-    /// The start and end of a channel's frequency or loudness.
-    #[inline]
-    pub fn glide(&self, of: impl Fn(&Channel) -> [f64; 2]) -> [f64; 2] {
-        let end = |(from, to, weight): Neighbours, end: usize| mix(of(from)[end], of(to)[end], weight);
-        [0, 1].map(|index| {
-            let close = end(self.close, index);
-            self.far.map_or(close, |far| mix(close, end(far, index), 0.5))
-        })
-    }
-
-    pub fn weights(&self) -> [f64; 2] {
-        [self.close.2, self.far.map_or(0.0, |far| far.2)]
-    }
-
-    /// Whether both are blends of the very same control points.
-    pub fn shares_points(&self, other: &Self) -> bool {
-        let same = |a: Neighbours, b: Neighbours| std::ptr::eq(a.0, b.0) && std::ptr::eq(a.1, b.1);
-        same(self.close, other.close) && self.far.zip(other.far).is_none_or(|(a, b)| same(a, b))
-    }
-
-    pub fn to_channel(self) -> Channel {
-        Channel {
-            components: (0..self.len()).map(|index| self.component(index)).collect(),
-            frequency_hz: self.glide(|channel| channel.frequency_hz),
-            loudness: self.glide(|channel| channel.loudness),
+    /// The blend of two channels, with amplitudes and loudness on the scale that they use themselves.
+    pub fn between(channels: [&Channel; 2], weight: f64, blending: Blending) -> Channel {
+        if weight == 0.0 {
+            return channels[0].clone();
         }
+        let (mut segment, mut channel) = (Self::default(), Channel::default());
+        segment.join(channels, blending);
+        segment.blend(weight, &mut channel);
+        let scale = mix(segment.scales[0].abs(), segment.scales[1].abs(), weight);
+        channel.components.iter_mut().for_each(|component| component.amplitude /= scale);
+        Channel { loudness: channel.loudness.map(|loudness| loudness * scale), ..channel }
+    }
+
+    /// Makes it the segment from one channel to another.
+    pub fn join(&mut self, channels: [&Channel; 2], blending: Blending) {
+        self.blending = blending;
+        self.frequency_hz = channels.map(|channel| channel.frequency_hz);
+        self.loudness = channels.map(|channel| channel.loudness);
+        self.partners.clear();
+        let lists = channels.map(|channel| &channel.components[..]);
+        match blending {
+            Blending::Even => self.pair_evenly(lists),
+            Blending::Classic => self.pair_classically(lists),
+        }
+    }
+
+    fn pair_classically(&mut self, lists: [&[Component]; 2]) {
+        let longest = lists[0].len().max(lists[1].len());
+        (self.scales, self.intervals) = ([1.0; 2], [None; 2]);
+        self.partners.extend((0..longest).map(|index| {
+            let [from, to] = [0, 1].map(|list| match lists[list].len() {
+                0 => Component { amplitude: 0.0, ..lists[1 - list][index] },
+                count => lists[list][partner(index, longest, count)],
+            });
+            Partners { ratio: from.ratio, interval: to.ratio - from.ratio, amplitudes: [from.amplitude, to.amplitude] }
+        }));
+    }
+
+    fn pair_evenly(&mut self, lists: [&[Component]; 2]) {
+        let louder = self.loudness.map(|[start, end]| if start.abs() < end.abs() { end } else { start });
+        let scales = if louder == [0.0; 2] { [1.0; 2] } else { louder };
+        let at = |index: usize| lists.map(|list| list.get(index).filter(|component| component.ratio >= LOWEST));
+        let between = |[from, to]: [Option<&Component>; 2]| interval(from?.ratio, to?.ratio);
+        // A component with no partner keeps its distance from the first.
+        let lead = between(at(0)).unwrap_or(0.0);
+        self.partners.extend((0..lists[0].len().max(lists[1].len())).map(at).map(|ends| Partners {
+            ratio: match ends {
+                [Some(from), _] => from.ratio,
+                [None, to] => to.map_or(0.0, |to| to.ratio * (-lead).exp()),
+            },
+            interval: between(ends).unwrap_or(lead),
+            amplitudes: [0, 1].map(|end| ends[end].map_or(0.0, |component| component.amplitude * scales[end])),
+        }));
+        let product = |[a, b]: [usize; 2]| {
+            self.partners.iter().map(|Partners { amplitudes, .. }| (amplitudes[a] * amplitudes[b]).abs()).sum::<f64>()
+        };
+        (self.products, self.scales) = ([[0, 0], [0, 1], [1, 1]].map(product), scales);
+        self.intervals = [0, 1].map(|end| interval(self.frequency_hz[0][end], self.frequency_hz[1][end]));
+        // From here on the loudness is that of all components together.
+        for (channel, loudness) in self.loudness.iter_mut().enumerate().filter(|(channel, _)| scales[*channel] != 0.0) {
+            *loudness = loudness.map(|end| end / scales[channel] * self.products[2 * channel].sqrt());
+        }
+    }
+
+    /// Writes the blend that has `weight` of the second channel.
+    #[inline]
+    pub fn blend(&self, weight: f64, out: &mut Channel) {
+        let ([from_hz, to_hz], [from_loudness, to_loudness]) = (self.frequency_hz, self.loudness);
+        out.frequency_hz = [0, 1].map(|end| match self.intervals[end] {
+            Some(interval) => from_hz[end] * exp(interval * weight),
+            None => mix(from_hz[end], to_hz[end], weight),
+        });
+        out.loudness = [0, 1].map(|end| mix(from_loudness[end], to_loudness[end], weight));
+        out.components.clear();
+        if self.blending == Blending::Classic {
+            return out.components.extend(self.partners.iter().map(|&Partners { ratio, interval, amplitudes }| {
+                Component { ratio: ratio + interval * weight, amplitude: mix(amplitudes[0], amplitudes[1], weight) }
+            }));
+        }
+        out.components.extend(self.partners.iter().map(|&Partners { ratio, interval, amplitudes: [from, to] }| {
+            // A sign is only a phase, so opposite signs must not cancel.
+            let amplitude = mix(from.abs(), to.abs(), weight).copysign(mix(from, to, weight));
+            Component { ratio: ratio * exp(interval * weight), amplitude }
+        }));
+        let [first, both, second] = self.products;
+        let power = mix(mix(first, both, weight), mix(both, second, weight), weight);
+        out.loudness = out.loudness.map(|level| if power > 0.0 { level / power.sqrt() } else { 0.0 });
     }
 }

@@ -1,6 +1,8 @@
 //! Reads Transcend's sound files, and the files that name a pair of them.
 
-use super::{Channel, Component, Sound};
+use super::blend::Blending;
+use super::model::Sound;
+use super::tone::{Channel, Component};
 use crate::error::Result;
 use crate::limits;
 use crate::source::classic::{Parsed, Tokens};
@@ -24,7 +26,8 @@ pub fn sound_or_pair(source: &Source) -> Parsed<Sound> {
 pub fn sound(source: &Source) -> Parsed<Sound> {
     let mut tokens = Tokens::new(source);
     let duration = tokens.number("a duration in seconds", range::SECONDS)?;
-    Ok(Sound::new(duration, tokens.keyframes(|tokens| Ok([channel(tokens)?, channel(tokens)?]))?))
+    let points = tokens.keyframes(|tokens| Ok([channel(tokens)?, channel(tokens)?]))?;
+    Ok(Sound::new(duration, points).with_blending(Blending::Classic))
 }
 
 fn channel(tokens: &mut Tokens) -> Parsed<Channel> {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::cue::{Cue, MOST_PITCH, MOST_VOLUME, Parameters, bounded, bounded_pan};
-
-/// Changes are spread over this many seconds, which joins up those made once a frame.
-pub const SMOOTHING: f64 = 0.025;
+use super::cue::{Cue, MOST_PITCH, MOST_VOLUME, bounded, bounded_pan};
+use super::model::MorphPosition;
+use super::ramp::SMOOTHING;
 
 /// The last number written, by any thread.
 #[derive(Debug, Default)]
@@ -26,40 +25,6 @@ impl Latest {
     #[inline]
     pub fn get(&self) -> f64 {
         f64::from_bits(self.0.load(Acquire))
-    }
-}
-
-/// A value that moves in a straight line to its target, and stays there.
-#[derive(Clone, Copy, Debug)]
-pub struct Glide {
-    pub target: f64,
-    pub seconds_left: f64,
-    per_second: f64,
-}
-
-impl Glide {
-    pub fn still(value: f64) -> Self {
-        Self { target: value, seconds_left: 0.0, per_second: 0.0 }
-    }
-
-    /// Its value `seconds` from now.
-    #[inline]
-    pub fn after(&self, seconds: f64) -> f64 {
-        self.target - self.per_second * (self.seconds_left - seconds).max(0.0)
-    }
-
-    /// Turns towards `target`, unless it is already heading there.
-    #[inline]
-    pub fn aim(&mut self, target: f64, seconds: f64) {
-        if target != self.target {
-            let seconds = seconds.max(1e-6);
-            *self = Self { target, seconds_left: seconds, per_second: (target - self.after(0.0)) / seconds };
-        }
-    }
-
-    #[inline]
-    pub fn advance(&mut self, seconds: f64) {
-        self.seconds_left = (self.seconds_left - seconds).max(0.0);
     }
 }
 
@@ -100,14 +65,14 @@ impl Voice {
     }
 
     /// Moves the parameter.
-    pub fn morph(&self, parameters: impl Into<Parameters>) {
-        self.morph_over(parameters, SMOOTHING);
+    pub fn morph(&self, position: impl Into<MorphPosition>) {
+        self.morph_over(position, SMOOTHING);
     }
 
     /// Moves the parameter evenly, over `seconds`.
-    pub fn morph_over(&self, parameters: impl Into<Parameters>, seconds: f64) {
+    pub fn morph_over(&self, position: impl Into<MorphPosition>, seconds: f64) {
         self.0.morph_seconds.set(bounded(seconds, 1e9).max(SMOOTHING));
-        self.0.parameters.iter().zip(parameters.into().0).for_each(|(own, new)| own.set(new));
+        self.0.parameters.iter().zip(position.into().0).for_each(|(own, new)| own.set(new));
     }
 
     /// As [`Cue::volume`].

@@ -1,40 +1,14 @@
 //! How a sound is to be played.
 
-use super::Sound;
-
-/// Where in a sound to blend: one number, or for a [pair](Sound::pair), an array of one for each.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Parameters(pub [f64; 2]);
-
-impl<N: Into<f64>> From<[N; 2]> for Parameters {
-    fn from(each: [N; 2]) -> Self {
-        // Values past the anchors are kept, so that a sweep from one meets them at the right time.
-        Self(
-            each.map(Into::into)
-                .map(|parameter: f64| if parameter.is_nan() { 0.0 } else { parameter.clamp(-1e9, 1e9) }),
-        )
-    }
-}
-
-impl From<f64> for Parameters {
-    fn from(both: f64) -> Self {
-        [both; 2].into()
-    }
-}
-
-impl From<f32> for Parameters {
-    fn from(both: f32) -> Self {
-        [both; 2].into()
-    }
-}
+use super::model::{MorphPosition, Sound};
 
 /// A sound and how to play it. Start with [`Sound::cue`].
 #[derive(Clone, Debug)]
 #[must_use = "a cue is silent until it is played"]
 pub struct Cue {
     pub(super) sound: Sound,
-    pub(super) at: Parameters,
-    pub(super) to: Option<Parameters>,
+    pub(super) at: MorphPosition,
+    pub(super) to: Option<MorphPosition>,
     pub(super) duration: f64,
     pub(super) volume: f64,
     pub(super) pan: f64,
@@ -59,11 +33,11 @@ pub(super) fn bounded_pan(pan: f32) -> f64 {
 }
 
 impl Cue {
-    pub(super) fn new(sound: Sound) -> Self {
+    fn new(sound: Sound) -> Self {
         Self {
             duration: bounded(sound.duration(), 1e9),
             sound,
-            at: Parameters::default(),
+            at: MorphPosition::default(),
             to: None,
             volume: 1.0,
             pan: 0.0,
@@ -76,13 +50,13 @@ impl Cue {
     }
 
     /// Sets the parameter, 0 unless given.
-    pub fn morph(self, parameters: impl Into<Parameters>) -> Self {
-        Self { at: parameters.into(), ..self }
+    pub fn morph(self, position: impl Into<MorphPosition>) -> Self {
+        Self { at: position.into(), ..self }
     }
 
     /// Moves the parameter evenly, to reach this value as the sound ends.
-    pub fn morph_to(self, parameters: impl Into<Parameters>) -> Self {
-        Self { to: Some(parameters.into()), ..self }
+    pub fn morph_to(self, position: impl Into<MorphPosition>) -> Self {
+        Self { to: Some(position.into()), ..self }
     }
 
     /// Stretches its glides to last this many seconds.
@@ -114,7 +88,7 @@ impl Cue {
     /// handle is dropped. It then runs the rest of its course.
     pub fn held(self) -> Self {
         let swell: f64 =
-            self.sound.channels().map(|channel| channel.loudness[1].abs() - channel.loudness[0].abs()).sum();
+            self.sound.tones().flatten().map(|channel| channel.loudness[1].abs() - channel.loudness[0].abs()).sum();
         let swells = swell != 0.0 && (swell > 0.0) != self.reversed;
         self.held_at(if swells { 1.0 } else { 0.0 })
     }
@@ -132,6 +106,13 @@ impl Cue {
     /// Spares it when the mixer has too many voices.
     pub fn priority(self) -> Self {
         Self { priority: true, ..self }
+    }
+}
+
+impl Sound {
+    /// Starts to say how it is to be played.
+    pub fn cue(&self) -> Cue {
+        Cue::new(self.clone())
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Opening or dropping a stream can hang, and a dead one may report nothing. So each stream has a
 //! thread of its own that nobody waits for, and a supervisor judges it by the frames that it takes.
+//! One that the system declares out of date, as when the default card changes, is replaced at once.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -11,9 +12,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
+use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
 
-use super::{Audio, Frame, Mixer};
+use super::audio::Audio;
+use super::mixer::Mixer;
+use super::tone::Frame;
 
 /// Two buffers are in flight, which makes about 20 ms of latency.
 const BUFFERS_A_SECOND: u32 = 100;
@@ -30,7 +33,8 @@ type Slot = Arc<Mutex<Mixer>>;
 
 /// The default sound card, playing a mixer until this is dropped.
 ///
-/// With no card, or one that vanishes, it prints one line and keeps time in silence until there is one.
+/// With no card, or one that vanishes, it logs one warning and keeps time in silence until there is one.
+/// When the default card changes, it follows.
 pub struct Speaker {
     audio: Audio,
     is_heard: Arc<AtomicBool>,
@@ -42,7 +46,7 @@ impl Speaker {
     pub fn new(mixer: Mixer) -> Self {
         let (audio, is_heard, (_stop, stop)) = (mixer.audio().clone(), Arc::<AtomicBool>::default(), mpsc::channel());
         let heard = is_heard.clone();
-        thread::spawn(move || supervise(&Arc::new(Mutex::new(mixer)), &heard, &stop));
+        thread::spawn(move || supervise(&Arc::new(Mutex::new(mixer)), &heard, &stop, open));
         Self { audio, is_heard, _stop }
     }
 
@@ -67,7 +71,23 @@ impl Default for Speaker {
 struct Pulse {
     frames: AtomicUsize,
     is_dismissed: AtomicBool,
+    is_outdated: AtomicBool,
 }
+
+impl Pulse {
+    /// Healthy streams report errors too, such as an underrun, or a change of card that the system
+    /// has followed itself. After these others a stream is lost, or on Windows plays on to the old card.
+    fn report(&self, error: ErrorKind) {
+        if matches!(error, ErrorKind::StreamInvalidated | ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable) {
+            self.is_outdated.store(true, Relaxed);
+        }
+    }
+}
+
+/// Opens a stream that plays the mixer until it is dropped.
+trait Opener<S>: Fn(&Slot, &Arc<Pulse>) -> Option<S> + Clone + Send + 'static {}
+
+impl<S, F: Fn(&Slot, &Arc<Pulse>) -> Option<S> + Clone + Send + 'static> Opener<S> for F {}
 
 /// One try at a stream. Dropping it dismisses the stream.
 struct Attempt {
@@ -78,7 +98,7 @@ struct Attempt {
 }
 
 impl Attempt {
-    fn start(slot: &Slot) -> Self {
+    fn start<S>(slot: &Slot, open: impl Opener<S>) -> Self {
         let (slot, pulse) = (slot.clone(), Arc::<Pulse>::default());
         let own = pulse.clone();
         let thread = thread::spawn(move || {
@@ -98,7 +118,13 @@ impl Attempt {
         if std::mem::replace(&mut self.frames, frames) != frames {
             self.last_progress = Instant::now();
         }
-        !self.thread.is_finished() && self.last_progress.elapsed() < PATIENCE[usize::from(self.is_steady())]
+        !self.thread.is_finished()
+            && !self.is_outdated()
+            && self.last_progress.elapsed() < PATIENCE[usize::from(self.is_steady())]
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.pulse.is_outdated.load(Relaxed)
     }
 
     /// A server takes its first few buffers at once, and may then be slow to start.
@@ -114,14 +140,16 @@ impl Drop for Attempt {
     }
 }
 
-fn supervise(slot: &Slot, is_heard: &AtomicBool, stop: &Receiver<()>) {
-    let mut attempt = Some(Attempt::start(slot));
+fn supervise<S>(slot: &Slot, is_heard: &AtomicBool, stop: &Receiver<()>, open: impl Opener<S>) {
+    let mut attempt = Some(Attempt::start(slot, open.clone()));
     // The first sounds wait for the first attempt. After a failure, time must pass without a card.
     let (mut is_silent, mut has_told, mut pause) = (false, false, BACK_OFF[0]);
     let (mut retry, mut last_poll) = (Instant::now(), Instant::now());
     while stop.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
         let passed = std::mem::replace(&mut last_poll, Instant::now()).elapsed();
-        if attempt.take_if(|attempt| !attempt.is_alive()).is_some() {
+        // Any stream that never got going has failed, so that a card that always reports this is retried slowly.
+        let ended = attempt.take_if(|attempt| !attempt.is_alive());
+        if ended.is_some_and(|ended| !(ended.is_outdated() && ended.is_steady())) {
             if !std::mem::replace(&mut has_told, true) {
                 log::warn!("no sound device is answering; carrying on in silence until one does");
             }
@@ -131,7 +159,7 @@ fn supervise(slot: &Slot, is_heard: &AtomicBool, stop: &Receiver<()>) {
             Some(steady) if steady.is_steady() => (is_silent, pause) = (false, BACK_OFF[0]),
             // Each stream holds the slot twice: in its thread, and in its callback.
             None if last_poll >= retry && Arc::strong_count(slot) < 2 * MOST_STREAMS => {
-                attempt = Some(Attempt::start(slot))
+                attempt = Some(Attempt::start(slot, open.clone()))
             }
             _ => {}
         }
@@ -184,9 +212,9 @@ fn build<T: SizedSample + FromSample<f32>>(
     pulse: &Arc<Pulse>,
 ) -> Option<cpal::Stream> {
     let (slot, pulse, channels) = (slot.clone(), pulse.clone(), usize::from(config.channels).max(1));
+    let told = pulse.clone();
     let callback = move |samples: &mut [T], _: &_| serve(&slot, &pulse, samples, channels);
-    // Healthy streams report errors too, so they tell nothing.
-    let stream = device.build_output_stream(config, callback, |_| {}, None).ok()?;
+    let stream = device.build_output_stream(config, callback, move |error| told.report(error.kind()), None).ok()?;
     stream.play().ok().map(|()| stream)
 }
 
@@ -210,7 +238,7 @@ fn serve<T: SizedSample + FromSample<f32>>(slot: &Slot, pulse: &Pulse, samples: 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sound::Sound;
+    use crate::sound::model::Sound;
 
     fn served<T: SizedSample + FromSample<f32>>(channels: usize) -> Vec<T> {
         let mixer = Mixer::new(48_000);
@@ -223,6 +251,26 @@ mod tests {
         let memory = allocation_counter::measure(|| serve(&slot, &pulse, &mut samples, channels));
         assert_eq!((memory.count_total, memory.count_current), (0, 0));
         samples.split_off(1000 * channels)
+    }
+
+    #[test]
+    fn a_stream_that_plays_on_to_the_old_default_card_is_replaced() {
+        let slot = Arc::new(Mutex::new(Mixer::new(48_000)));
+        let ((opened, streams), (_stop, stop), own) = (mpsc::channel(), mpsc::channel(), slot.clone());
+        let open = move |_: &Slot, pulse: &Arc<Pulse>| opened.send(pulse.clone()).ok();
+        thread::spawn(move || supervise(&own, &AtomicBool::default(), &stop, open));
+        let old = streams.recv().unwrap();
+        [ErrorKind::Xrun, ErrorKind::DeviceChanged].into_iter().for_each(|harmless| old.report(harmless));
+        assert!(!old.is_outdated.load(Relaxed));
+
+        serve(&slot, &old, &mut [0.0; 20_000], 2);
+        old.report(ErrorKind::StreamInvalidated);
+        // It goes on taking frames, so only its report can end it.
+        let replaced = (0..3000).find_map(|_| {
+            serve(&slot, &old, &mut [0.0; 2], 2);
+            streams.recv_timeout(POLL).ok()
+        });
+        assert!(replaced.is_some() && old.is_dismissed.load(Relaxed));
     }
 
     #[test]

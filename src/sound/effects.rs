@@ -1,8 +1,8 @@
 //! What the whole mix passes through: echoes, and then a limiter.
 
-use super::Frame;
 use super::kernel::BLOCK;
 use super::synth::frames_in;
+use super::tone::Frame;
 
 /// A feedback echo: its output is its input plus `gain` times its output `delay_seconds` earlier.
 #[derive(Clone, Copy, Debug, PartialEq)]

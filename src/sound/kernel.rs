@@ -6,14 +6,19 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::Component;
-use super::blend::Blend;
+use super::blend::Blending;
 use super::polynomial::Polynomial;
+use super::tone::Component;
 
 /// The most frames in a span, and the frames that the mixer makes at a time.
 pub const BLOCK: usize = 256;
 const LANES: usize = 16;
 const GROUPS: usize = BLOCK / LANES;
+
+/// Components fade out over this many cycles per frame, to be silent at half the rate.
+const NYQUIST_FADE: f64 = 0.05;
+/// So narrow that it is a cut.
+const CLASSIC_NYQUIST_FADE: f64 = 1e-12;
 
 /// Each channel of one block, and of what spills over into the next.
 pub type Bus = [[f32; 2 * BLOCK]; 2];
@@ -23,7 +28,8 @@ pub type Bus = [[f32; 2 * BLOCK]; 2];
 pub struct Span<'a> {
     pub frames: usize,
     /// At the first frame and at the last.
-    pub ends: [Blend<'a>; 2],
+    pub ends: [&'a [Component]; 2],
+    pub blending: Blending,
     /// How far the blend is from the first towards the last, less a half; `None` if it is still.
     pub shift: Option<Polynomial>,
     /// Cycles per frame at a ratio of 1.
@@ -41,6 +47,14 @@ pub fn render(level: Level, span: &Span, phases: &mut [f64], bus: &mut Bus, star
         Some(shift) => dispatch!(level, simd => render_with::<_, true>(simd, span, shift, phases, bus, start)),
         None => dispatch!(level, simd => render_with::<_, false>(simd, span, span.step, phases, bus, start)),
     }
+}
+
+/// The mean of a ratio or a frequency over a span, from its ends. One that moves evenly in pitch
+/// sags below a straight line, and leaving that out would add up to an error in phase.
+#[inline(always)]
+pub fn mean_pitch([first, last]: [f64; 2], blending: Blending) -> f64 {
+    let (middle, change) = (0.5 * (first + last), last - first);
+    if blending == Blending::Even && middle > 0.0 { middle - change * change / (12.0 * middle) } else { middle }
 }
 
 /// A running total of cycles, split into a straight line and a small bend.
@@ -125,19 +139,20 @@ fn render_with<S: Simd, const MOVING: bool>(
     let zeros = [f32x16::splat(simd, 0.0); GROUPS];
     // A component's phase is its ratio times `steady`, plus its change of ratio times `shifted`.
     let steady = Cycles::new(span.step, &grid);
+    let shifted_step = if MOVING { span.step * shift } else { span.step };
     let (shifted, shifts) = match MOVING {
-        true => (Cycles::new(span.step * shift, &grid), grid.sample::<3>(&shift)),
+        true => (Cycles::new(shifted_step, &grid), grid.sample::<3>(&shift)),
         false => (Cycles { ends: [0.0; 2], slope: 0.0, bend: zeros }, zeros),
     };
     let steps = [span.step.at(-reach), span.step.0[0], span.step.at(reach)];
     let (slowest, fastest) = (steps[0].min(steps[1]).min(steps[2]), steps[0].max(steps[1]).max(steps[2]));
     let middle_group = groups / 2;
+    let fade = if span.blending == Blending::Classic { CLASSIC_NYQUIST_FADE } else { NYQUIST_FADE };
 
     let mut sums = zeros;
-    for (index, phase) in phases.iter_mut().enumerate().take(span.ends[0].len()) {
-        let first = span.ends[0].component(index);
-        let last = if MOVING { span.ends[1].component(index) } else { first };
-        let ratio = 0.5 * (first.ratio + last.ratio);
+    for ((phase, first), last) in phases.iter_mut().zip(span.ends[0]).zip(span.ends[1]) {
+        let last = if MOVING { last } else { first };
+        let ratio = if MOVING { mean_pitch([first.ratio, last.ratio], span.blending) } else { first.ratio };
         let change = Component { ratio: last.ratio - first.ratio, amplitude: last.amplitude - first.amplitude };
         let at_middle = *phase - ratio * steady.ends[0] - change.ratio * shifted.ends[0];
         *phase = fraction(at_middle + ratio * steady.ends[1] + change.ratio * shifted.ends[1]);
@@ -152,7 +167,7 @@ fn render_with<S: Simd, const MOVING: bool>(
         let origins = grid.lanes.mul_add(slope as f32, origin as f32);
         let origins = origins - origins.round_ties_even();
         let per_group = f32x16::splat(simd, fraction(slope * LANES as f64) as f32);
-        let may_alias = first.ratio.max(last.ratio) * fastest > 0.495;
+        let may_fade = first.ratio.max(last.ratio) * fastest > 0.495 - fade;
         // Written twice, so that the usual loop holds no test.
         macro_rules! add_groups {
             ($group:ident, $amplitudes:ident => $audible:expr) => {
@@ -169,12 +184,11 @@ fn render_with<S: Simd, const MOVING: bool>(
                 }
             };
         }
-        if may_alias {
-            let is_audible = |frame: usize| {
-                let x = frame as f64 - reach;
-                (ratio + change.ratio * shift.at(x)) * span.step.at(x) < 0.5 - 1e-12
-            };
-            add_groups!(group, all => all * f32x16::from_fn(simd, |lane| is_audible(group * LANES + lane).into()));
+        if may_fade {
+            let mut headroom = span.step * (-ratio / fade) + shifted_step * (-change.ratio / fade);
+            headroom.0[0] += (0.5 - CLASSIC_NYQUIST_FADE) / fade;
+            let headroom = grid.sample::<7>(&headroom);
+            add_groups!(group, all => all * headroom[group].min(1.0).max(0.0));
         } else {
             add_groups!(group, all => all);
         }

@@ -3,14 +3,15 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::Frame;
-use super::audio::{Audio, Parcel, Playing, Post, Shared};
-use super::controls::{Glide, Latest, SMOOTHING};
+use super::audio::{Audio, Command, CommandQueue, Playing, Shared};
+use super::controls::Latest;
 use super::effects::{EchoChain, LOOKAHEAD, Limiter};
 use super::kernel::{BLOCK, Bus};
-use super::music::Sequencer;
+use super::ramp::{Ramp, SMOOTHING};
 use super::scope::Scope;
+use super::sequencer::Track;
 use super::synth::{CLASSIC_RATE, Clock};
+use super::tone::Frame;
 use crate::keyframes::mix;
 use crate::limits;
 
@@ -19,23 +20,23 @@ const USUAL_VOICE_LIMIT: usize = 256;
 const STEAL_SECONDS: f64 = 1024.0 / CLASSIC_RATE;
 /// Voices that may be giving way at once. Past this, they are cut short.
 const MOST_FADING: usize = 128;
-const MOST_COLLAGES: usize = 16;
-/// Parcels that can wait for the next block.
+const MOST_TRACKS: usize = 16;
+/// Commands that can wait for the next block.
 const QUEUE: usize = 4096;
 
 /// Turns what its [`Audio`] plays into samples.
 #[expect(clippy::vec_box, reason = "unboxing would free memory on the audio thread")]
 pub struct Mixer {
     audio: Audio,
-    incoming: rtrb::Consumer<Parcel>,
+    incoming: rtrb::Consumer<Command>,
     returns: Returns,
     clock: Clock,
     /// The oldest first.
     voices: Vec<Box<Playing>>,
-    collages: Vec<Box<Sequencer>>,
+    tracks: Vec<Box<Track>>,
     /// Of effects, and of music.
     buses: Box<[Bus; 2]>,
-    volumes: Option<[Glide; 2]>,
+    volumes: Option<[Ramp; 2]>,
     echoes: EchoChain,
     /// Heard for one more block, as it fades out.
     old_echoes: Option<EchoChain>,
@@ -45,15 +46,15 @@ pub struct Mixer {
     served: usize,
 }
 
-struct Returns(rtrb::Producer<Parcel>);
+struct Returns(rtrb::Producer<Command>);
 
 impl Returns {
-    fn give(&mut self, parcel: Parcel) {
-        if let Parcel::Voice(playing) = &parcel {
+    fn give(&mut self, command: Command) {
+        if let Command::Voice(playing) = &command {
             playing.controls.finished.store(true, Relaxed);
         }
-        // It has room for all that the mixer can hold, and is emptied before each parcel is sent.
-        let _ = self.0.push(parcel);
+        // It has room for all that the mixer can hold, and is emptied before each command is sent.
+        let _ = self.0.push(command);
     }
 }
 
@@ -69,9 +70,9 @@ impl Mixer {
     /// A mixer whose output is the plain sum, with no delay.
     pub fn without_limiter(rate: u32) -> Self {
         let (outgoing, incoming) = rtrb::RingBuffer::new(QUEUE);
-        let (returns, returned) = rtrb::RingBuffer::new(QUEUE + limits::VOICES + MOST_FADING + MOST_COLLAGES + 4);
+        let (returns, returned) = rtrb::RingBuffer::new(QUEUE + limits::VOICES + MOST_FADING + MOST_TRACKS + 4);
         let shared = Shared {
-            post: Mutex::new(Post { outgoing, returned }),
+            queue: Mutex::new(CommandQueue { outgoing, returned }),
             rate: rate.max(1).into(),
             volumes: [1.0; 2].map(Latest::new),
             voice_limit: USUAL_VOICE_LIMIT.into(),
@@ -85,7 +86,7 @@ impl Mixer {
             returns: Returns(returns),
             clock: Clock { rate: rate.max(1).into(), level: fearless_simd::Level::new() },
             voices: Vec::with_capacity(limits::VOICES + MOST_FADING),
-            collages: Vec::with_capacity(MOST_COLLAGES),
+            tracks: Vec::with_capacity(MOST_TRACKS),
             buses: Box::new([[[0.0; 2 * BLOCK]; 2]; 2]),
             volumes: None,
             echoes: EchoChain::default(),
@@ -103,14 +104,14 @@ impl Mixer {
 
     /// Whether a sound or music is playing, or about to.
     pub fn is_busy(&self) -> bool {
-        !(self.voices.is_empty() && self.collages.is_empty() && self.incoming.is_empty())
+        !(self.voices.is_empty() && self.tracks.is_empty() && self.incoming.is_empty())
     }
 
     /// Changes the rate, keeping every voice. It allocates, so call it between streams.
     pub fn set_rate(&mut self, rate: u32) {
         let audio = self.audio.clone();
-        // Holding the post keeps out echoes that were made for the old rate.
-        let _post = audio.post();
+        // Holding the queue keeps out echoes that were made for the old rate.
+        let _queue = audio.queue();
         if audio.0.rate.swap(rate.max(1), Relaxed) != rate.max(1) {
             self.receive();
             self.clock.rate = rate.max(1).into();
@@ -141,11 +142,11 @@ impl Mixer {
         // Only what is there now, so that a busy sender cannot hold up the block.
         for _ in 0..self.incoming.slots() {
             match self.incoming.pop() {
-                Ok(Parcel::Voice(playing)) => self.admit(playing),
-                Ok(Parcel::Music(sequencer)) if self.collages.len() < MOST_COLLAGES => self.collages.push(sequencer),
-                Ok(Parcel::Echoes(echoes)) => match (std::mem::replace(&mut self.echoes, echoes), &self.old_echoes) {
+                Ok(Command::Voice(playing)) => self.admit(playing),
+                Ok(Command::Track(track)) if self.tracks.len() < MOST_TRACKS => self.tracks.push(track),
+                Ok(Command::Echoes(echoes)) => match (std::mem::replace(&mut self.echoes, echoes), &self.old_echoes) {
                     (heard, None) => self.old_echoes = Some(heard),
-                    (unheard, Some(_)) => self.returns.give(Parcel::Echoes(unheard)),
+                    (unheard, Some(_)) => self.returns.give(Command::Echoes(unheard)),
                 },
                 Ok(refused) => {
                     self.audio.0.dropped.fetch_add(1, Relaxed);
@@ -166,7 +167,7 @@ impl Mixer {
             match oldest(false).or_else(|| oldest(true).filter(|_| new.synth.cue.priority)) {
                 Some(unheard) if self.voices[unheard].synth.age() == 0.0 => self.retire(unheard),
                 Some(oldest) => self.voices[oldest].synth.fade_out(STEAL_SECONDS),
-                None => return self.returns.give(Parcel::Voice(new)),
+                None => return self.returns.give(Command::Voice(new)),
             }
         }
         while self.voices.len() >= limit + MOST_FADING {
@@ -178,7 +179,7 @@ impl Mixer {
     }
 
     fn retire(&mut self, voice: usize) {
-        self.returns.give(Parcel::Voice(self.voices.remove(voice)));
+        self.returns.give(Command::Voice(self.voices.remove(voice)));
     }
 
     fn mix_block(&mut self) {
@@ -189,16 +190,16 @@ impl Mixer {
             playing.synth.render(clock, effects, 0);
             playing.synth.is_done(clock)
         };
-        self.voices.extract_if(.., has_ended).for_each(|playing| self.returns.give(Parcel::Voice(playing)));
-        let ended = self.collages.extract_if(.., |sequencer| !sequencer.render(clock, music));
-        ended.for_each(|sequencer| self.returns.give(Parcel::Music(sequencer)));
+        self.voices.extract_if(.., has_ended).for_each(|playing| self.returns.give(Command::Voice(playing)));
+        let ended = self.tracks.extract_if(.., |track| !track.render(clock, music));
+        ended.for_each(|track| self.returns.give(Command::Track(track)));
         self.audio.0.voices.store(self.voices.len(), Relaxed);
 
         self.sum_buses();
         let old = self.old_echoes.take().map(|mut echoes| {
             let mut block = *self.block;
             echoes.apply(&mut block);
-            self.returns.give(Parcel::Echoes(echoes));
+            self.returns.give(Command::Echoes(echoes));
             block
         });
         self.echoes.apply(&mut self.block);
@@ -213,7 +214,7 @@ impl Mixer {
 
     fn sum_buses(&mut self) {
         let targets = self.audio.0.volumes.each_ref().map(Latest::get);
-        let volumes = self.volumes.get_or_insert(targets.map(Glide::still));
+        let volumes = self.volumes.get_or_insert(targets.map(Ramp::still));
         self.block.fill([0.0; 2]);
         for ((bus, volume), target) in self.buses.iter_mut().zip(volumes).zip(targets) {
             volume.aim(target, SMOOTHING);

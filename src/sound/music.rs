@@ -23,13 +23,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::controls::{Latest, SMOOTHING};
-use super::cue::{MOST_PITCH, bounded, bounded_pan};
-use super::kernel::{BLOCK, Bus};
-use super::read_toml::PURE;
-use super::synth::{Clock, Synth};
-use super::{Channel, Cue, Sound};
-use crate::geom::Vec2;
+use glam::Vec2;
+
+use super::audio::Audio;
+use super::controls::Latest;
+use super::cue::{Cue, bounded};
+use super::model::Sound;
+use super::sequencer::{NoteOn, Sequencer, Track};
+use super::tone::{Channel, Component};
 use crate::keyframes::Keyframes;
 
 /// How far the cursor travels during one part.
@@ -60,7 +61,7 @@ pub struct Score {
 impl Score {
     /// A score of forward notes on the classic instrument: a sine that decays evenly to silence.
     pub fn new(pitches_hz: Vec<f64>, note_lengths: Vec<f64>, part_seconds: f64) -> Self {
-        let sine = Channel { components: vec![PURE], frequency_hz: [440.0; 2], loudness: [1.0, 0.0] };
+        let sine = Channel { components: vec![Component::PURE], frequency_hz: [440.0; 2], loudness: [1.0, 0.0] };
         let instrument = Sound::new(1.0, Keyframes::still([sine.clone(), sine])).cue();
         Self { pitches_hz, note_lengths, part_seconds, reversed_chance: 0.0, instrument }
     }
@@ -98,7 +99,7 @@ pub struct Note {
     pub reversed: bool,
 }
 
-/// What [`Audio::play_music`](super::Audio::play_music) plays.
+/// What [`Audio::play_music`] plays.
 #[derive(Clone, Debug)]
 pub struct Collage {
     /// One for each piece.
@@ -145,106 +146,94 @@ impl Drop for Music {
     }
 }
 
-struct Player {
-    part: Part,
-    place: Option<Vec2>,
-    /// Each with the note that it is playing, if any.
-    voices: [(Synth, Option<usize>); VOICES_A_PART],
+impl Audio {
+    /// Starts a collage's music, which is silent until a piece is [placed](Music::place).
+    pub fn play_music(&self, Collage { parts, part_seconds, pan_reach }: Collage) -> Music {
+        let places = parts.iter().map(|_| AtomicU64::new(bytemuck::cast(Vec2::NAN))).collect();
+        let board = Arc::new(Board { places, cursor: Latest::new(f64::NAN), ended: AtomicBool::new(false) });
+        let piece = |Part { notes, note_seconds, instrument }| {
+            let note_seconds = f64::max(note_seconds, SHORTEST_NOTE);
+            let cue = instrument.duration(note_seconds);
+            let notes = notes.into_iter().map(|note| (note, f64::NEG_INFINITY)).collect();
+            // A voice has unit gain at the centre, and a note at either side.
+            (Piece { notes, note_seconds, place: None }, Cue { volume: cue.volume * FRAC_1_SQRT_2, hold: None, ..cue })
+        };
+        let (pieces, instruments) = parts.into_iter().map(piece).unzip();
+        let per_second = PART_WIDTH / part_seconds.max(SHORTEST_NOTE);
+        let cursor = Cursor { board: board.clone(), pieces, per_second, pan_reach, x: f64::NEG_INFINITY, seconds: 0.0 };
+        self.play_track(Track::new(cursor, instruments, VOICES_A_PART));
+        Music(board)
+    }
 }
 
-impl Player {
-    /// Starts a note at frame `start` of the block.
-    fn strike(&mut self, note: usize, pan: f32, clock: Clock, bus: &mut Bus, start: usize) {
-        // A piece that is dragged along with the cursor would stutter on one note.
-        let repeats =
-            |(synth, playing): &(Synth, _)| *playing == Some(note) && synth.age() < 0.5 * self.part.note_seconds;
-        if !self.voices.iter().any(repeats)
-            && let Some((synth, playing)) = self.voices.iter_mut().find(|(_, playing)| playing.is_none())
-        {
-            let Note { pitch_hz, reversed } = self.part.notes[note];
-            synth.cue.note_hz = Some(bounded(pitch_hz, MOST_PITCH));
-            (synth.cue.reversed, synth.cue.pan) = (reversed != self.part.instrument.reversed, bounded_pan(pan));
-            synth.restart();
-            synth.render(clock, bus, start);
-            *playing = Some(note);
-        }
-    }
+struct Piece {
+    /// Each with the time at which it was last played.
+    notes: Vec<(Note, f64)>,
+    note_seconds: f64,
+    place: Option<Vec2>,
 }
 
 /// The audio thread's side of a collage.
-pub(super) struct Sequencer {
+struct Cursor {
     board: Arc<Board>,
-    players: Vec<Player>,
+    pieces: Vec<Piece>,
     per_second: f64,
     pan_reach: f32,
-    /// At the next frame.
-    cursor: f64,
+    /// Where it is at the next frame, and the time then.
+    x: f64,
+    seconds: f64,
 }
 
-impl Sequencer {
-    pub fn new(Collage { parts, part_seconds, pan_reach }: Collage) -> (Self, Music) {
-        let places = parts.iter().map(|_| AtomicU64::new(bytemuck::cast(Vec2::NAN))).collect();
-        let board = Arc::new(Board { places, cursor: Latest::new(f64::NAN), ended: AtomicBool::new(false) });
-        let player = |mut part: Part| {
-            part.note_seconds = part.note_seconds.max(SHORTEST_NOTE);
-            let cue = part.instrument.clone().duration(part.note_seconds);
-            // A voice has unit gain at the centre, and a note at either side.
-            let cue = Cue { volume: cue.volume * FRAC_1_SQRT_2, hold: None, ..cue };
-            Player { part, place: None, voices: std::array::from_fn(|_| (Synth::new(cue.clone()), None)) }
-        };
-        let (players, per_second) =
-            (parts.into_iter().map(player).collect(), PART_WIDTH / part_seconds.max(SHORTEST_NOTE));
-        (Self { board: board.clone(), players, per_second, pan_reach, cursor: f64::NEG_INFINITY }, Music(board))
-    }
-
-    /// Adds one block to `bus`. False once the music has ended.
-    pub fn render(&mut self, clock: Clock, bus: &mut Bus) -> bool {
-        let (ended, mut sounds) = (self.board.ended.load(Relaxed), false);
-        for (player, place) in self.players.iter_mut().zip(&self.board.places) {
-            player.place = Some(bytemuck::cast(place.load(Relaxed))).filter(|place: &Vec2| place.is_finite() && !ended);
-            for (synth, playing) in player.voices.iter_mut().filter(|(_, playing)| playing.is_some()) {
-                if ended {
-                    synth.fade_out(SMOOTHING);
-                }
-                synth.render(clock, bus, 0);
-                playing.take_if(|_| synth.is_done(clock));
-                sounds = true;
-            }
+impl Sequencer for Cursor {
+    fn advance(&mut self, frames: usize, rate: f64, play: &mut dyn FnMut(NoteOn)) -> bool {
+        if self.board.ended.load(Relaxed) {
+            return false;
         }
-        let xs = self.players.iter().filter_map(|player| Some(f64::from(player.place?.x)));
+        for (piece, place) in self.pieces.iter_mut().zip(&self.board.places) {
+            piece.place = Some(bytemuck::cast(place.load(Relaxed))).filter(|place: &Vec2| place.is_finite());
+        }
+        let xs = self.pieces.iter().filter_map(|piece| Some(f64::from(piece.place?.x)));
         match xs.clone().reduce(f64::min).zip(xs.reduce(f64::max)) {
-            Some((least, most)) => self.sweep(least, most + PART_WIDTH, clock, bus),
+            Some((least, most)) => self.sweep([least, most + PART_WIDTH], frames, rate, play),
             None => self.board.cursor.set(f64::NAN),
         }
-        sounds || !ended
+        self.seconds += frames as f64 / rate;
+        true
     }
+}
 
-    fn sweep(&mut self, least: f64, end: f64, clock: Clock, bus: &mut Bus) {
-        let (step, mut start) = (self.per_second / clock.rate, 0);
-        while start < BLOCK {
+impl Cursor {
+    fn sweep(&mut self, [least, end]: [f64; 2], total: usize, rate: f64, play: &mut dyn FnMut(NoteOn)) {
+        let (step, mut start) = (self.per_second / rate, 0);
+        while start < total {
             let frames_to = |x: f64, cursor: f64| ((x - cursor) / step - NEARLY).ceil();
-            match frames_to(end, self.cursor) {
+            match frames_to(end, self.x) {
                 // Keeping the fraction of a frame keeps the loop's length exact.
-                0.0 => self.cursor += least - end,
-                left if left < 0.0 || self.cursor < least - step => self.cursor = least,
+                0.0 => self.x += least - end,
+                left if left < 0.0 || self.x < least - step => self.x = least,
                 _ => {}
             }
-            let frames = frames_to(end, self.cursor).min((BLOCK - start) as f64).max(1.0);
-            for player in &mut self.players {
-                let Some(place) = player.place else { continue };
-                let spacing = player.part.note_seconds * self.per_second;
-                for note in ((self.cursor - step - f64::from(place.x)) / spacing) as usize..player.part.notes.len() {
-                    match frames_to(f64::from(place.x) + note as f64 * spacing, self.cursor) {
-                        onset if onset >= frames => break,
-                        onset @ 0.0.. => {
-                            player.strike(note, place.y / self.pan_reach, clock, bus, start + onset as usize)
-                        }
-                        _ => {}
+            let frames = frames_to(end, self.x).min((total - start) as f64).max(1.0);
+            for (instrument, piece) in self.pieces.iter_mut().enumerate() {
+                let Some(place) = piece.place else { continue };
+                let (spacing, pan) = (piece.note_seconds * self.per_second, place.y / self.pan_reach);
+                let passed = ((self.x - step - f64::from(place.x)) / spacing) as usize;
+                for (index, (note, played)) in piece.notes.iter_mut().enumerate().skip(passed) {
+                    let onset = frames_to(f64::from(place.x) + index as f64 * spacing, self.x);
+                    if onset >= frames {
+                        break;
+                    }
+                    let frame = start + onset as usize;
+                    let now = self.seconds + frame as f64 / rate;
+                    // A piece that is dragged along with the cursor would stutter on one note.
+                    if onset >= 0.0 && now - *played >= 0.5 * piece.note_seconds {
+                        *played = now;
+                        play(NoteOn { frame, instrument, pitch_hz: note.pitch_hz, pan, reversed: note.reversed });
                     }
                 }
             }
-            (self.cursor, start) = (self.cursor + frames * step, start + frames as usize);
+            (self.x, start) = (self.x + frames * step, start + frames as usize);
         }
-        self.board.cursor.set(self.cursor);
+        self.board.cursor.set(self.x);
     }
 }

@@ -70,6 +70,14 @@ impl Mul for Polynomial {
     }
 }
 
+impl Mul<f64> for Polynomial {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self(self.0.map(|term| term * factor))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,22 +1,31 @@
 //! Reads TOML sound files.
 
-use super::{Channel, Component, Sound, Tone};
+use super::blend::Blending;
+use super::model::Sound;
+use super::tone::{Channel, Component, Tone};
 use crate::limits;
 use crate::source::range;
 use crate::source::toml::{Table, Value};
 
-const FILE_KEYS: &[&str] = &["format", "duration", "point"];
+const FILE_KEYS: &[&str] = &["format", "duration", "blend", "point"];
 const POINT_KEYS: &[&str] = &["at", "ease", "left", "right"];
 pub const CHANNEL_KEYS: &[&str] = &["components", "frequency", "loudness"];
-pub const USUAL_LOUDNESS: f64 = 0.5;
-pub const PURE: Component = Component { ratio: 1.0, amplitude: 1.0 };
+const USUAL_LOUDNESS: f64 = 0.5;
 
 pub fn sound(file: Table) -> Option<Sound> {
     let missing = || file.refuse("a sound is needed here, and that has a `duration` at the top of its file");
     let duration = file.get("duration").or_else(missing)?.number(range::SECONDS);
     file.allow(&[FILE_KEYS], &[(POINT_KEYS, "under a [[point]]"), (CHANNEL_KEYS, "under a [[point]]")]);
-    let points = file.keyframes(tone);
-    Some(Sound::new(duration?, points?))
+    let (blending, points) = (blending(file), file.keyframes(tone));
+    Some(Sound::new(duration?, points?).with_blending(blending?))
+}
+
+fn blending(file: Table) -> Option<Blending> {
+    match (file.format()?, file.get("blend")) {
+        (1, None) => Some(Blending::Classic),
+        (1, Some(key)) => key.refuse("needs `format = 2`; format 1 always blends by the classic rule"),
+        (_, key) => key.map_or(Some(Blending::default()), |key| key.keyword()),
+    }
 }
 
 fn tone(point: Table) -> Option<Tone> {
@@ -58,7 +67,11 @@ impl Keys {
 
     fn over(&self, shared: &Self, table: Table) -> Option<Channel> {
         Some(Channel {
-            components: self.components.clone().or_else(|| shared.components.clone()).unwrap_or_else(|| vec![PURE]),
+            components: self
+                .components
+                .clone()
+                .or_else(|| shared.components.clone())
+                .unwrap_or_else(|| vec![Component::PURE]),
             frequency_hz: self.frequency.or(shared.frequency).or_else(|| table.refuse("`frequency` is missing"))?,
             loudness: self.loudness.or(shared.loudness).unwrap_or([USUAL_LOUDNESS; 2]),
         })

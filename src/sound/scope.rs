@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::Frame;
+use super::tone::Frame;
 
 /// The most frames that can be read. As many again are kept, for the mixer to write meanwhile.
 pub const READABLE: usize = 8192;

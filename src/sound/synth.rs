@@ -5,15 +5,20 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::Level;
 
-use super::blend::Blend;
-use super::controls::{Controls, Glide, SMOOTHING};
+use super::bank::{Bank, When};
+use super::blend::Blending;
+use super::controls::Controls;
 use super::cue::Cue;
 use super::kernel::{self, BLOCK, Bus, Span};
+use super::model::Places;
 use super::polynomial::Polynomial;
+use super::ramp::{Ramp, SMOOTHING};
 use crate::keyframes::mix;
 
 /// The rate in whose frames Transcend measures its fades.
 pub const CLASSIC_RATE: f64 = 11_025.0;
+/// How long a sound takes to fade in, and out.
+const FADE_SECONDS: f64 = 99.0 / CLASSIC_RATE;
 /// A change of level from one frame to the next that would be heard as a click.
 const CLICK: f64 = 0.01;
 
@@ -30,68 +35,71 @@ pub fn frames_in(seconds: f64, rate: f64) -> f64 {
 }
 
 pub struct Synth {
-    /// What it was started with. Its controls are superseded by the glides.
+    /// What it was started with. Its controls are superseded by the ramps.
     pub cue: Cue,
     is_mono: bool,
-    /// In cycles, for each channel and component, at the last frame made.
-    phases: [Box<[f64]>; 2],
+    banks: [Bank; 2],
+    blending: Blending,
     /// Seconds since it began, and how far through its course it is, which stops while it is held.
     age: f64,
     position: f64,
-    last_parameters: [f64; 2],
-    parameters: [Glide; 2],
-    volume: Glide,
-    pan: Glide,
-    pitch: Glide,
-    note_hz: Glide,
+    /// At the first and last frames of the latest span.
+    places: [Places; 2],
+    parameters: [Ramp; 2],
+    volume: Ramp,
+    pan: Ramp,
+    pitch: Ramp,
+    note_hz: Ramp,
     /// Falls to 0 when it is cut short.
-    presence: Glide,
+    presence: Ramp,
 }
 
 impl Synth {
     pub fn new(cue: Cue) -> Self {
-        let is_mono = cue.sound.spaces.iter().flat_map(|space| space.values()).all(|[left, right]| left == right);
-        let phases = [true, !is_mono].map(|used| vec![0.0; usize::from(used) * cue.sound.most_components].into());
-        Self::with_memory(cue, is_mono, phases)
+        let is_mono = cue.sound.tones().all(|[left, right]| left == right);
+        let banks = [Bank::new(&cue.sound, 0), if is_mono { Bank::default() } else { Bank::new(&cue.sound, 1) }];
+        Self::with_memory(cue, is_mono, banks)
     }
 
-    fn with_memory(cue: Cue, is_mono: bool, phases: [Box<[f64]>; 2]) -> Self {
-        let mut parameters = cue.at.0.map(Glide::still);
-        for (glide, target) in parameters.iter_mut().zip(cue.to.unwrap_or(cue.at).0) {
-            glide.aim(target, cue.duration);
+    fn with_memory(cue: Cue, is_mono: bool, mut banks: [Bank; 2]) -> Self {
+        let places = cue.sound.locate(cue.at.0);
+        banks[..2 - usize::from(is_mono)].iter_mut().for_each(|bank| bank.reset(&cue.sound, places));
+        let mut parameters = cue.at.0.map(Ramp::still);
+        for (ramp, target) in parameters.iter_mut().zip(cue.to.unwrap_or(cue.at).0) {
+            ramp.aim(target, cue.duration);
         }
         Self {
             is_mono,
-            phases,
+            banks,
+            blending: cue.sound.blending(),
             age: 0.0,
             position: 0.0,
-            last_parameters: cue.at.0,
+            places: [places; 2],
             parameters,
-            volume: Glide::still(cue.volume),
-            pan: Glide::still(cue.pan),
-            pitch: Glide::still(cue.pitch),
-            note_hz: Glide::still(cue.note_hz.unwrap_or(0.0)),
-            presence: Glide::still(1.0),
+            volume: Ramp::still(cue.volume),
+            pan: Ramp::still(cue.pan),
+            pitch: Ramp::still(cue.pitch),
+            note_hz: Ramp::still(cue.note_hz.unwrap_or(0.0)),
+            presence: Ramp::still(1.0),
             cue,
         }
     }
 
     /// Starts again from its cue, with no new memory.
     pub fn restart(&mut self) {
-        self.phases.iter_mut().for_each(|phases| phases.fill(0.0));
-        *self = Self::with_memory(self.cue.clone(), self.is_mono, std::mem::take(&mut self.phases));
+        *self = Self::with_memory(self.cue.clone(), self.is_mono, std::mem::take(&mut self.banks));
     }
 
     pub fn follow(&mut self, controls: &Controls) {
-        for (glide, target) in self.parameters.iter_mut().zip(&controls.parameters) {
-            glide.aim(target.get(), controls.morph_seconds.get());
+        for (ramp, target) in self.parameters.iter_mut().zip(&controls.parameters) {
+            ramp.aim(target.get(), controls.morph_seconds.get());
         }
         self.volume.aim(controls.volume.get(), SMOOTHING);
         self.pan.aim(controls.pan.get(), SMOOTHING);
         self.pitch.aim(controls.pitch.get(), SMOOTHING);
         if let note_hz @ 0.0.. = controls.note_hz.get() {
             if self.cue.note_hz.replace(note_hz).is_none() {
-                self.note_hz = Glide::still(self.own_hz(self.last_parameters));
+                self.note_hz = Ramp::still(self.own_hz(When::Last));
             }
             self.note_hz.aim(note_hz, SMOOTHING);
         }
@@ -103,7 +111,7 @@ impl Synth {
 
     pub fn fade_out(&mut self, seconds: f64) {
         if !self.is_fading() || seconds < self.presence.seconds_left {
-            self.presence = Glide::still(self.presence.after(0.0).max(1e-9));
+            self.presence = Ramp::still(self.presence.after(0.0).max(1e-9));
             self.presence.aim(0.0, seconds);
         }
     }
@@ -125,12 +133,18 @@ impl Synth {
     }
 
     fn fade_seconds(&self) -> f64 {
-        let frames = frames_in(self.cue.duration, CLASSIC_RATE);
-        (if frames < 100.0 { (0.5 * frames).floor() - 1.0 } else { 99.0 }).max(1e-3) / CLASSIC_RATE
+        let seconds = match self.blending {
+            Blending::Even => FADE_SECONDS.min(0.5 * self.cue.duration),
+            Blending::Classic => match frames_in(self.cue.duration, CLASSIC_RATE) {
+                frames @ ..100.0 => ((0.5 * frames).floor() - 1.0) / CLASSIC_RATE,
+                _ => FADE_SECONDS,
+            },
+        };
+        seconds.max(1e-7)
     }
 
-    fn own_hz(&self, parameters: [f64; 2]) -> f64 {
-        let [start, end] = Blend::new(&self.cue.sound, parameters, 0).glide(|channel| channel.frequency_hz);
+    fn own_hz(&self, when: When) -> f64 {
+        let [start, end] = self.banks[0].channel(when).frequency_hz;
         if start > 0.0 { start } else { end }
     }
 
@@ -138,8 +152,8 @@ impl Synth {
         0..2 - usize::from(self.is_mono)
     }
 
-    fn parameters_after(&self, seconds: f64) -> [f64; 2] {
-        self.parameters.map(|glide| glide.after(seconds))
+    fn places_after(&self, seconds: f64) -> Places {
+        self.cue.sound.locate(self.parameters.map(|ramp| ramp.after(seconds)))
     }
 
     /// Adds the rest of a block to `bus`, from frame `start` on.
@@ -152,30 +166,30 @@ impl Synth {
             let course = if pace == 0.0 { f64::MAX } else { to_hold.min(self.frames_left(clock).round()) };
             let frames = self.smooth_frames(clock, course.min((BLOCK - start) as f64) as usize);
 
-            self.bridge(clock, bus, start);
-            let mut phases = std::mem::take(&mut self.phases);
+            let halfway = self.advance_blend(clock, frames, bus, start);
             for side in self.sides() {
-                kernel::render(clock.level, &self.span(clock, side, frames, pace), &mut phases[side], bus, start);
+                let mut phases = std::mem::take(&mut self.banks[side].phases);
+                let span = self.span(clock, side, frames, pace, [When::First, When::Last], halfway);
+                kernel::render(clock.level, &span, &mut phases, bus, start);
+                self.banks[side].phases = phases;
             }
-            self.phases = phases;
 
             let seconds = frames as f64 / clock.rate;
-            self.last_parameters = self.parameters_after((frames - 1) as f64 / clock.rate);
             (self.age, self.position, start) = (self.age + seconds, self.position + pace * seconds, start + frames);
             let Self { parameters: [close, far], volume, pan, pitch, note_hz, presence, .. } = self;
-            [close, far, volume, pan, pitch, note_hz, presence].into_iter().for_each(|glide| glide.advance(seconds));
+            [close, far, volume, pan, pitch, note_hz, presence].into_iter().for_each(|ramp| ramp.advance(seconds));
         }
     }
 
     /// How many of the next `most` frames pass before the parameter stops or meets an anchor.
     fn smooth_frames(&self, clock: Clock, mut most: usize) -> usize {
-        let blend = |frame: usize| Blend::new(&self.cue.sound, self.parameters_after(frame as f64 / clock.rate), 0);
-        for glide in self.parameters.iter().filter(|glide| glide.seconds_left > 0.0) {
-            most = most.min((glide.seconds_left * clock.rate).ceil() as usize);
-            let (first, mut least) = (blend(0), 1);
+        let points = |frame: usize| self.places_after(frame as f64 / clock.rate).points;
+        for ramp in self.parameters.iter().filter(|ramp| ramp.seconds_left > 0.0) {
+            most = most.min((ramp.seconds_left * clock.rate).ceil() as usize);
+            let (first, mut least) = (points(0), 1);
             let mut tried = most;
             while least < most {
-                if first.shares_points(&blend(tried - 1)) {
+                if first == points(tried - 1) {
                     least = tried
                 } else {
                     most = tried - 1
@@ -186,21 +200,46 @@ impl Synth {
         most.max(1)
     }
 
+    /// Blends the sound for the next `frames` frames. If the blend moves meanwhile, gives the share
+    /// of its way that it has gone at the middle frame: an easing bends its path, and a parabola
+    /// follows that closely over so few frames.
+    fn advance_blend(&mut self, clock: Clock, frames: usize, bus: &mut Bus, start: usize) -> Option<f64> {
+        let seconds = (frames - 1) as f64 / clock.rate;
+        let places @ [first, last] = [0.0, seconds].map(|seconds| self.places_after(seconds));
+        let [earlier, before] = std::mem::replace(&mut self.places, places);
+        if [earlier, before, last] == [first; 3] {
+            return None;
+        }
+        let is_smooth = before.points == first.points
+            && (0..2).all(|member| (before.weights[member] - first.weights[member]).abs() < CLICK);
+        for side in self.sides() {
+            self.banks[side].advance(&self.cue.sound, places);
+            if !is_smooth {
+                self.bridge(clock, side, bus, start);
+            }
+        }
+        let moves = [0, 1].map(|member| last.weights[member] - first.weights[member]);
+        let member = usize::from(moves[1].abs() > moves[0].abs());
+        (moves[member] != 0.0).then(|| {
+            let middle = self.places_after(0.5 * seconds).weights[member];
+            ((middle - first.weights[member]) / moves[member]).clamp(0.25, 0.75)
+        })
+    }
+
     /// The next `frames` frames of one channel. `pace` is 0 while it is held, and otherwise 1.
-    fn span(&self, clock: Clock, side: usize, frames: usize, pace: f64) -> Span<'_> {
+    fn span(
+        &self,
+        clock: Clock,
+        side: usize,
+        frames: usize,
+        pace: f64,
+        ends: [When; 2],
+        halfway: Option<f64>,
+    ) -> Span<'_> {
         let reach = 0.5 * (frames - 1) as f64;
         let times = [0.0, 2.0 * reach / clock.rate];
-        let parameters = times.map(|seconds| self.parameters_after(seconds));
-        let ends = parameters.map(|parameters| Blend::new(&self.cue.sound, parameters, side));
+        let channels = ends.map(|when| self.banks[side].channel(when));
         let line = |at: &dyn Fn(f64) -> f64| Polynomial::line(times.map(at), reach);
-
-        // An easing bends the blend's path; a parabola follows it closely over so few frames.
-        let moves = [0, 1].map(|member| ends[1].weights()[member] - ends[0].weights()[member]);
-        let member = usize::from(moves[1].abs() > moves[0].abs());
-        let halfway = (moves[member] != 0.0).then(|| {
-            let middle = Blend::new(&self.cue.sound, self.parameters_after(0.5 * times[1]), side);
-            ((middle.weights()[member] - ends[0].weights()[member]) / moves[member]).clamp(0.25, 0.75)
-        });
         let blended = |[first, last]: [f64; 2]| {
             Polynomial::through([first, mix(first, last, halfway.unwrap_or(0.0)), last], reach)
         };
@@ -208,13 +247,18 @@ impl Synth {
             let share = (self.position + pace * seconds) / self.cue.duration;
             if self.cue.reversed { 1.0 - share } else { share }
         });
-        let glide = |[first, last]: [[f64; 2]; 2]| {
-            blended([first[0], last[0]]) + blended([first[1] - first[0], last[1] - last[0]]) * progress
-        };
-        let tuning = [0, 1].map(|end| {
-            let to_note =
-                self.cue.note_hz.map(|_| self.note_hz.after(times[end]) / self.own_hz(parameters[end]).max(1e-3));
-            self.pitch.after(times[end]) * to_note.unwrap_or(1.0) / clock.rate
+        let glide =
+            |[start, end]: [[f64; 2]; 2]| blended(start) + blended([end[0] - start[0], end[1] - start[1]]) * progress;
+
+        // With a note to play, frequencies are in units of the sound's own.
+        let per_unit = ends.map(|when| self.cue.note_hz.map_or(1.0, |_| self.own_hz(when).max(1e-3).recip()));
+        let frequency = [0, 1].map(|end| {
+            let [first, last] = [0, 1].map(|at| channels[at].frequency_hz[end] * per_unit[at]);
+            let sag = halfway.map_or(0.0, |_| kernel::mean_pitch([first, last], self.blending) - 0.5 * (first + last));
+            [first + sag, last + sag]
+        });
+        let tuning = line(&|seconds| {
+            self.pitch.after(seconds) * self.cue.note_hz.map_or(1.0, |_| self.note_hz.after(seconds)) / clock.rate
         });
         let (fade, to_last_frame) = (self.fade_seconds(), (self.frames_left(clock) - 1.0) / clock.rate);
         let gains = times.map(|seconds| {
@@ -227,10 +271,11 @@ impl Synth {
         });
         Span {
             frames,
-            ends,
+            ends: channels.map(|channel| &channel.components[..]),
+            blending: self.blending,
             shift: halfway.map(|_| blended([-0.5, 0.5])),
-            step: glide(ends.map(|end| end.glide(|channel| channel.frequency_hz))) * Polynomial::line(tuning, reach),
-            loudness: glide(ends.map(|end| end.glide(|channel| channel.loudness))),
+            step: glide(frequency) * tuning,
+            loudness: glide([0, 1].map(|end| channels.map(|channel| channel.loudness[end]))),
             fades: [
                 line(&|seconds| (self.age + seconds) / fade),
                 line(&|seconds| (to_last_frame - pace * seconds) / fade),
@@ -239,52 +284,32 @@ impl Synth {
         }
     }
 
-    /// Hides the jump where the index rule changes the count of components at an anchor, or an
-    /// easing steps: the difference between the old sound and the new fades out over one block.
-    fn bridge(&mut self, clock: Clock, bus: &mut Bus, start: usize) {
-        let (before, now) = (self.last_parameters, self.parameters_after(0.0));
-        for side in self.sides().filter(|_| before != now) {
-            let [old, new] = [before, now].map(|parameters| Blend::new(&self.cue.sound, parameters, side));
-            let counts = [old.len(), new.len()];
-            let is_even =
-                old.shares_points(&new) && (0..2).all(|at| (old.weights()[at] - new.weights()[at]).abs() < CLICK);
-            let jump = || {
-                let loudness = [old, new].map(|blend| blend.glide(|channel| channel.loudness));
-                let of = |index, end: usize| {
-                    old.component(index).amplitude * loudness[0][end]
-                        - new.component(index).amplitude * loudness[1][end]
-                };
-                (0..counts[0]).map(|index| of(index, 0).abs().max(of(index, 1).abs())).sum::<f64>()
-            };
-            if is_even || counts[0] == counts[1] && jump() < CLICK {
-                continue;
+    /// Hides the jump where an easing steps, or the classic rule changes the count of components at
+    /// an anchor: the difference between the old sound and the new fades out over one block.
+    fn bridge(&mut self, clock: Clock, side: usize, bus: &mut Bus, start: usize) {
+        let is_respread = self.blending == Blending::Classic && self.banks[side].is_recounted();
+        if is_respread || self.banks[side].jump() >= CLICK {
+            self.ring_out(clock, side, When::Before, 1.0, bus, start);
+            if is_respread {
+                self.banks[side].spread_phases();
             }
-            self.ring_out(clock, side, before, 1.0, bus, start);
-            // Each component takes over the phase of the one at its place in the old list.
-            let source = |index: usize| index * counts[0].saturating_sub(1) / (counts[1] - 1).max(1);
-            for step in 0..counts[1] {
-                let index = if counts[1] > counts[0] { counts[1] - 1 - step } else { step };
-                self.phases[side][index] = self.phases[side][source(index)];
-            }
-            self.ring_out(clock, side, now, -1.0, bus, start);
+            self.ring_out(clock, side, When::First, -1.0, bus, start);
         }
     }
 
     /// Ends it within one block.
     pub fn cut(&mut self, clock: Clock, bus: &mut Bus) {
         for side in self.sides() {
-            self.ring_out(clock, side, self.last_parameters, 1.0, bus, 0);
+            self.ring_out(clock, side, When::Last, 1.0, bus, 0);
         }
     }
 
-    /// Adds one block of the sound as it is at `parameters`, times a gain that falls from `gain` to 0.
-    fn ring_out(&mut self, clock: Clock, side: usize, parameters: [f64; 2], gain: f64, bus: &mut Bus, start: usize) {
-        let moving = std::mem::replace(&mut self.parameters, parameters.map(Glide::still));
+    /// Adds one block of the sound as it is `when`, times a gain that falls from `gain` to 0.
+    fn ring_out(&self, clock: Clock, side: usize, when: When, gain: f64, bus: &mut Bus, start: usize) {
         let mut phases = [0.0; crate::limits::COMPONENTS];
-        phases.iter_mut().zip(&self.phases[side]).for_each(|(copy, phase)| *copy = *phase);
-        let span = self.span(clock, side, BLOCK, 0.0);
+        phases.iter_mut().zip(&self.banks[side].phases).for_each(|(copy, phase)| *copy = *phase);
+        let span = self.span(clock, side, BLOCK, 0.0, [when; 2], None);
         let span = Span { gains: span.gains.map(|[first, _]| [first * gain, 0.0]), ..span };
         kernel::render(clock.level, &span, &mut phases, bus, start);
-        self.parameters = moving;
     }
 }

@@ -1,13 +1,15 @@
 //! Writes sounds as TOML for people to edit.
 
-use super::{Channel, Sound};
-use crate::source::toml::FORMAT;
+use super::model::Sound;
+use super::tone::Channel;
+use crate::source::toml::SOUND_FORMAT;
 use crate::source::writer::Writer;
 
 pub fn sound(sound: &Sound) -> String {
     let mut out = Writer::default();
-    out.key("format", FORMAT);
+    out.key("format", SOUND_FORMAT);
     out.key("duration", sound.duration());
+    out.keyword("blend", sound.blending());
     for point in sound.points().points() {
         out.control_point(point);
         match &point.value {

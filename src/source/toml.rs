@@ -19,8 +19,10 @@ use crate::error::{Diagnostic, Error, Result, nearest_word};
 use crate::keyframes::{ControlPoint, Ease, Keyframes, Real};
 use crate::limits;
 
-/// The newest version of the TOML formats that this build reads.
+/// The newest format of shapes, levels and any other kind of file but sounds.
 pub const FORMAT: u32 = 1;
+/// The newest format of sounds.
+pub const SOUND_FORMAT: u32 = 2;
 /// More than this is one mistake repeated.
 const MOST_FAULTS: usize = 50;
 
@@ -85,7 +87,7 @@ pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result
     })?;
     let report = Report { source, faults: RefCell::default() };
     let table = Table { report: &report, entries: root.get_ref(), offset: 0 };
-    let value = table.is_readable_format().then(|| read(table)).flatten();
+    let value = table.format().and_then(|_| read(table));
     let mut faults = report.faults.into_inner();
     faults.sort_by_key(|fault| fault.line);
     value.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))
@@ -109,12 +111,17 @@ pub struct Value<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn is_readable_format(&self) -> bool {
-        let Some(format) = self.get("format") else { return true };
-        let newer = |version| format!("is {version}, but this vecmorph reads up to format {FORMAT}; update vecmorph");
-        match format.number(1.0..=limits::MAGNITUDE) {
-            Some(version) if version > FORMAT.into() => format.refuse::<()>(newer(version)).is_some(),
-            version => version.is_some(),
+    /// The `format` of the file that this is the top of, which is the newest of its kind unless it
+    /// says otherwise. A file's own keys tell its kind, so a reader of another kind can say what it is.
+    pub(crate) fn format(&self) -> Option<u32> {
+        let is_sound = self.get("duration").is_some() && self.get("kind").is_none();
+        let newest = if is_sound { SOUND_FORMAT } else { FORMAT };
+        let Some(format) = self.get("format") else { return Some(newest) };
+        match format.number(1.0..=limits::MAGNITUDE)? {
+            version if version.fract() != 0.0 => format.expected("a whole number"),
+            version if version > newest.into() => format
+                .refuse(format_args!("is {version}, but this vecmorph reads up to format {newest}; update vecmorph")),
+            version => Some(version as u32),
         }
     }
 

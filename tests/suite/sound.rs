@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use vecmorph::builtin;
-use vecmorph::sound::{Cue, Echo, Frame, Mixer, Sound};
+use vecmorph::sound::{Blending, Cue, Echo, Frame, Mixer, Sound};
 
 use crate::support::*;
 
@@ -40,17 +40,22 @@ pub fn worst_click(frames: &[Frame]) -> f32 {
 /// The documented formula, one frame at a time.
 fn formula(sound: &Sound, from: [f64; 2], to: [f64; 2], rate: f64) -> Vec<[f64; 2]> {
     let (frames, fade) = ((sound.duration() * rate).floor(), 99.0 * rate / 11_025.0);
-    let mut phases = [[0.0; 64]; 2];
+    let (mut phases, mut amplitudes) = ([[0.0; 64]; 2], [[0.0; 64]; 2]);
+    let is_even = sound.blending() == Blending::Even;
     let frame = |frame: usize| {
         let (n, progress) = (frame as f64, frame as f64 / (rate * sound.duration()));
         let along = |start: f64, end: f64| start + (end - start) * progress;
         let tone = sound.tone([along(from[0], to[0]), along(from[1], to[1])]);
         [0, 1].map(|side| {
             let (channel, mut sum) = (&tone[side], 0.0);
-            for (component, phase) in channel.components.iter().zip(&mut phases[side]) {
+            for ((component, phase), last) in
+                channel.components.iter().zip(&mut phases[side]).zip(&mut amplitudes[side])
+            {
                 let step = component.ratio * along(channel.frequency_hz[0], channel.frequency_hz[1]) / rate;
-                *phase = (*phase + step) % 1.0;
-                sum += if step < 0.5 { component.amplitude * (TAU * *phase).sin() } else { 0.0 };
+                let flips = std::mem::replace(last, component.amplitude) * component.amplitude < 0.0;
+                *phase = (*phase + step + if is_even && flips { 0.5 } else { 0.0 }) % 1.0;
+                let gain = if is_even { (10.0 - 20.0 * step).clamp(0.0, 1.0) } else { (step < 0.5).into() };
+                sum += gain * component.amplitude * (TAU * *phase).sin();
             }
             sum * along(channel.loudness[0], channel.loudness[1])
                 * (n / fade).min(1.0)
@@ -85,23 +90,109 @@ fn error_db(sound: &Sound, from: [f64; 2], to: [f64; 2], rate: u32) -> f64 {
     10.0 * (error / wanted.as_flattened().iter().map(|sample| sample * sample).sum::<f64>()).log10()
 }
 
-#[test]
-fn ten_seconds_are_within_100_db_of_the_formula() {
+/// Checks sounds of ten seconds, and one that is swept in a sixteenth of a second.
+fn assert_near_the_formula(blending: Blending, [still_db, long_db, brief_db]: [f64; 3]) {
     let mut random = Rng::with_seed(1);
-    let [plain, other] = [0; 2].map(|_| random_sound(&mut random, 10.0, "linear"));
-    let (eased, pair) = (random_sound(&mut random, 10.0, "ease-in-out"), Sound::pair(&plain, &other).unwrap());
-    let brief = random_sound(&mut random, 0.0625, "linear");
-    for (name, sound, from, to, rate) in [
-        ("still", &plain, [0.3; 2], [0.3; 2], RATE),
-        ("moving", &plain, [0.0; 2], [1.0; 2], RATE),
-        ("falling", &other, [0.8; 2], [0.1; 2], 11_025),
-        ("eased", &eased, [0.0; 2], [1.0; 2], 44_100),
-        ("pair", &pair, [0.2, 0.95], [0.7, 0.1], 22_050),
-        ("brief", &brief, [0.0; 2], [1.0; 2], 96_000),
+    let [plain, other, eased, brief] = [(10.0, "linear"), (10.0, "linear"), (10.0, "ease-in-out"), (0.0625, "linear")]
+        .map(|(seconds, ease)| random_sound(&mut random, seconds, ease).with_blending(blending));
+    let pair = Sound::pair(&plain, &other).unwrap();
+    let cases = [
+        ("still", &plain, [0.3; 2], [0.3; 2], RATE, still_db),
+        ("moving", &plain, [0.0; 2], [1.0; 2], RATE, long_db),
+        ("falling", &other, [0.8; 2], [0.1; 2], 11_025, long_db),
+        ("eased", &eased, [0.0; 2], [1.0; 2], 44_100, long_db),
+        ("pair", &pair, [0.2, 0.95], [0.7, 0.1], 22_050, long_db),
+        ("brief", &brief, [0.0; 2], [1.0; 2], 96_000, brief_db),
+    ];
+    let errors = cases.map(|(name, sound, from, to, rate, most)| (name, error_db(sound, from, to, rate), most));
+    println!("{errors:.1?}");
+    assert!(errors.iter().all(|(_, error, most)| error < most));
+}
+
+#[test]
+fn classic_sounds_are_within_100_db_of_the_formula() {
+    assert_near_the_formula(Blending::Classic, [-100.0; 3]);
+}
+
+#[test]
+fn even_sounds_follow_the_formula() {
+    // Within a block a moving pitch takes a straight line for its curve, which shifts its phase a little.
+    assert_near_the_formula(Blending::Even, [-100.0, -50.0, -20.0]);
+}
+
+fn played(cue: Cue, frames: usize) -> Vec<Frame> {
+    let mut mixer = Mixer::without_limiter(RATE);
+    let _voice = mixer.audio().play(cue);
+    heard(&mut mixer, frames)
+}
+
+fn peak(frames: &[Frame]) -> f32 {
+    frames.as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak))
+}
+
+fn rms(frames: &[Frame]) -> f32 {
+    (frames.iter().map(|frame| frame[0].powi(2)).sum::<f32>() / frames.len() as f32).sqrt()
+}
+
+/// Two seconds, from a control point with these keys to one with those.
+fn between(from: &str, to: &str) -> Sound {
+    Sound::from_toml(&format!("duration = 2\npoint = [{{ at = 0, {from} }}, {{ at = 1, {to} }}]")).unwrap()
+}
+
+#[test]
+fn the_level_moves_evenly_whatever_the_counts_signs_and_scales() {
+    let mut random = Rng::with_seed(6);
+    for counts in [[1, 16], [16, 1], [3, 3], [0, 5], [7, 2], [1, 1], [4, 9]] {
+        let [from, to] = counts.map(|count| {
+            let scale = 10f64.powf(2.0 * random.f64() - 1.0);
+            let components: Vec<_> = (1..=count).map(|ratio| [ratio.into(), (random.f64() - 0.5) / scale]).collect();
+            let loudness = [0; 2].map(|_| scale * random.f64());
+            format!("frequency = 500, components = {components:?}, loudness = {loudness:?}")
+        });
+        let sound = between(&from, &to);
+        let level = |at: f32| rms(&played(sound.cue().morph(at).duration(0.2), 2400)[2112..]);
+        let ends = [level(0.0), level(1.0)];
+        for at in [0.001, 0.1, 0.5, 0.8, 0.999] {
+            assert_near(level(at) / vecmorph::keyframes::mix(ends[0], ends[1], at), 1.0, 0.005);
+        }
+    }
+    let opposed = between("frequency = 500, components = [[1, 1]]", "frequency = 500, components = [[1, -1]]");
+    let swept = played(opposed.cue().morph_to(1.0).duration(0.2), 9000).split_off(500);
+    assert!(swept.chunks_exact(96).all(|cycle| peak(cycle) > 0.49) && worst_click(&swept) < 0.003);
+}
+
+#[test]
+fn components_move_evenly_in_pitch_however_they_are_written() {
+    for (from, to, wanted_hz) in [
+        ("frequency = 'A2'", "frequency = 'A6'", 440.0),
+        ("frequency = 110, components = [[4, 1]]", "frequency = 440", 440.0),
+        ("frequency = 440, components = [[0.5, 1]]", "frequency = 440, components = [[2, 1]]", 440.0),
+        ("frequency = 110, components = [[4, 1]]", "frequency = 440, components = [[1, 0], [2, 1]]", 880.0),
+        ("frequency = 220, components = [[1, 0], [2, 0], [3, 1]]", "frequency = 880", 1320.0),
+        ("frequency = 0", "frequency = 880", 440.0),
     ] {
-        let error = error_db(sound, from, to, rate);
-        println!("{name}: {error:.1} dB");
-        assert!(error < -100.0, "{name}: {error} dB");
+        let sound = between(from, to);
+        let pair = Sound::pair(&Sound::new(2.0, sound.points().clone()), &sound).unwrap();
+        for cue in [sound.cue().morph(0.5), pair.cue().morph([0.0, 1.0])] {
+            assert!(amplitude(&played(cue, 9600), 0, wanted_hz) > 0.34, "{from} to {to}");
+        }
+    }
+}
+
+#[test]
+fn a_component_fades_out_before_half_the_rate() {
+    let sweep = Sound::from_toml("duration = 1\n[[point]]\nfrequency = [4000, 30000]").unwrap();
+    let out = played(sweep.cue(), 48_000);
+    // It passes 21.6 kHz at frame 32,492, and 24 kHz at frame 36,923.
+    assert!(peak(&out[32_000..32_400]) > 0.49 && peak(&out[36_800..]) < 0.015 && peak(&out[36_930..]) == 0.0);
+    assert_near(rms(&out[34_608..34_808]), 0.25 / 2f32.sqrt(), 0.005);
+}
+
+#[test]
+fn the_peak_does_not_jump_with_the_duration() {
+    for tenths_of_ms in 40..250 {
+        let out = played(tone(12_000.0, 1.0).cue().duration(f64::from(tenths_of_ms) / 1e4), 1280);
+        assert!((0.97..=1.001).contains(&peak(&out)), "{tenths_of_ms}: {}", peak(&out));
     }
 }
 
@@ -109,9 +200,9 @@ fn ten_seconds_are_within_100_db_of_the_formula() {
 fn components_at_or_above_half_the_rate_are_left_out() {
     let sound =
         Sound::from_toml("duration = 1\n[[point]]\nfrequency = 12000\ncomponents = [[2, 1], [2.7, 1]]").unwrap();
-    let mut mixer = Mixer::without_limiter(RATE);
-    mixer.audio().play(&sound);
-    assert!(heard(&mut mixer, 2000).iter().all(|frame| *frame == [0.0; 2]));
+    for blending in [Blending::Even, Blending::Classic] {
+        assert_eq!(peak(&played(sound.clone().with_blending(blending).cue(), 2000)), 0.0);
+    }
 }
 
 /// Starts every kind of work that the mixer does.
@@ -144,9 +235,12 @@ fn filling_neither_allocates_nor_frees() {
     let (audio, mut music, mut buffer) = (mixer.audio().clone(), Some(music), [[0.0; 2]; 700]);
     for round in 0..60 {
         // The mixer holds the last handle to each of these.
+        let [even, classic] = [Blending::Even, Blending::Classic].map(uneven);
+        let sounds = [Sound::pair(&even, &classic).unwrap(), even, classic];
         (0..if round == 5 { 5000 } else { 70 })
-            .for_each(|_| _ = audio.play(uneven().cue().morph_to(1.0).duration(0.1)));
+            .for_each(|voice| _ = audio.play(sounds[voice % 3].cue().morph_to(1.0).duration(0.1)));
         let _ = audio.set_echoes(&[Echo { delay_seconds: 0.02, gain: 0.3 }]);
+        drop(sounds);
         music.take_if(|_| round == 30);
         let memory = allocation_counter::measure(|| mixer.fill(&mut buffer));
         assert_eq!((memory.count_total, memory.count_current), (0, 0), "round {round}");
@@ -155,7 +249,7 @@ fn filling_neither_allocates_nor_frees() {
 }
 
 /// Its control points have one, three and two components.
-fn uneven() -> Sound {
+fn uneven(blending: Blending) -> Sound {
     let point =
         |at, components| format!("[[point]]\nat = {at}\nfrequency = 100\nloudness = 0.2\ncomponents = {components}\n");
     let points = [
@@ -164,13 +258,18 @@ fn uneven() -> Sound {
         point(0.75, "[[1.2, 1], [2, 1]]"),
         point(1.0, "[]"),
     ];
-    Sound::from_toml(&format!("duration = 0.5\n{}", points.concat())).unwrap()
+    Sound::from_toml(&format!("duration = 0.5\n{}", points.concat())).unwrap().with_blending(blending)
 }
 
 #[test]
 fn no_use_of_a_handle_clicks() {
+    let [even, classic] = [Blending::Even, Blending::Classic].map(uneven);
+    [Sound::pair(&even, &classic).unwrap(), even, classic].iter().for_each(assert_never_clicks);
+}
+
+fn assert_never_clicks(sound: &Sound) {
     let (mut mixer, mut random, mut out) = (Mixer::without_limiter(RATE), Rng::with_seed(2), Vec::new());
-    let voice = mixer.audio().play(uneven().cue().held());
+    let voice = mixer.audio().play(sound.cue().held());
     for _ in 0..400 {
         match random.u8(..7) {
             0 => voice.morph(random.f64()),
@@ -219,7 +318,7 @@ fn nonsense_from_a_caller_never_reaches_the_output() {
         |cue, bad| cue.held_at(bad.into()),
     ];
     for bad in [f32::NAN, f32::INFINITY, -1e30, 0.0, 1e-30] {
-        let _voices = odd.map(|change| mixer.audio().play(change(uneven().cue(), bad)));
+        let _voices = odd.map(|change| mixer.audio().play(change(uneven(Blending::Even).cue(), bad)));
         assert!(heard(&mut mixer, 2000).as_flattened().iter().all(|sample| sample.abs() <= 1.0));
     }
 }
@@ -290,9 +389,7 @@ fn built_in_sounds_are_audible_and_never_clip() {
         let sound = builtin::sound(name).unwrap();
         assert_eq!(Sound::from_toml(&sound.to_toml().unwrap()).unwrap(), sound);
         for at in [0.0, 0.4, 1.0] {
-            let mut mixer = Mixer::without_limiter(RATE);
-            mixer.audio().play(sound.cue().morph(at));
-            let peak = heard(&mut mixer, 48_000).as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+            let peak = peak(&played(sound.cue().morph(at), 48_000));
             assert!((0.15..0.95).contains(&peak), "{name} at {at} peaks at {peak}");
         }
     }

@@ -1,6 +1,6 @@
 //! Sound files, and the commands that take them.
 
-use vecmorph::sound::{Channel, Component, Sound};
+use vecmorph::sound::{Blending, Channel, Component, Sound};
 
 use crate::support::*;
 
@@ -25,6 +25,61 @@ fn classic_sounds_blend_by_the_index_rule_and_convert_unchanged() {
     );
     folder.run("convert hum -o hum.toml");
     assert_eq!(Sound::load(folder.path("hum.toml")).unwrap(), sound);
+    assert!(sound.to_toml().unwrap().starts_with("format = 2\nduration = 0.5\nblend = \"classic\"\n"));
+}
+
+/// What version 0.2.0 converts [`CLASSIC`] to.
+const FORMAT_1: &str = "format = 1
+duration = 0.5
+
+[[point]]
+at = 0.0
+components = [[1, 1]]
+frequency = [100, 200]
+loudness = [0.5, 0]
+
+[[point]]
+at = 1.0
+
+[point.left]
+components = [[1, 1], [3, 0.5]]
+frequency = 300
+loudness = 1
+
+[point.right]
+components = []
+frequency = 50
+loudness = 1
+";
+
+#[test]
+fn format_1_keeps_the_classic_rule_and_format_2_has_a_key_for_it() {
+    let folder = Folder::new();
+    assert_eq!(Sound::from_toml(FORMAT_1).unwrap(), Sound::load(folder.write("hum", CLASSIC)).unwrap());
+    for (top, blending) in [
+        ("", Blending::Even),
+        ("format = 2", Blending::Even),
+        ("format = 2\nblend = 'even'", Blending::Even),
+        ("format = 2\nblend = 'classic'", Blending::Classic),
+        ("Blend = 'Classic' # at any level", Blending::Classic),
+    ] {
+        let sound = Sound::load(folder.write("hum.toml", FORMAT_1.replace("format = 1", top))).unwrap();
+        assert_eq!(sound.blending(), blending, "{top}");
+        assert_eq!(Sound::from_toml(&sound.to_toml().unwrap()).unwrap(), sound);
+    }
+    folder.write("hum.toml", FORMAT_1.replace("format = 1", "format = 2 # at any level"));
+    folder.run("check hum.toml");
+    folder.assert_says("inspect hum.toml", 1, "a shape is needed");
+}
+
+#[test]
+fn a_blend_that_is_captured_as_a_control_point_keeps_the_file_s_scale() {
+    let sound = Sound::from_toml(
+        "duration = 1\npoint = [{ at = 0, frequency = 100, loudness = 0.2 }, { at = 1, frequency = 400, loudness = 0.6 }]",
+    );
+    let [Channel { components, frequency_hz, loudness }, _] = sound.unwrap().tone(0.5);
+    let numbers = [components[0].ratio, components[0].amplitude, frequency_hz[0], loudness[1]];
+    assert_eq!(numbers.map(|number| number as f32), [1.0, 1.0, 200.0, 0.4]);
 }
 
 #[test]
@@ -65,6 +120,10 @@ fn faults_name_their_line_and_cause() {
         ),
         ("duration = 1\n[[point]]\nloudness = 1", ":2: `frequency` is missing"),
         ("[[point]]\nfrequency = 1", ":2: `frequency` belongs in a sound, which needs a `duration`"),
+        ("format = 3\nduration = 1", ":1: `format` is 3, but this vecmorph reads up to format 2; update"),
+        ("format = 1.5\nduration = 1", ":1: `format` needs a whole number"),
+        ("format = 1\nduration = 1\nblend = 'even'\npoint.frequency = 1", ":3: `blend` needs `format = 2`"),
+        ("duration = 1\nblend = 'old'\npoint.frequency = 1", ":2: `blend` needs \"even\" or \"classic\""),
         (&many, ":4: `components` has 1025 components, past the limit of 1024"),
         ("sound = 'bel'\n[[point]]\npath = 'M0 0H1'", "did you mean the built-in bell?"),
     ] {
@@ -85,8 +144,9 @@ fn a_wav_file_holds_exactly_one_voice() {
     folder.write("loud.toml", "duration = 0.35\npoint = [{ at = 0, frequency = 2000, loudness = 0 }, { at = 1, frequency = 2000, loudness = 4 }]");
     folder.run("sound loud.toml --at 0.5 --to 1 --rate 8000 -o out.wav");
     let bytes = std::fs::read(folder.path("out.wav")).unwrap();
-    let data = bytes.windows(4).position(|tag| tag == b"data").unwrap() + 8;
-    let frames: Vec<[f32; 2]> = bytes[data..].as_chunks::<8>().0.iter().copied().map(bytemuck::cast).collect();
-    assert_eq!((&bytes[..4], &bytes[22..28], frames.len()), (&b"RIFF"[..], &[2, 0, 0x40, 0x1f, 0, 0][..], 2800));
-    assert_near(frames[1400][1], 3.0, 1e-4);
+    // Tag 3 is plain float.
+    assert_eq!((&bytes[20..22], &bytes[4..8]), (&[3, 0][..], &(bytes.len() as u32 - 8).to_le_bytes()[..]));
+    let reader = hound::WavReader::new(&bytes[..]).unwrap();
+    assert_eq!((reader.spec().channels, reader.spec().sample_rate, reader.duration()), (2, 8000, 2800));
+    assert_near(reader.into_samples::<f32>().nth(2801).unwrap().unwrap(), 3.0, 1e-4);
 }

@@ -87,6 +87,28 @@ fn sound_returns_when_a_killed_server_is_restarted() {
 }
 
 #[test]
+fn sound_follows_the_default_device() {
+    let folder = Folder::new();
+    folder.write("tones.toml", TONES);
+    let _server = Server::start(&folder, "rate=48000");
+    let pactl = |arguments: &str| {
+        let said = folder.isolate(&mut Command::new("pactl")).args(arguments.split(' ')).output().unwrap();
+        assert!(said.status.success(), "{said:?}");
+        said.stdout
+    };
+    pactl("load-module module-null-sink sink_name=unrecorded norewinds=1");
+    let _player = Running::start(&mut folder.command("sound tones.toml"));
+    wait_to_hear(&folder, "the tones", has_the_tones);
+    pactl("set-default-sink unrecorded");
+    // The recorder may be moved along with the default, so it is put back.
+    let recorders = String::from_utf8(pactl("list short source-outputs")).unwrap();
+    pactl(&format!("move-source-output {} t.monitor", recorders.split('\t').next().unwrap()));
+    wait_to_hear(&folder, "silence", |frames| frames.iter().all(|frame| *frame == [0.0; 2]));
+    pactl("set-default-sink t");
+    wait_to_hear(&folder, "the tones again", has_the_tones);
+}
+
+#[test]
 fn it_exits_with_no_server_or_a_frozen_one() {
     let folder = Folder::new();
     let said = folder.command("sound shot").output().unwrap();

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use fundsp::prelude32::{AudioNode, BufferVec, F32x, Sine};
 use vecmorph::keyframes::{Keyframes, mix};
-use vecmorph::sound::{Channel, Component, Mixer, Sound};
+use vecmorph::sound::{Blending, Channel, Component, Mixer, Sound};
 
 use crate::{Args, Row, median, milliseconds};
 
@@ -45,7 +45,9 @@ fn ours(voices: &[Voice], [from, to]: Sweep) -> Result<(f64, Vec<f32>), Box<dyn 
     let (mut mixer, mut frames) = (Mixer::new(RATE as u32), vec![[0.0; 2]; FRAMES + Mixer::DELAY]);
     for voice in voices {
         let points = Keyframes::even(voice.iter().map(|channel| [channel.clone(), channel.clone()]).collect());
-        mixer.audio().play(Sound::new(SECONDS, points.ok_or("no points")?).cue().morph(from).morph_to(to));
+        // The peers blend every number in a straight line.
+        let sound = Sound::new(SECONDS, points.ok_or("no points")?).with_blending(Blending::Classic);
+        mixer.audio().play(sound.cue().morph(from).morph_to(to));
     }
     let start = Instant::now();
     frames.chunks_mut(480).for_each(|buffer| mixer.fill(buffer));

@@ -1,0 +1,137 @@
+//! A sound as plain data: tones anchored along a parameter.
+
+use std::sync::Arc;
+
+use super::blend::{Blending, Segment};
+use super::tone::Tone;
+use crate::error::{Error, Result};
+use crate::keyframes::{Keyframes, Place};
+
+/// Tones anchored along a parameter, and how long they last. Clones share their data.
+///
+/// Its numbers are `f64`, since an `f32` frequency is audibly out of phase within seconds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    duration: f64,
+    /// One, or the two of a pair.
+    members: Arc<[Member]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Member {
+    pub points: Keyframes<Tone, f64>,
+    pub blending: Blending,
+}
+
+/// Where a [`MorphPosition`] falls in each member of a sound.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Places {
+    /// The control points on either side. On an anchor they are the same.
+    pub points: [[usize; 2]; 2],
+    /// The share of the second of them.
+    pub weights: [f64; 2],
+}
+
+/// Where in a sound to blend: one number, or for a [pair](Sound::pair), an array of one for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MorphPosition(pub [f64; 2]);
+
+impl<N: Into<f64>> From<[N; 2]> for MorphPosition {
+    fn from(each: [N; 2]) -> Self {
+        // Values past the anchors are kept, so that a sweep from one meets them at the right time.
+        Self(
+            each.map(Into::into)
+                .map(|parameter: f64| if parameter.is_nan() { 0.0 } else { parameter.clamp(-1e9, 1e9) }),
+        )
+    }
+}
+
+impl From<f64> for MorphPosition {
+    fn from(both: f64) -> Self {
+        [both; 2].into()
+    }
+}
+
+impl From<f32> for MorphPosition {
+    fn from(both: f32) -> Self {
+        [both; 2].into()
+    }
+}
+
+impl Sound {
+    /// A sound that lasts `duration` seconds, and blends [evenly](Blending::Even).
+    pub fn new(duration: f64, points: Keyframes<Tone, f64>) -> Self {
+        Self { duration, members: Arc::new([Member { points, blending: Blending::default() }]) }
+    }
+
+    /// The same sound with another rule of blending.
+    #[must_use]
+    pub fn with_blending(self, blending: Blending) -> Self {
+        let member = |member: &Member| Member { blending, ..member.clone() };
+        Self { members: self.members.iter().map(member).collect(), ..self }
+    }
+
+    /// Two sounds, each blended by its own parameter, and the two results then blended half and half.
+    /// It lasts for the mean of their durations. Neither may be a pair itself.
+    pub fn pair(close: &Self, far: &Self) -> Result<Self> {
+        let ([first], [second]) = (close.members(), far.members()) else {
+            return Err(Error::Refused("a pair of sounds cannot hold another pair".into()));
+        };
+        Ok(Self { duration: close.duration.midpoint(far.duration), members: Arc::new([first.clone(), second.clone()]) })
+    }
+
+    /// In seconds.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
+    /// Its control points; of a pair, the first sound's.
+    pub fn points(&self) -> &Keyframes<Tone, f64> {
+        &self.members[0].points
+    }
+
+    /// Its rule of blending. A pair is classic if both of its sounds are.
+    pub fn blending(&self) -> Blending {
+        let is_classic = self.members.iter().all(|member| member.blending == Blending::Classic);
+        if is_classic { Blending::Classic } else { Blending::Even }
+    }
+
+    /// The blend at `position`.
+    pub fn tone(&self, position: impl Into<MorphPosition>) -> Tone {
+        let MorphPosition(parameters) = position.into();
+        [0, 1].map(|side| {
+            let mut blends = self.members.iter().zip(parameters).map(|(member, parameter)| {
+                let (from, to, weight) = member.points.neighbours(parameter);
+                Segment::between([&from[side], &to[side]], weight, member.blending)
+            });
+            let close = blends.next().unwrap_or_default();
+            blends.fold(close, |close, far| Segment::between([&close, &far], 0.5, self.blending()))
+        })
+    }
+
+    pub(super) fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    pub(super) fn is_pair(&self) -> bool {
+        self.members.len() > 1
+    }
+
+    pub(super) fn tones(&self) -> impl Iterator<Item = &Tone> {
+        self.members.iter().flat_map(|member| member.points.values())
+    }
+
+    pub(super) fn most_components(&self) -> usize {
+        self.tones().flatten().map(|channel| channel.components.len()).max().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn locate(&self, parameters: [f64; 2]) -> Places {
+        let mut places = Places::default();
+        for (member, parameter) in parameters.into_iter().enumerate().take(self.members.len()) {
+            let Place { index, weight } = self.members[member].points.locate(parameter);
+            (places.points[member], places.weights[member]) = ([index, index + usize::from(weight > 0.0)], weight);
+        }
+        places
+    }
+}
