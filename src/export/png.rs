@@ -1,132 +1,111 @@
-//! PNG files: one, numbered, as a sprite sheet, or animated.
+//! PNG files: one, numbered, or animated.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
 
-use serde_json::json;
+use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
-use super::{Animation, Frames, crop, refused, rows};
-use crate::error::Result;
+use super::deflate::Deflated;
+use super::frames::{Area, Frames, encode_in_order, rows};
+use super::kind::Numbering;
+use crate::error::{Error, Result};
 use crate::geom::UVec2;
-use crate::limits;
+use crate::output::AtomicFile;
 use crate::render::Image;
-use crate::source::AtomicFile;
 
-fn encoder<W: Write>(out: W, size: UVec2) -> png::Encoder<'static, W> {
-    let mut encoder = png::Encoder::new(out, size.x, size.y);
+/// Frames a second. Browsers show a frame of under 11 ms for a tenth of a second instead.
+pub const FASTEST: f32 = 90.0;
+/// Some readers refuse a chunk of many megabytes.
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// Writes a PNG file whose chunks, after the header, come from `body`.
+fn write_file(file: &AtomicFile, size: UVec2, body: impl FnOnce(&mut ChunkWriter) -> Result<()>) -> Result<()> {
+    let (failure, mut out) = (|cause| file.failure(cause), file.writer());
+    let mut encoder = png::Encoder::new(&mut out, size.x, size.y);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
-    encoder
+    let mut writer = encoder.write_header().map_err(failure)?;
+    body(&mut |kind, data| writer.write_chunk(kind, data).map_err(failure))?;
+    writer.finish().map_err(failure)?;
+    out.flush().map_err(|cause| file.failure(cause))
+}
+
+type ChunkWriter<'a> = dyn FnMut(png::chunk::ChunkType, &[u8]) -> Result<()> + 'a;
+
+/// Fills `file` with a picture, without committing it.
+pub fn write_still(file: &AtomicFile, size: UVec2, pixels: Deflated) -> Result<()> {
+    write_file(file, size, |write| pixels.into_zlib().chunks(CHUNK_BYTES).try_for_each(|data| write(IDAT, data)))
 }
 
 impl Image {
     /// Writes it as a PNG file.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let draft = AtomicFile::new(path.as_ref())?;
-        let write = || {
-            let mut writer = encoder(draft.writer(), self.size).write_header()?;
-            writer.write_image_data(self.pixels.as_flattened())?;
-            writer.finish()
-        };
-        write().map_err(|cause| draft.failure(cause))?;
-        draft.commit()
-    }
-}
-
-/// `path` with `frame` in place of the `%d` or `%04d` in its name.
-pub fn numbered(path: &Path, frame: usize) -> Option<PathBuf> {
-    let name = path.file_name()?.to_str()?;
-    name.match_indices('%').find_map(|(start, _)| {
-        let (digits, rest) = name[start + 1..].split_once('d')?;
-        let width = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|width: &usize| *width < 20)? };
-        Some(path.with_file_name(format!("{}{frame:0width$}{rest}", &name[..start])))
-    })
-}
-
-pub fn save_each(path: &Path, frames: Frames) -> Result<()> {
-    frames.enumerate().try_for_each(|(index, image)| image?.save_png(numbered(path, index).as_deref().unwrap_or(path)))
-}
-
-pub fn save_animated(film: &Animation, path: &Path, frames: Frames) -> Result<()> {
-    let (draft, timeline) = (AtomicFile::new(path)?, &film.timeline);
-    let failure = |cause: png::EncodingError| draft.failure(cause);
-    let mut encoder = encoder(draft.writer(), film.size);
-    encoder.set_animated(timeline.parameters.len() as u32, timeline.plays.into()).map_err(failure)?;
-    let per_frame = if timeline.fps.fract() == 0.0 { 1.0 } else { (60_000.0 / timeline.fps).min(10_000.0).floor() };
-    encoder.set_frame_delay(per_frame as u16, (per_frame * timeline.fps).round() as u16).map_err(failure)?;
-    let (mut writer, mut previous) = (encoder.write_header().map_err(failure)?, None::<Image>);
-    for image in frames {
-        // Each frame replaces only the box in which it differs from the last.
-        let image = image?;
-        let changed = previous.map(|previous| crop(film.size, |index| image.pixels[index] != previous.pixels[index]));
-        let (corner, size) = changed.unwrap_or((UVec2::ZERO, film.size));
-        let pixels = rows(film.size.x, (corner, size)).map(|row| &image.pixels[row]).collect::<Vec<_>>().concat();
-        let mut write = || {
-            writer.reset_frame_position()?;
-            writer.set_frame_dimension(size.x, size.y)?;
-            writer.set_frame_position(corner.x, corner.y)?;
-            writer.write_image_data(pixels.as_flattened())
-        };
-        write().map_err(failure)?;
-        previous = Some(image);
-    }
-    writer.finish().map_err(failure)?;
-    draft.commit()
-}
-
-/// The columns and rows of the most nearly square sheet.
-pub fn sheet_grid(film: &Animation) -> Result<UVec2> {
-    let frames = film.timeline.parameters.len() as u32;
-    let grids = (1..=frames).rev().map(|columns| UVec2::new(columns, frames.div_ceil(columns)));
-    let grid =
-        grids.min_by_key(|grid| ((grid * film.size).max_element(), grid.element_product())).unwrap_or(UVec2::ONE);
-    match grid * film.size {
-        size if size.max_element() > limits::SIDE_PX => Err(refused(format!(
-            "a sheet of {}x{} is past the limit of {} pixels a side; ask for fewer or smaller frames",
-            size.x,
-            size.y,
-            limits::SIDE_PX
-        ))),
-        _ => Ok(grid),
-    }
-}
-
-pub fn save_sheet(film: &Animation, path: &Path, frames: Frames) -> Result<()> {
-    let (grid, cell, timeline) = (sheet_grid(film)?, film.size, &film.timeline);
-    let (sheet, index) = (AtomicFile::new(path)?, AtomicFile::new(&path.with_extension("json"))?);
-    let mut writer = encoder(sheet.writer(), grid * cell).write_header().map_err(|cause| sheet.failure(cause))?;
-    let mut lines = writer.stream_writer_with_size(1 << 16).map_err(|cause| sheet.failure(cause))?;
-    for _ in 0..grid.y {
-        let images: Vec<_> = (&mut *frames).take(grid.x as usize).collect::<Result<_>>()?;
-        for row in rows(cell.x, (UVec2::ZERO, cell)) {
-            let mut line = images.iter().map(|image| &image.pixels[row.clone()]).collect::<Vec<_>>().concat();
-            line.resize((grid.x * cell.x) as usize, [0; 4]);
-            lines.write_all(line.as_flattened()).map_err(|cause| sheet.failure(cause))?;
+        Self::check_size(self.size)?;
+        if self.pixels.len() != self.size.element_product() as usize {
+            return Err(Error::Refused("the image does not have as many pixels as its size says".into()));
         }
+        let file = AtomicFile::new(path.as_ref())?;
+        write_still(&file, self.size, Deflated::new(rows(self)))?;
+        file.commit()
     }
-    lines.finish().and_then(|()| writer.finish()).map_err(|cause| sheet.failure(cause))?;
+}
 
-    // The layout of TexturePacker's and Aseprite's lists, which game engines read.
-    let entry = |(frame, at): (u32, &f32)| {
-        let corner = UVec2::new(frame % grid.x, frame / grid.x) * cell;
-        json!({
-            "filename": frame.to_string(),
-            "at": (f64::from(*at) * 1e6).round() / 1e6,
-            "frame": { "x": corner.x, "y": corner.y, "w": cell.x, "h": cell.y },
-            "rotated": false,
-            "trimmed": false,
-            "spriteSourceSize": { "x": 0, "y": 0, "w": cell.x, "h": cell.y },
-            "sourceSize": { "w": cell.x, "h": cell.y },
-            "duration": (1000.0 / timeline.fps).round() as u32,
-        })
+pub fn save_still(path: &Path, frames: Frames) -> Result<()> {
+    let file = AtomicFile::new(path)?;
+    for image in frames.images {
+        write_still(&file, frames.size, Deflated::new(rows(&image?)))?;
+    }
+    file.commit()
+}
+
+pub fn save_sequence(names: &Numbering, Frames { size, timeline, images }: Frames) -> Result<()> {
+    let is_png = |mut file: File| {
+        let mut head = [0; 8];
+        file.read_exact(&mut head).is_ok() && infer::image::is_png(&head)
     };
-    let (name, size) = (path.file_name().unwrap_or_default().to_string_lossy(), grid * cell);
-    let text = json!({
-        "frames": (0..).zip(&timeline.parameters).map(entry).collect::<Vec<_>>(),
-        "meta": { "image": name, "size": { "w": size.x, "h": size.y }, "scale": "1", "fps": timeline.fps },
-    });
-    index.write(format!("{text:#}\n").as_bytes())?;
-    sheet.commit()?;
-    index.commit()
+    let start = |frame| AtomicFile::unnamed(&names.path(frame), "a PNG", is_png);
+    // If any would be refused, none is replaced.
+    (0..timeline.parameters.len()).try_for_each(|frame| start(frame).map(drop))?;
+    let save = |(frame, image): (usize, Image)| {
+        let file = start(frame)?;
+        write_still(&file, size, Deflated::new(rows(&image)))?;
+        Ok(file)
+    };
+    let jobs = images.enumerate().map(|(frame, image)| Ok((frame, image?)));
+    encode_in_order(size, jobs, save, |file: Result<AtomicFile>| file?.commit())
+}
+
+pub fn save_animated(path: &Path, Frames { size, timeline, images }: Frames) -> Result<()> {
+    let (file, mut previous) = (AtomicFile::new(path)?, None);
+    let jobs = images.map(|image| image.map(Arc::new).map(|image| (previous.replace(image.clone()), image)));
+    // Each frame replaces only the box in which it differs from the last.
+    let encode = |(previous, image): (Option<Arc<Image>>, Arc<Image>)| {
+        let area = previous.map_or(Area::whole(size), |previous| Area::of_differences(rows(&image), rows(&previous)));
+        (area, Deflated::new(area.rows(&image)).into_zlib())
+    };
+    let delay = delay(timeline.fps).map(u16::to_be_bytes);
+    write_file(&file, size, |write| {
+        write(acTL, [timeline.parameters.len() as u32, timeline.plays.into()].map(u32::to_be_bytes).as_flattened())?;
+        let mut sequence = 0_u32..;
+        let mut next_number = || sequence.next().unwrap_or_default();
+        encode_in_order(size, jobs, encode, |(Area { corner, size }, zlib)| {
+            let number = next_number();
+            let place = [number, size.x, size.y, corner.x, corner.y].map(u32::to_be_bytes);
+            let (dispose, blend) = (png::DisposeOp::None as u8, png::BlendOp::Source as u8);
+            write(fcTL, &[place.as_flattened(), delay.as_flattened(), &[dispose, blend]].concat())?;
+            zlib.chunks(CHUNK_BYTES).try_for_each(|data| match number {
+                0 => write(IDAT, data),
+                _ => write(fdAT, &[&next_number().to_be_bytes(), data].concat()),
+            })
+        })
+    })?;
+    file.commit()
+}
+
+/// A frame's seconds, as a numerator and a denominator.
+fn delay(fps: f32) -> [u16; 2] {
+    let numerator = if fps.fract() == 0.0 { 1.0 } else { (60_000.0 / fps).min(10_000.0).floor() };
+    [numerator as u16, (numerator * fps).round() as u16]
 }

@@ -1,0 +1,147 @@
+//! Any pictures, saved as a still, a sequence or an animation.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::frames::Frames;
+use super::kind::{Kind, Numbering, is_numbered};
+use super::timeline::Timeline;
+use super::{gif, png, sheet, video};
+use crate::error::{Error, Result};
+use crate::geom::UVec2;
+use crate::limits;
+use crate::render::{Gpu, Image, Offscreen};
+use crate::scene::Scene;
+use crate::sound::Sound;
+
+/// How far an export has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The frames that have been drawn.
+    pub frame: usize,
+    /// The frames in all.
+    pub frames: usize,
+}
+
+impl Progress {
+    /// Tells `listener`, which may cancel.
+    pub(super) fn report(self, listener: &mut impl FnMut(Self) -> ControlFlow<()>) -> Result<()> {
+        listener(self).continue_value().ok_or(Error::Interrupted)
+    }
+}
+
+/// Pictures of one size, in time.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use vecmorph::export::{Animation, Timeline};
+/// use vecmorph::prelude::*;
+///
+/// let star = Morph::new(vecmorph::builtin::shape("star")?);
+/// let animation = Animation::new([64, 64], Timeline::forward(20).back_and_forth());
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("star.gif");
+/// let draw = |scene: &mut Scene, frame: usize| {
+///     scene.draw(&star).at([32.0, 32.0]).scale(2.5).morph(animation.timeline.parameters[frame]);
+/// };
+/// animation.save_scenes(&path, draw, |_| ControlFlow::Continue(()))?;
+/// # Ok::<(), vecmorph::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Animation {
+    /// In pixels.
+    pub size: UVec2,
+    /// When each is shown.
+    pub timeline: Timeline,
+    /// `None` leaves it to the file's name.
+    pub kind: Option<Kind>,
+    /// In a video, it is held and follows the parameter.
+    pub sound: Option<Sound>,
+    /// Whether its scenes draw a shape many times over, so that baking the shape's meshes pays.
+    pub is_crowded: bool,
+}
+
+impl Animation {
+    /// A silent one.
+    pub fn new(size: impl Into<UVec2>, timeline: Timeline) -> Self {
+        Self { size: size.into(), timeline, kind: None, sound: None, is_crowded: false }
+    }
+
+    /// The kind of file that it would be at `path`, unless that kind cannot hold it.
+    pub fn check(&self, path: &Path) -> Result<Kind> {
+        Image::check_size(self.size)?;
+        self.timeline.check()?;
+        let frames = self.timeline.parameters.len();
+        if frames as u64 * u64::from(self.size.element_product()) > limits::ANIMATION_PX {
+            let most = limits::ANIMATION_PX;
+            return Err(Error::Limit(format!("all frames together are past the limit of {most} pixels")));
+        }
+        let too_fast = |what, most| {
+            Err(Error::Limit(format!(
+                "browsers slow down {what} that is past the limit of {most} frames a second; use .webm or .mp4"
+            )))
+        };
+        match self.kind.or(Kind::of(path)) {
+            None | Some(Kind::Svg) => {
+                Err(Error::Refused(format!("{} must end in .png, .gif, .apng, .mp4 or .webm", path.display())))
+            }
+            Some(Kind::Png) if frames == 1 => Ok(Kind::Png),
+            Some(Kind::Png | Kind::Sequence) => match is_numbered(path) {
+                true => Ok(Kind::Sequence),
+                false => Err(Error::Refused("several frames need %04d in a PNG's name".into())),
+            },
+            Some(Kind::Gif) if self.timeline.fps > gif::FASTEST => too_fast("a GIF", gif::FASTEST),
+            Some(Kind::Apng) if self.timeline.fps > png::FASTEST => too_fast("an APNG", png::FASTEST),
+            Some(Kind::Sheet) => sheet::grid(frames, self.size).map(|_| Kind::Sheet),
+            Some(kind) => Ok(kind),
+        }
+    }
+
+    /// Writes it, with what `draw` puts in an empty scene for each frame. `progress` is told before
+    /// each, and can cancel: then the result is [`Error::Interrupted`], and what was at `path` stays.
+    pub fn save_scenes(
+        &self,
+        path: impl AsRef<Path>,
+        mut draw: impl FnMut(&mut Scene, usize),
+        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (mut target, mut scene, frames) = (None, Scene::new(), self.timeline.parameters.len());
+        self.save(path, |frame| {
+            Progress { frame, frames }.report(&mut progress)?;
+            // Made late, so that a file that is refused is refused at once.
+            let target = match &mut target {
+                Some(target) => target,
+                None => target.insert(self.target()?),
+            };
+            scene.clear();
+            draw(&mut scene, frame);
+            target.render(&scene)
+        })
+    }
+
+    fn target(&self) -> Result<Offscreen> {
+        let mut target = Offscreen::new(&Gpu::new()?, self.size)?;
+        target.renderer.set_baking(self.is_crowded);
+        Ok(target)
+    }
+
+    /// Writes it, calling `frame` with each index in turn while other threads encode. If `frame`
+    /// fails, as it may to cancel, what was at `path` stays.
+    pub fn save(&self, path: impl AsRef<Path>, mut frame: impl FnMut(usize) -> Result<Image>) -> Result<()> {
+        let (path, size, timeline) = (path.as_ref(), self.size, &self.timeline);
+        let kind = self.check(path)?;
+        let images = &mut (0..timeline.parameters.len()).map(|index| match frame(index)? {
+            image if image.size == size && image.pixels.len() == size.element_product() as usize => Ok(image),
+            _ => Err(Error::Refused(format!("frame {index} is not of the animation's size"))),
+        });
+        let frames = Frames { size, timeline, images };
+        match (kind, Numbering::of(path)) {
+            (Kind::Sequence, Some(names)) => png::save_sequence(&names, frames),
+            (Kind::Sheet, _) => sheet::save(path, frames),
+            (Kind::Apng, _) => png::save_animated(path, frames),
+            (Kind::Gif, _) => gif::save(path, frames),
+            (Kind::Mp4 | Kind::WebM, _) => video::save(kind, path, frames, self.sound.as_ref()),
+            _ => png::save_still(path, frames),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What each frame of an animation shows: its parameter, its time, and how far a shape has spun.
+
+use crate::error::{Error, Result};
+use crate::keyframes::even_steps;
+use crate::limits;
+use crate::morph::{Morph, Spin};
+
+/// The parameter of each frame, and how they are played.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timeline {
+    /// One for each frame.
+    pub parameters: Vec<f32>,
+    /// Frames a second.
+    pub fps: f32,
+    /// How many times it plays, or 0 for ever. A video always plays once.
+    pub plays: u16,
+    /// Whether its second half is the first in reverse.
+    pub bounces: bool,
+}
+
+impl Timeline {
+    /// From 0 to 1 inclusive, at 30 frames a second, for ever.
+    pub fn forward(frames: usize) -> Self {
+        Self { parameters: even_steps(frames).collect(), fps: 30.0, plays: 0, bounces: false }
+    }
+
+    /// One frame.
+    pub fn still(parameter: f32) -> Self {
+        Self { parameters: vec![parameter], ..Self::forward(0) }
+    }
+
+    /// Adds the way back, without showing either end twice.
+    pub fn back_and_forth(mut self) -> Self {
+        let inner = self.parameters.get(1..self.parameters.len().saturating_sub(1)).unwrap_or_default().to_vec();
+        self.parameters.extend(inner.into_iter().rev());
+        Self { bounces: true, ..self }
+    }
+
+    /// Its length.
+    pub fn seconds(&self) -> f32 {
+        self.parameters.len() as f32 / self.fps
+    }
+
+    /// The time in seconds that `frame` shows. On the way back it runs backwards.
+    pub fn time(&self, frame: usize) -> f32 {
+        self.outward(frame) as f32 / self.fps
+    }
+
+    /// The frame of the way out that `frame` shows.
+    fn outward(&self, frame: usize) -> usize {
+        if self.bounces { frame.min(self.parameters.len().saturating_sub(frame)) } else { frame }
+    }
+
+    /// The clockwise turns that `morph` has spun at each frame, and last at the end of the last frame.
+    ///
+    /// A loop closes. The way back undoes the spin of the way out. If instead the shape ends as it
+    /// began and plays again, its rate is scaled so that it ends at an angle that looks like the first.
+    pub fn turns(&self, morph: &Morph) -> Vec<f32> {
+        self.integrate(morph, 0.0, |turns, at, seconds| *turns += morph.spin(at) * seconds)
+    }
+
+    /// The same angles as [`turns`](Self::turns).
+    pub fn spins(&self, morph: &Morph) -> Vec<Spin> {
+        self.integrate(morph, Spin::default(), |spin, at, seconds| spin.advance(morph, at, seconds))
+    }
+
+    fn integrate<T: Copy>(&self, morph: &Morph, mut angle: T, advance: impl Fn(&mut T, f32, f32)) -> Vec<T> {
+        let (seconds, mut angles) = (self.closing_factor(morph) / self.fps, vec![angle]);
+        for at in &self.parameters {
+            advance(&mut angle, *at, seconds);
+            angles.push(angle);
+        }
+        (0..angles.len()).map(|frame| angles[self.outward(frame)]).collect()
+    }
+
+    /// How many times as far `morph` must spin for the loop to close, or 1 if there is none to close.
+    pub(super) fn closing_factor(&self, morph: &Morph) -> f32 {
+        let turns = self.parameters.iter().map(|at| morph.spin(*at)).sum::<f32>().abs() / self.fps;
+        let [first, .., last] = self.parameters[..] else { return 1.0 };
+        // Spins that cancel have closed it already.
+        if self.bounces || self.plays == 1 || turns < 1e-4 {
+            return 1.0;
+        }
+        let [first, last] = [first, last].map(|at| morph.figure(at));
+        if (&first.parts, first.copies) != (&last.parts, last.copies) {
+            return 1.0;
+        }
+        let copies = first.copies;
+        let is_rosette = copies.count.fract() == 0.0 && copies.scale == 1.0 && copies.spread.abs() == 1.0;
+        let periods = turns * if is_rosette { copies.count + 1.0 } else { 1.0 };
+        periods.round().max(1.0) / periods
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        match (0.01..=1000.0).contains(&self.fps) {
+            true => check_frames(self.parameters.len()),
+            false => Err(Error::Limit("a frame rate must be from 0.01 to 1000".into())),
+        }
+    }
+}
+
+pub fn check_frames(frames: usize) -> Result<()> {
+    match frames {
+        1..=limits::FRAMES => Ok(()),
+        _ => Err(Error::Limit(format!("{frames} frames is past the limit of 1 to {}", limits::FRAMES))),
+    }
+}
