@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -36,13 +37,25 @@ pub struct Recorder {
     text: String,
     expected: Input,
     ticks: u64,
+    ticks_per_second: u64,
+    autosave: Option<JoinHandle<()>>,
+    autosaved_ticks: u64,
     is_saved: bool,
 }
 
 impl Recorder {
     pub fn new(path: &Path, seed: u64, ticks_per_second: u32) -> Self {
         let header = serde_json::json!(Header { vecmorph_replay: FORMAT, seed, ticks_per_second });
-        Self { path: path.into(), text: format!("{header}\n"), expected: Input::default(), ticks: 0, is_saved: false }
+        Self {
+            path: path.into(),
+            text: format!("{header}\n"),
+            expected: Input::default(),
+            ticks: 0,
+            ticks_per_second: ticks_per_second.into(),
+            autosave: None,
+            autosaved_ticks: 0,
+            is_saved: false,
+        }
     }
 
     pub fn add(&mut self, input: &Input) {
@@ -56,9 +69,27 @@ impl Recorder {
         self.ticks += 1;
     }
 
+    /// Now and then, saves what there is so far on another thread. A lost display or a logout can
+    /// end the process with no warning.
+    pub fn autosave(&mut self) {
+        // The whole file is written each time, so each megabyte of it adds a second.
+        let pause = self.ticks_per_second * (1 + (self.text.len() as u64 >> 20));
+        if self.ticks >= self.autosaved_ticks + pause && self.autosave.as_ref().is_none_or(JoinHandle::is_finished) {
+            let (path, text) = (self.path.clone(), self.whole_text());
+            // The last save will report whatever is wrong.
+            self.autosave = Some(std::thread::spawn(move || _ = output::write(&path, text.as_bytes())));
+            self.autosaved_ticks = self.ticks;
+        }
+    }
+
     pub fn save(&mut self) -> Result<()> {
         self.is_saved = true;
-        output::write(&self.path, format!("{}[{},null]\n", self.text, self.ticks).as_bytes())
+        self.autosave.take().map(JoinHandle::join);
+        output::write(&self.path, self.whole_text().as_bytes())
+    }
+
+    fn whole_text(&self) -> String {
+        format!("{}[{},null]\n", self.text, self.ticks)
     }
 }
 

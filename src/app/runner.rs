@@ -32,7 +32,7 @@ pub struct Runner<G: ?Sized> {
     pub requests: Requests,
     #[cfg(feature = "egui")]
     pub overlay: super::overlay::Overlay,
-    recorder: Option<Recorder>,
+    pub recorder: Option<Recorder>,
     /// Lets a run that has something to save or print end in good order on Ctrl+C.
     shutdown: Option<Shutdown>,
     replay: Option<(Replay, Input)>,

@@ -11,6 +11,7 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use super::game::Game;
 use super::keyboard;
+use super::replay::Recorder;
 use super::runner::Runner;
 use super::surface::Screen;
 use super::timings::Phase;
@@ -115,6 +116,7 @@ impl Handler<'_, '_> {
         #[cfg(feature = "gamepad")]
         self.gamepads.poll(&mut self.runner.live);
         self.runner.advance(seconds);
+        self.runner.recorder.iter_mut().for_each(Recorder::autosave);
         if std::mem::take(&mut self.runner.requests.toggles_fullscreen) {
             screen.window.set_fullscreen(screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
         }

@@ -147,6 +147,18 @@ fn a_recorded_session_replays_to_the_same_picture_and_keys_are_let_go_with_the_f
 }
 
 #[test]
+fn a_recording_outlives_a_process_that_is_ended_with_no_warning() {
+    let desktop = Desktop::new();
+    let folder = &desktop.folder;
+    let viewer = Running::start(folder.command("view star --mute --record a.jsonl").env("DISPLAY", &desktop.display));
+    desktop.wait_to_see("the strip", |image| image.pixel(5, 700) != [0, 0, 0, 255]);
+    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync key End");
+    wait_for("the key", || std::fs::read_to_string(folder.path("a.jsonl")).ok().filter(|text| text.contains("End")));
+    drop(viewer);
+    folder.run("view star --headless --replay a.jsonl");
+}
+
+#[test]
 fn a_letter_is_the_key_that_types_it_on_any_layout_and_the_recording_replays_alike() {
     let desktop = Desktop::new();
     let folder = &desktop.folder;
