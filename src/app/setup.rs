@@ -6,7 +6,7 @@ use super::audio::AudioOutput;
 use super::logger::log_to_stderr;
 use super::options::Options;
 use crate::assets::{Live, Watcher};
-use crate::error::Result;
+use crate::error::{Diagnostic, Result};
 use crate::geom::UVec2;
 use crate::morph::Morph;
 use crate::render::Effect;
@@ -68,10 +68,11 @@ impl App {
         Self { ticks_per_second: rate.max(1), ..self }
     }
 
-    /// Loads a shape file, and reloads it whenever it is saved.
+    /// Loads a shape file, and reloads it whenever it is saved. One that cannot be drawn is refused.
     pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
         self.watcher.load(path.as_ref(), |path, files| {
             let morph = Morph::load(path)?;
+            morph.check().map_err(|error| Diagnostic::new(path, error))?;
             morph.shape().warnings.iter().for_each(|warning| log::warn!("{warning}"));
             morph.pair_all();
             files.extend_from_slice(&morph.shape().includes);

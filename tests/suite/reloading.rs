@@ -106,6 +106,24 @@ fn an_optional_file_that_is_bad_at_first_loads_once_it_is_mended() {
 }
 
 #[test]
+fn a_shape_that_cannot_be_drawn_never_replaces_a_good_one_and_check_names_it() {
+    let (folder, mut app) = (Folder::new(), App::with_options("", Options::default()));
+    let polar = |count: u32| {
+        let entries: Vec<_> = (0..count).map(|index| format!("[100, {}]", 179.03 * f64::from(index))).collect();
+        format!("[[point]]\nfill = 'red'\npolar = [{}]", entries.join(", "))
+    };
+    let shape = app.load_shape(folder.write("tangle.toml", polar(5))).unwrap();
+    folder.write("tangle.toml", polar(3000));
+    assert!(wait_for("an error", || shape.error()).contains("tangle.toml: "));
+    assert_eq!(shape.get().figure(0.0).parts[0].vertices().count(), 5);
+    folder.assert_says("check tangle.toml", 1, "tangle.toml: ");
+    folder.assert_says("view tangle.toml --headless --seconds 0.1", 1, "tangle.toml: ");
+    folder.run("play --copy-levels levels");
+    folder.write("levels/frost/boss.toml", polar(3000));
+    folder.assert_says("play levels --headless --seconds 0.1", 1, "cannot be drawn");
+}
+
+#[test]
 fn a_shape_follows_the_drawing_that_it_includes() {
     let (folder, mut app) = (Folder::new(), App::with_options("", Options::default()));
     let draw = |name, width: u32| {

@@ -5,6 +5,7 @@ use std::path::Path;
 use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
+use vecmorph::morph::Morph;
 use vecmorph::render::Effect;
 use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source, extension};
@@ -42,7 +43,9 @@ fn check(source: &Source) -> Result<()> {
     }
     let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
     names::warn(&shape);
-    match shape.sound.as_ref().map(Sound::find) {
+    let morph = Morph::new(shape);
+    morph.check().map_err(|error| Diagnostic::new(&source.path, error))?;
+    match morph.shape().sound.as_ref().map(Sound::find) {
         Some(Err(error)) => Err(Diagnostic::new(&source.path, format!("`sound` names a bad sound: {error}")).into()),
         _ => Ok(()),
     }

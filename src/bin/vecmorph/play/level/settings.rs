@@ -107,7 +107,8 @@ impl<F: Format> Settings<'_, F> {
 
     fn morph(&mut self, name: &'static str, count: usize, is_required: bool) -> Option<Morph> {
         let morph = Morph::nest(self.0.shapes(name, count, is_required)?);
-        morph.inspect_err(|error| self.0.refuse(name, &format!("is too large: {error}"))).ok()
+        let morph = morph.and_then(|morph| morph.check().map(|()| morph));
+        morph.inspect_err(|error| self.0.refuse(name, &format!("cannot be drawn: {error}"))).ok()
     }
 
     fn art(&mut self, toml: [&'static str; 2], classic: [&'static str; 2], count: usize, scale: f32) -> Art {
