@@ -59,10 +59,10 @@ impl Layout {
     /// `position` in [`Input::by_position`](super::Input::by_position).
     pub fn label(&self, position: Key) -> Cow<'static, str> {
         let Some(us) = us_character(position) else { return position.name().into() };
-        let own = self.0.get(&position).filter(|keycap| {
-            !is_of_another_script(keycap.types) && !(us.is_ascii_alphanumeric() && keycap.means.has(position))
-        });
-        let character = own.map_or(us, |keycap| keycap.types);
+        let bears_us_name = |keycap: &Keycap| {
+            is_of_another_script(keycap.types) || us.is_ascii_alphanumeric() && keycap.means.has(position)
+        };
+        let character = self.0.get(&position).filter(|keycap| !bears_us_name(keycap)).map_or(us, |keycap| keycap.types);
         // The capital of ß is two letters.
         let capital = character.to_uppercase();
         if capital.len() == 1 { capital.to_string() } else { character.to_string() }.into()
