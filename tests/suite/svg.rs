@@ -7,13 +7,13 @@ use vecmorph::source::Source;
 
 use crate::support::*;
 
-fn document(body: &str) -> String {
+pub fn document(body: &str) -> String {
     format!(
         "<svg xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink' viewBox='-10 -10 80 80'>\n{body}\n</svg>"
     )
 }
 
-fn read(text: &str) -> Result<Shape> {
+pub fn read(text: &str) -> Result<Shape> {
     Shape::parse(&Source::new("art.svg", text))
 }
 
@@ -84,7 +84,7 @@ fn what_cannot_be_drawn_is_named_with_its_line() {
         (format!("<g opacity='.5'><rect {square}/><rect x='5' {square}/></g>"), "group opacity"),
         (format!("<rect {square} stroke='red' opacity='.5'/>"), "group opacity"),
         (format!("<rect {square} style='mix-blend-mode: multiply'/>"), "mix-blend-mode"),
-        (format!("<rect {square} fill='oklch(0.7 0.1 200)'/>"), "`fill` is not fully understood"),
+        (format!("<rect {square} fill='url(#none)'/>"), "names nothing in this file"),
         (format!("<rect {square}><animate attributeName='x' to='9' dur='1s'/></rect>"), "animation"),
         (format!("<foreignObject {square}/>"), "<foreignObject>"),
         ("<use href='other.svg#a'/>".into(), "another file is never opened"),

@@ -4,17 +4,24 @@
 //! the text itself is ever read.
 
 mod audit;
+mod css;
+mod fonts;
 mod paint;
 mod region;
+mod warnings;
+mod xml;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use audit::Audit;
+use fonts::Fonts;
 use kurbo::PathEl;
 use region::Region;
 use usvg::tiny_skia_path::PathSegment;
 use usvg::{Group, Node};
+use warnings::Warnings;
+use xml::{DEEPEST, Xml};
 
 use super::{Cap, Figure, FillRule, Join, Paint, Pairing, Part, Shape, Stroke, Style, Units};
 use crate::error::{Diagnostic, Result};
@@ -27,8 +34,8 @@ use crate::source::Source;
 const FLATNESS: f32 = 5e-5;
 
 pub fn shape(source: &Source) -> Result<Shape> {
-    let audit = Audit::new(source)?;
-    let has_image = AtomicBool::new(false);
+    let (written, mut warnings) = (Xml::read(source)?, Warnings::default());
+    let (has_image, fonts) = (AtomicBool::new(false), Fonts::default());
     let no_image = || {
         has_image.store(true, Relaxed);
         None
@@ -37,9 +44,19 @@ pub fn shape(source: &Source) -> Result<Shape> {
         resolve_data: Box::new(|_, _, _, _| no_image()),
         resolve_string: Box::new(|_, _, _| no_image()),
     };
-    let options = usvg::Options { font_size: 16.0, max_depth: audit::DEEPEST as u32, ..Default::default() };
-    let tree = usvg::Tree::from_xmltree(&audit.xml, &options, &usvg::Resolvers { image_href, font: &BundledFont });
-    let tree = tree.map_err(|error| audit.explain(&error))?;
+    let options = usvg::Options { font_size: 16.0, max_depth: DEEPEST as u32, ..Default::default() };
+    let resolvers = usvg::Resolvers { image_href, font: &fonts };
+
+    let plain = css::resolve(&written, &|text| usvg::Tree::from_str(text, &options, &resolvers).ok(), &mut warnings)?;
+    let plain = plain.as_ref().map(|text| Xml::parse(source, text)).transpose()?;
+    let xml = plain.as_ref().unwrap_or(&written);
+    let audit = Audit::new(xml, warnings)?;
+    let tree = usvg::Tree::from_xmltree(&xml.document, &options, &resolvers).map_err(|error| match error {
+        usvg::Error::InvalidSize => {
+            xml.fault_at(xml.document.root_element(), "the <svg> needs a `viewBox`, or a size above 0")
+        }
+        _ => xml.fault(format!("not usable as SVG, or nested past the limit of {DEEPEST} deep: {error}")),
+    })?;
     let view = Rect::new(0.0, 0.0, tree.size().width(), tree.size().height());
 
     let mut reader = Reader { audit, tolerance: FLATNESS * view.size().max_element(), parts: Vec::new(), vertices: 0 };
@@ -47,24 +64,10 @@ pub fn shape(source: &Source) -> Result<Shape> {
         reader.audit.warn("", "image", "an image is not supported, and is left out");
     }
     reader.add_group(tree.root(), Affine2::IDENTITY, "")?;
-    let Reader { audit, parts, .. } = reader;
-    Ok(Shape { view: Some(view), warnings: audit.into_warnings(), ..Keyframes::still(Figure::new(parts)).into() })
-}
-
-struct BundledFont;
-
-impl usvg::FontResolver for BundledFont {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
-    }
-
-    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[usvg::FontKey]) -> Option<usvg::FontKey> {
-        None
-    }
-
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        Some(usvg::FontData::new(crate::text::BUNDLED_FONT, 0))
-    }
+    let Reader { audit: Audit { mut warnings, .. }, parts, .. } = reader;
+    fonts.warn(xml, &mut warnings);
+    let warnings = warnings.into_diagnostics(&source.path);
+    Ok(Shape { view: Some(view), warnings, ..Keyframes::still(Figure::new(parts)).into() })
 }
 
 fn affine(transform: usvg::Transform) -> Affine2 {
@@ -128,10 +131,10 @@ impl Reader<'_> {
             .flat_map(|contour| &contour.vertices)
             .all(|vertex| [vertex.at, vertex.bend[0], vertex.bend[1]].into_iter().all(is_sane))
         {
-            return Err(self.audit.fault(format!("a coordinate is past the limit of {:e}", limits::MAGNITUDE)));
+            return Err(self.audit.xml.fault(format!("a coordinate is past the limit of {:e}", limits::MAGNITUDE)));
         }
         match self.vertices > limits::VERTICES {
-            true => Err(self.audit.fault(format!("past the limit of {} vertices", limits::VERTICES))),
+            true => Err(self.audit.xml.fault(format!("past the limit of {} vertices", limits::VERTICES))),
             false => Ok(()),
         }
     }
@@ -206,7 +209,7 @@ impl Reader<'_> {
         }
         let pen = path.stroke().filter(|_| border.is_some()).map(stroke).unwrap_or_default();
         if pen.dash.len() > limits::STOPS {
-            return Err(self.audit.fault(format!("a dash pattern is past the limit of {} lengths", limits::STOPS)));
+            return Err(self.audit.xml.fault(format!("a dash pattern is past the limit of {} lengths", limits::STOPS)));
         }
         if path.stroke().is_some_and(|stroke| stroke.linejoin() == usvg::LineJoin::MiterClip) {
             self.audit.warn(path.id(), "miter-clip", "`miter-clip` joins are drawn as `miter`");
