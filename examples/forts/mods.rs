@@ -1,6 +1,7 @@
 //! Runs the base files and then the mods, in a Lua that can reach nothing and cannot run for ever.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -21,6 +22,8 @@ const MOST_BYTES: usize = 32 << 20;
 /// In the tables that are read. One table may stand in many places, so memory does not bound these.
 const MOST_VALUES: usize = 500_000;
 const MOST_DEPTH: u8 = 6;
+/// The name of the chunk of `repeatable.lua`.
+const REPEATABLE: &str = "=repeatable";
 
 const BASE: [(&str, &str); 5] = [
     ("base/rules.lua", include_str!("base/rules.lua")),
@@ -58,7 +61,7 @@ fn rank(source: &Source) -> Result<(i64, String)> {
 pub fn load(mut mods: Vec<Source>) -> Result<Data> {
     mods.push(Source::new("mods/enemy-fort.lua", include_str!("mods/enemy-fort.lua")));
     let mut ranked = mods.into_iter().map(|source| Ok((rank(&source)?, source))).collect::<Result<Vec<_>>>()?;
-    ranked.sort_by(|a, b| a.0.cmp(&b.0));
+    ranked.sort_by_key(|(rank, source)| (rank.clone(), source.path.clone()));
     let base = BASE.map(|(name, text)| Source::new(name, text));
     let files: Vec<_> = base.into_iter().chain(ranked.into_iter().map(|(_, source)| source)).collect();
 
@@ -113,7 +116,8 @@ impl Sandbox {
         let start = || -> mlua::Result<Self> {
             let lua = Lua::new_with(StdLib::TABLE | StdLib::STRING | StdLib::MATH, LuaOptions::default())?;
             lua.set_memory_limit(MOST_BYTES)?;
-            let globals = lua.load(include_str!("sandbox.lua")).set_name("=sandbox").eval()?;
+            let repeatable: Table = lua.load(include_str!("repeatable.lua")).set_name(REPEATABLE).eval()?;
+            let globals = lua.load(include_str!("sandbox.lua")).set_name("=sandbox").call(repeatable)?;
             Ok(Self { lua, globals, progress: Rc::default() })
         };
         start().expect("Lua starts")
@@ -132,8 +136,12 @@ impl Sandbox {
                     "was stopped at the limit of {MOST_STEPS} steps or {seconds} s; does a loop never end?"
                 )));
             }
-            let own = place.current_line().filter(|_| place.source().source.is_some_and(|source| source == name));
-            progress.set(Progress { steps: steps + 1, line: own.or(line) });
+            let source = place.source().source.unwrap_or_default();
+            // What stands in for Lua's own functions costs no steps, as they cost none.
+            if source != REPEATABLE {
+                let own = place.current_line().filter(|_| source == name);
+                progress.set(Progress { steps: steps + 1, line: own.or(line) });
+            }
             Ok(VmState::Continue)
         });
         hooked.and_then(|()| chunk.exec()).map_err(|error| self.fault(file, &error))
@@ -172,9 +180,13 @@ impl Sandbox {
     }
 }
 
+fn spend(left: &mut usize, values: usize) -> Result<(), String> {
+    *left = left.checked_sub(values).ok_or_else(|| format!("is past the limit of {MOST_VALUES} values"))?;
+    Ok(())
+}
+
 fn to_json(value: Value, depth: u8, left: &mut usize) -> Result<Json, String> {
-    let size = 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16);
-    *left = left.checked_sub(size).ok_or_else(|| format!("is past the limit of {MOST_VALUES} values"))?;
+    spend(left, 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16))?;
     Ok(match value {
         Value::Boolean(flag) => flag.into(),
         Value::Integer(number) => number.into(),
@@ -186,11 +198,15 @@ fn to_json(value: Value, depth: u8, left: &mut usize) -> Result<Json, String> {
             if pairs.len() == table.sequence_values::<Value>().count() {
                 table.sequence_values().flatten().map(|value| to_json(value, depth, left)).collect::<Result<_, _>>()?
             } else {
-                let entry = |(key, value)| match to_json(key, 0, left)? {
-                    Json::String(key) => Ok((key, to_json(value, depth, left)?)),
-                    _ => Err("has a list with a gap, or with names among its entries".to_owned()),
+                let named = pairs.into_iter().map(|(key, value)| Some((key.as_string()?.as_bytes().to_vec(), value)));
+                // Sorted, so that of several faults the same one is found in every run.
+                let named: BTreeMap<_, _> =
+                    named.collect::<Option<_>>().ok_or("has a list with a gap, or with names among its entries")?;
+                let entry = |(key, value): (Vec<u8>, _)| {
+                    spend(left, 1 + key.len() / 16)?;
+                    Ok((String::from_utf8_lossy(&key).into(), to_json(value, depth, left)?))
                 };
-                Json::Object(pairs.into_iter().map(entry).collect::<Result<_, _>>()?)
+                Json::Object(named.into_iter().map(entry).collect::<Result<_, String>>()?)
             }
         }
         _ => Json::Null,

@@ -1,10 +1,11 @@
 -- All that a mod is given. Whatever could outlast the step limit is left out: pcall, which would
 -- catch it; metatables, whose finalisers run unwatched; and C functions that can loop without end.
 
+local repeatable = ...
+
 for _, name in ipairs { "dump", "find", "gmatch", "gsub", "match", "rep" } do
   string[name] = nil -- also as methods of strings
 end
-math.randomseed(0) -- so that a replay meets the same game
 
 local function insert(list, place, value)
   if value == nil then
@@ -26,8 +27,9 @@ local function remove(list, place)
 end
 
 return {
-  assert = assert, error = error, ipairs = ipairs, next = next, pairs = pairs, select = select,
-  tonumber = tonumber, tostring = tostring, type = type,
+  assert = repeatable.assert, error = repeatable.error, tostring = repeatable.tostring,
+  next = repeatable.next, pairs = repeatable.pairs,
+  ipairs = ipairs, select = select, tonumber = tonumber, type = type,
   math = math,
   string = string,
   table = { concat = table.concat, unpack = table.unpack, insert = insert, remove = remove },

@@ -70,3 +70,44 @@ fn a_broken_mod_gives_its_file_line_and_cause() {
         assert_refused(text, message);
     }
 }
+
+/// What a mod's last `error` says, which must be the same in every run.
+fn said_in_every_run(text: &str) -> String {
+    let runs = [(); 6].map(|()| modded(&[("my.lua", text)]).map(drop).unwrap_err().to_string());
+    assert!(runs.iter().all(|run| *run == runs[0]), "{runs:?}");
+    runs[0].split_once(": ").unwrap().1.into()
+}
+
+#[test]
+fn keys_of_every_type_come_in_one_order() {
+    let values = |table: &str, body: &str| {
+        said_in_every_run(&format!("t, s = {table}, '' for k, v in pairs(t) do s = s .. v {body} end error(s)"))
+    };
+    let mixed = "{ 2, 4, [1.5] = 3, [-1] = 1, b = 6, a = 5, [true] = 8, [false] = 7, [{ 'y' }] = 'C', [{ 'x' }] = 'B', [type] = 'A' }";
+    assert_eq!(values(mixed, ""), "12345678ABC");
+    let letters = "{ e = 5, d = 4, c = 3, b = 2, a = 1 }";
+    assert_eq!(values(letters, "t[k] = nil; t.d = nil; next(t)"), "1235");
+    assert_eq!(values(letters, "for _ in pairs(t) do end s = s .. (next(t, k) or '')"), "1b2c3d4e5");
+    assert!(values("{ [{}] = 1, [{}] = 1 }", "").contains("look alike"));
+}
+
+#[test]
+fn no_address_or_clock_reaches_a_mod() {
+    let shown = "local a, b = {}, {} error(tostring(b) .. (' %d%% %s %3p %s'):format(9, a, b, type))";
+    assert_eq!(said_in_every_run(shown), "table: 1 9% table: 2   1 function: 3");
+    for text in [
+        "error({})",
+        "assert(false, {})",
+        "error(math.random(0))",
+        "math.randomseed() error(math.random(0))",
+        "for i = 1, 20 do rules['a' .. i] = i % 2 == 0 and rules or { 1, x = 1 } end",
+    ] {
+        said_in_every_run(text);
+    }
+}
+
+#[test]
+fn mods_whose_names_differ_only_in_case_have_one_order() {
+    let [upper, lower] = [("A.lua", "rules.wind = 1"), ("a.lua", "rules.wind = 2")];
+    assert_eq!([[upper, lower], [lower, upper]].map(|mods| modded(&mods).unwrap().rules.wind), [2.0; 2]);
+}
