@@ -20,6 +20,7 @@ mod broad;
 mod contact;
 mod outline;
 mod overlap;
+mod separate;
 mod sweep;
 
 use std::cell::RefCell;
@@ -28,8 +29,9 @@ use std::ops::RangeInclusive;
 pub use broad::Broadphase;
 pub use contact::Contact;
 use fearless_simd::{Level, dispatch};
-use outline::{Outline, Scratch};
+use outline::{Outline, Segment};
 use overlap::Overlapper;
+use separate::Separator;
 pub use sweep::Impact;
 
 use crate::geom::{Affine2, Mat2, Vec2, polygon, stretches, vec2};
@@ -57,6 +59,17 @@ pub struct RayHit {
     pub point: Vec2,
     /// Of unit length, and facing the ray.
     pub normal: Vec2,
+}
+
+/// Bodies that overlap by less than this share of the smaller one's radius only touch.
+const TOUCHING: f32 = 0.05;
+
+/// Memory for the queries that need more than a yes or no.
+#[derive(Default)]
+struct Scratch {
+    near: Vec<Segment>,
+    moving: sweep::Moving,
+    separator: Separator,
 }
 
 thread_local! {
@@ -247,21 +260,82 @@ impl<'a> Body<'a> {
                 .with_borrow_mut(|overlapper| dispatch!(Level::new(), simd => overlapper.overlap(simd, [self, other])))
     }
 
-    /// Where and how it overlaps `other`, if it does.
+    /// Where it overlaps `other`, if it does, and the shortest move that frees it.
     pub fn contact(&self, other: &Body) -> Option<Contact> {
-        self.overlaps(other).then(|| self.with_outlines(other, contact::find))?
+        self.overlaps(other).then_some(())?;
+        self.with_outlines(other, |outlines, scratch| {
+            let is_free = |by: Vec2| {
+                let (normal, depth) = by.normalize_and_length();
+                !self.shifted(normal * depth).overlaps(other)
+            };
+            let (normal, depth) =
+                scratch.separator.shortest_move(outlines, self.margin(other), is_free).normalize_and_length();
+            Some(Contact { point: contact::shared_point(outlines, &mut scratch.near)?, normal, depth })
+        })
     }
 
-    /// When and where it first touches `other` as both go through their step, however fast.
+    /// When and where it first runs into `other` as both go through their step, however fast.
+    ///
+    /// Leaving what it touches, or sliding along that, is no impact. Bodies touch if they overlap by
+    /// up to 5% of the smaller one's radius. A deeper overlap is an impact at time 0, as is any
+    /// overlap of bodies at rest.
     pub fn impact(&self, other: &Body) -> Option<Impact> {
-        let at_once = self.contact(other).map(|Contact { point, normal, .. }| Impact { time: 0.0, point, normal });
-        at_once.or_else(|| self.later_impact(other))
+        let (margin, motion) = (self.margin(other), self.motion - other.motion);
+        // Rounding decides whether bodies that just touch overlap, so look a little ahead and behind too.
+        let nearby = [0.0, margin, -margin].map(|step| self.shifted(motion.normalize_or_zero() * step));
+        let Some((body, Contact { point, normal, depth })) =
+            nearby.iter().find_map(|body| Some((body, body.contact(other)?)))
+        else {
+            return self.head_on(other);
+        };
+        let at_once = Impact { time: 0.0, point, normal };
+        if !(self.is_moving() || other.is_moving()) {
+            return Some(at_once);
+        }
+        let (center, radius) = body.circle();
+        let freed = match depth <= TOUCHING * radius.min(other.circle().1) {
+            true => body.shifted(normal * depth),
+            // No short move frees a body in a gap of just its own width.
+            false => body.scale(0.999).shifted((center - body.position()) * 0.001),
+        };
+        if freed.overlaps(other) {
+            return Some(at_once);
+        }
+        let impact = freed.head_on(other)?;
+        let swing = |body: &Body| body.turn.abs() * body.position().distance(impact.point);
+        let closing = motion.dot(impact.normal).abs() + swing(self) + swing(other);
+        // It may have crossed only the gap that freeing it made.
+        Some(if impact.time * closing <= 4.0 * margin { Impact { time: 0.0, ..impact } } else { impact })
+    }
+
+    fn shifted(self, by: Vec2) -> Self {
+        self.at(self.position() + by)
+    }
+
+    /// A gap that rounding cannot close, at the coordinates where the two lie.
+    fn margin(&self, other: &Body) -> f32 {
+        let [own, theirs] = [self, other].map(Body::circle).map(|(center, radius)| center.abs().max_element() + radius);
+        (1.5e-6 * own.max(theirs)).max(1e-18)
+    }
+
+    /// The first touch of bodies that start apart, other than a graze: one that a path a hair's
+    /// breadth to the side does not have, as at the seam of a floor's tiles.
+    fn head_on(&self, other: &Body) -> Option<Impact> {
+        let first = self.later_impact(other)?;
+        let (margin, (heading, speed)) = (self.margin(other), (self.motion - other.motion).normalize_and_length());
+        let beside = [0.5, -0.5].map(|way| self.shifted(heading.perp() * margin * way));
+        beside.iter().filter(|body| speed > 0.0 && !body.overlaps(other)).try_fold(first, |first, body| {
+            let own = body.later_impact(other)?;
+            Some(if (own.time - first.time) * speed > 100.0 * margin { own } else { first })
+        })
     }
 
     fn later_impact(&self, other: &Body) -> Option<Impact> {
         let moves = self.is_moving() || other.is_moving();
         moves.then(|| {
-            self.with_outlines(other, |outlines, scratch| sweep::later_touch([self, other], outlines, scratch))
+            self.with_outlines(other, |outlines, scratch| {
+                sweep::later_touch([self, other], outlines, &mut scratch.moving)
+            })
         })?
     }
 }

@@ -49,6 +49,17 @@ impl<'a> Outline<'a> {
             .fold(Rect::EMPTY, |bounds, point| Rect { min: bounds.min.min(*point), max: bounds.max.max(*point) })
     }
 
+    /// Lists each point with two of its neighbours. It stands in for any that it lacks.
+    pub fn corners(self, corners: &mut Vec<[Vec2; 3]>) {
+        corners.clear();
+        corners.extend(self.points.iter().map(|point| [*point; 3]));
+        for copy in corners.chunks_exact_mut(self.borders.count.max(1)) {
+            for [from, to] in self.borders.edges.iter().map(|edge| edge.map(|end| end as usize)) {
+                (copy[from][1], copy[to][2]) = (copy[to][0], copy[from][0]);
+            }
+        }
+    }
+
     /// A point of each border.
     #[inline]
     pub fn starts(self) -> impl Iterator<Item = Vec2> + 'a {
@@ -72,14 +83,4 @@ impl<'a> Outline<'a> {
         let nearest = self.edges().map(|[from, to]| polygon::nearest_on_segment(point, from, to));
         nearest.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
     }
-}
-
-/// Scratch memory for the queries that need more than a yes or no.
-#[derive(Default)]
-pub struct Scratch {
-    /// Of each outline: its edges that are near the other.
-    pub near: [Vec<Segment>; 2],
-    pub shares: Vec<f32>,
-    pub pieces: Vec<Segment>,
-    pub moving: [Vec<[Segment; 2]>; 2],
 }

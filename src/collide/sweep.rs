@@ -7,7 +7,7 @@
 use glam::DVec2;
 
 use super::Body;
-use super::outline::{Outline, Scratch, Segment};
+use super::outline::{Outline, Segment};
 use crate::geom::{Affine2, Rect, Vec2};
 
 /// In radians. A chord of this strays from its arc by 0.0003 of the radius.
@@ -20,7 +20,7 @@ const SLACK: f64 = 1e-6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// The share of the step that has passed; 0 if they overlap at its start.
+    /// The share of the step that has passed; 0 if they overlap at its start, or touch and press together.
     pub time: f32,
     /// Where they touch then.
     pub point: Vec2,
@@ -28,8 +28,11 @@ pub struct Impact {
     pub normal: Vec2,
 }
 
+/// Scratch memory: the edges of each body, at the start and end of a step.
+pub type Moving = [Vec<[Segment; 2]>; 2];
+
 /// For outlines that start apart.
-pub fn later_touch(bodies: [&Body; 2], outlines: [Outline; 2], scratch: &mut Scratch) -> Option<Impact> {
+pub fn later_touch(bodies: [&Body; 2], outlines: [Outline; 2], moving: &mut Moving) -> Option<Impact> {
     let steps = (bodies[0].turn.abs().max(bodies[1].turn.abs()) / TURN_STEP).ceil().clamp(1.0, MOST_STEPS);
     // Seen from the second body, so that two that fly together sweep little ground.
     let moved = |side: usize, time: f32| {
@@ -41,16 +44,16 @@ pub fn later_touch(bodies: [&Body; 2], outlines: [Outline; 2], scratch: &mut Scr
     (0..steps as u32).find_map(|step| {
         let times = [step, step + 1].map(|step| step as f32 / steps);
         let bounds = [0, 1].map(|side| {
-            let (moves, edges) = (times.map(|time| moved(side, time)), &mut scratch.moving[side]);
+            let (moves, edges) = (times.map(|time| moved(side, time)), &mut moving[side]);
             edges.clear();
             edges.extend(outlines[side].edges().map(|edge| moves.map(|by| edge.map(|end| by.transform_point2(end)))));
             edges.iter().map(reach).fold(Rect::EMPTY, Rect::union)
         });
-        (0..2).for_each(|side| scratch.moving[side].retain(|edge| reach(edge).touches(bounds[1 - side])));
+        (0..2).for_each(|side| moving[side].retain(|edge| reach(edge).touches(bounds[1 - side])));
         let mut first: Option<Impact> = None;
-        for own in &scratch.moving[0] {
+        for own in &moving[0] {
             let area = reach(own);
-            for theirs in scratch.moving[1].iter().filter(|theirs| reach(theirs).touches(area)) {
+            for theirs in moving[1].iter().filter(|theirs| reach(theirs).touches(area)) {
                 for (vertex, edge, way) in [(own, theirs, 1.0), (theirs, own, -1.0)] {
                     let touches = (0..2).filter_map(|end| touch([vertex[0][end], vertex[1][end]], edge, way));
                     first = first.into_iter().chain(touches).min_by(|a, b| a.time.total_cmp(&b.time));

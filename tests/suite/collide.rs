@@ -237,8 +237,8 @@ fn the_broad_phase_finds_the_pairs_that_trying_all_does() {
         };
         let bodies: Vec<_> = (0..count).map(&mut body).collect();
         let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
-        let wanted: Vec<_> =
-            all.filter(|[a, b]| bodies[*a].may_hit(&bodies[*b]) && bodies[*a].impact(&bodies[*b]).is_some()).collect();
+        let meet = |a: &Body, b: &Body| a.may_hit(b) && (a.overlaps(b) || a.impact(b).is_some());
+        let wanted: Vec<_> = all.filter(|[a, b]| meet(&bodies[*a], &bodies[*b])).collect();
         assert!(broadphase.pairs(&bodies) == wanted && wanted.len() >= count / 8, "{count}");
         assert_eq!(allocation_counter::measure(|| _ = broadphase.pairs(&bodies)).count_total, 0);
     }
@@ -269,6 +269,92 @@ fn a_contact_says_how_to_get_out() {
     assert!(!floor.may_hit(&floor.layers(1, 0)) && floor.layers(1, 2).may_hit(&floor.layers(2, 1)));
 }
 
+fn path(data: &str) -> Morph {
+    morph(&format!("[[point]]\npath = '{data}'"))
+}
+
+/// Of radius 20.
+const BALL: &str = "M20 0A20 20 0 0 1 0 20A20 20 0 0 1 -20 0A20 20 0 0 1 0 -20A20 20 0 0 1 20 0Z";
+
+#[test]
+fn a_ball_gets_out_of_a_line_a_plank_or_a_corner() {
+    let ball = path(BALL);
+    for (wall, out) in [
+        ("M-100 10H100", [0.0, -10.0]),
+        ("M-100 10H100V12H-100Z", [0.0, -10.0]),
+        ("M-100 -5H100V-3H-100Z", [0.0, 17.0]),
+        ("M15 0H100", [-5.0, 0.0]),
+        ("M-100 16H17V-100", [-3.0, -4.0]),
+        ("M-5 18H5", [0.0, -2.0]),
+    ] {
+        let wall = path(wall);
+        let (ball, wall) = (Body::new(&ball), Body::new(&wall));
+        let (contact, reverse) = (ball.contact(&wall).unwrap(), wall.contact(&ball).unwrap());
+        assert!((contact.normal * contact.depth).abs_diff_eq(out.into(), 0.3), "{out:?}: {contact:?}");
+        assert_near(contact.depth, Vec2::from(out).length(), 0.03);
+        assert_near(reverse.depth, contact.depth, 1e-3);
+    }
+}
+
+#[test]
+fn moving_by_a_contact_parts_any_bodies_and_no_shorter_move_does() {
+    let (mut random, mut count) = (Rng::with_seed(5), 0);
+    for round in 0..300 {
+        let morphs = [0; 2].map(|_| match random.u8(..6) {
+            0 => path(BALL),
+            1 => path("M-60 0H60"),
+            2 => path("M-60 0H60V2H-60Z"),
+            3 => morph(&format!("[[point]]\noutline = {:?}\nclosed = false", scattered(&mut random, 5))),
+            _ => random_morph(&mut random),
+        });
+        let far = Vec2::splat(if round % 4 == 0 { 5000.0 } else { 0.0 });
+        let [a, b] = morphs.each_ref().map(|morph| {
+            let place = far + 50.0 * vec2(random.f32(), random.f32());
+            Body::new(morph).at(place).rotate(7.0 * random.f32()).scale(0.2 + random.f32()).morph(random.f32())
+        });
+        let Some(contact) = a.contact(&b) else { continue };
+        let is_stuck = |by: Vec2| a.at(a.position() + by).overlaps(&b);
+        assert!(!is_stuck(contact.normal * contact.depth), "round {round}: {contact:?}");
+        for turn in 0..90 {
+            let length = (contact.depth - 0.05).max(0.0) * [0.99, 0.9, random.f32()][turn % 3];
+            assert!(is_stuck(Vec2::from_angle(0.07 * turn as f32) * length), "round {round}: {contact:?}");
+        }
+        count += 1;
+    }
+    assert!(count > 120, "{count}");
+}
+
+#[test]
+fn touching_is_an_impact_only_for_a_body_that_presses_in() {
+    let (mut random, square, ball) = (Rng::with_seed(6), path("M-20 -20H20V20H-20Z"), path(BALL));
+    let floors = ["M-300 20H300", "M-300 20H0H40H300V90H-300Z"].map(path);
+    for round in 0..600 {
+        let (angle, origin) = (if round < 12 { 0.0 } else { 7.0 * random.f32() }, Vec2::splat(500.0 * random.f32()));
+        let turned = |by: [f32; 2]| Vec2::from_angle(angle).rotate(by.into());
+        let floor = Body::new(&floors[round % 2]).rotate(angle).at(origin);
+        let sunk = turned([0.0, [0.0, 0.01, 0.5][round % 3]]);
+        let body = Body::new([&square, &ball][round / 2 % 2]).rotate(angle).at(origin + sunk);
+        for motion in [[0.0, -0.1], [50.0, -50.0], [200.0, 0.0], [-3.0, 0.0]].map(turned) {
+            assert_eq!(body.moving(motion).impact(&floor), None, "round {round}, by {motion}");
+            assert_eq!(floor.impact(&body.moving(motion)), None, "round {round}, by {motion}");
+        }
+        let impact = body.moving(turned([30.0, 5.0])).impact(&floor).unwrap();
+        assert!(impact.time < 1e-3 && impact.normal.abs_diff_eq(turned([0.0, -1.0]), 1e-3), "{round}: {impact:?}");
+    }
+
+    let body = Body::new(&square);
+    let time =
+        |body: Body, wall: &str| body.impact(&Body::new(&path(wall))).map(|impact| (impact.time * 100.0).round());
+    let along = body.moving([100.0, 0.0]);
+    assert_eq!(time(along, "M-99 20H70V-99"), Some(50.0), "along a floor into its wall");
+    assert_eq!(time(along, "M-20 -99V20H300"), None, "out of a corner");
+    assert_eq!(time(along, "M40 20H80V60H40Z"), None, "on to the next tile");
+    assert_eq!(time(along, "M40 19H80V60H40Z"), Some(20.0), "into a step");
+    assert_eq!(time(along, "M-300 -20H300M-300 20H300"), None, "through a gap of its own width");
+    assert_eq!(time(along, "M-300 10H300"), Some(0.0), "sunk deep");
+    assert_eq!(time(body.turning(0.5), "M-300 20H300"), Some(0.0), "turning a corner into the floor");
+}
+
 #[test]
 fn holes_are_empty_lines_have_no_inside_and_an_outline_wins_over_triangles() {
     let dot = morph("[[point]]\npath = 'M0 0h1v1h-1Z'");
@@ -291,4 +377,6 @@ fn long_outlines_that_interlock_without_touching_are_told_apart() {
     let comb = morph(&format!("[[point]]\noutline = {teeth:?}\nclosed = false"));
     let body = Body::new(&comb);
     assert!(!body.overlaps(&body.at([0.0, 0.3])) && body.overlaps(&body.at([0.0, 0.3]).rotate(-0.00105)));
+    let contact = body.at([0.1, 0.0]).contact(&body).unwrap();
+    assert!(contact.depth < 1.1 && !body.at(vec2(0.1, 0.0) + contact.normal * contact.depth).overlaps(&body));
 }

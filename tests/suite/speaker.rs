@@ -115,7 +115,7 @@ fn it_exits_with_no_server_or_a_frozen_one() {
     assert!(said.status.success());
     assert_eq!(
         String::from_utf8_lossy(&said.stderr),
-        "no sound device is answering; carrying on in silence until one does\n"
+        "warning: no sound device is answering; carrying on in silence until one does\n"
     );
 
     folder.write("tones.toml", TONES.replace("600", "5"));
