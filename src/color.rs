@@ -14,7 +14,8 @@ impl Color {
     pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
     /// Opaque black.
     pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
-    /// Nothing at all.
+    /// Nothing at all. In a shape it has no hue, as in CSS: it takes on that of whatever it is
+    /// blended with. Every other colour keeps its hue at an alpha of 0.
     pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
 
     /// An opaque colour.
@@ -43,6 +44,17 @@ impl Color {
     #[inline]
     pub fn faded(self, opacity: f32) -> Self {
         Self(self.0 * Vec4::new(1.0, 1.0, 1.0, opacity))
+    }
+
+    /// Whether it is anything but [`TRANSPARENT`](Self::TRANSPARENT).
+    pub(crate) fn has_hue(self) -> bool {
+        self != Self::TRANSPARENT
+    }
+
+    /// The same colour, for formats in which a black with no alpha is still black. A trace of blue,
+    /// far too little to see, tells that from [`TRANSPARENT`](Self::TRANSPARENT), also in a file.
+    pub(crate) fn with_hue(self) -> Self {
+        if self.has_hue() { self } else { Self::rgba(0.0, 0.0, 1e-6, 0.0) }
     }
 
     /// Red, green, blue and alpha.

@@ -7,21 +7,23 @@ use crate::shape::{Gradient, Paint, Part, Stop, Stroke, Style};
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]
-enum Layer {
+pub enum Layer {
     Fill,
     Border,
 }
 
 impl Layer {
-    fn of(self, style: &Style) -> &Option<Paint> {
+    pub const BOTH: [Self; 2] = [Self::Fill, Self::Border];
+
+    pub fn of(self, style: &Style) -> &Option<Paint> {
         if self == Self::Fill { &style.fill } else { &style.border }
     }
 
-    fn of_mut(self, style: &mut Style) -> &mut Option<Paint> {
+    pub fn of_mut(self, style: &mut Style) -> &mut Option<Paint> {
         if self == Self::Fill { &mut style.fill } else { &mut style.border }
     }
 
-    fn color(self, vertex: &mut Vertex) -> &mut Color {
+    pub fn color(self, vertex: &mut Vertex) -> &mut Color {
         if self == Self::Fill { &mut vertex.fill } else { &mut vertex.border }
     }
 
@@ -56,7 +58,7 @@ pub fn is_opaque(part: &Part) -> bool {
 /// its partner cross-fades on a track of its own, which moves with the rest.
 pub fn reconcile(before: Vec<Part>, after: Vec<Part>) -> Vec<Vec<Part>> {
     let (last, first) = (&before[before.len() - 1], &after[0]);
-    let [fills, borders] = [Layer::Fill, Layer::Border].map(|layer| layer.blends(last, first));
+    let [fills, borders] = Layer::BOTH.map(|layer| layer.blends(last, first));
     if fills && borders {
         return vec![unify(before, after)];
     }
@@ -86,7 +88,7 @@ pub fn only(keys: &[Part], fill: bool, border: bool) -> Vec<Part> {
 }
 
 fn unify(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Part> {
-    for layer in [Layer::Fill, Layer::Border] {
+    for layer in Layer::BOTH {
         let (last, first) = (before[before.len() - 1].clone(), after[0].clone());
         before.iter_mut().for_each(|key| adapt(key, &first, layer));
         after.iter_mut().for_each(|key| adapt(key, &last, layer));

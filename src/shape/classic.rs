@@ -57,5 +57,5 @@ fn figure(tokens: &mut Tokens) -> Parsed<Figure> {
 fn vertex(tokens: &mut Tokens) -> Parsed<(Vertex, Color)> {
     let (x, y) = (tokens.number("a vertex's x", range::ANY)?, tokens.number("a vertex's y", range::ANY)?);
     // Transcend shows +x to the left and +y up.
-    Ok((Vertex::new(vec2(0.0 - x as f32, 0.0 - y as f32)), tokens.color()?))
+    Ok((Vertex::new(vec2(0.0 - x as f32, 0.0 - y as f32)), tokens.color()?.with_hue()))
 }

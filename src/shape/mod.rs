@@ -12,6 +12,7 @@ pub(crate) mod read_toml;
 mod style;
 #[cfg(feature = "svg")]
 mod svg;
+mod text;
 mod write_toml;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 pub use paint::{Gradient, GradientKind, Paint, Spread, Stop};
 pub use style::{Cap, FillRule, Join, Stroke, Style, Units};
 
+use crate::color::Color;
 use crate::error::{Diagnostic, Error, Result};
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex};
 use crate::keyframes::{ControlPoint, Keyframes};
@@ -34,7 +36,7 @@ pub struct Shape {
     pub view: Option<Rect>,
     /// A sound that follows the same parameter. [`Sound::find`](crate::sound::Sound::find) reads it.
     pub sound: Option<Reference>,
-    /// Other files that were read to make it.
+    /// Other files that were read to make it: drawings, fonts and colours.
     pub includes: Vec<PathBuf>,
     /// Whatever the file asks for that is not drawn as it says.
     pub warnings: Vec<Diagnostic>,
@@ -170,6 +172,19 @@ impl From<Keyframes<Figure>> for Shape {
 }
 
 impl Shape {
+    /// A still shape of one part: `contours`, filled with `color` by the non-zero rule.
+    pub fn filled(contours: Vec<Contour>, color: Color) -> Self {
+        let style = Style { fill: Some(Paint::Solid(color)), ..Style::default() };
+        Keyframes::still(Figure::new(vec![Part { contours, style, ..Part::default() }])).into()
+    }
+
+    /// As [`filled`](Self::filled), from SVG path data such as `"M0 0 H10 V10 Z"`.
+    pub fn filled_path(data: &str, color: Color) -> Result<Self> {
+        let source = Path::new("path");
+        let contours = path::parse(data).map_err(|(_, cause)| Diagnostic::new(source, cause))?;
+        Self::filled(contours, color).settled().within_limits(source)
+    }
+
     /// Reads a TOML, SVG or classic shape file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::parse(&Source::read(path)?)
@@ -185,7 +200,7 @@ impl Shape {
         let shape = match Format::of(&source.path) {
             Format::Toml => source::toml::read(source, read_toml::shape)?,
             #[cfg(feature = "svg")]
-            Format::Svg => svg::shape(source)?,
+            Format::Svg => svg::shape(source)?.with_hued_stops().settled(),
             #[cfg(not(feature = "svg"))]
             Format::Svg => {
                 return Err(Diagnostic::new(&source.path, "reading SVG needs vecmorph's `svg` feature").into());
@@ -212,8 +227,7 @@ impl Shape {
         for mut shape in shapes {
             match (shape.view, joined.view) {
                 (Some(own), Some(first)) if own != first => {
-                    let parts = shape.points.values_mut().flat_map(|figure| &mut figure.parts);
-                    parts.for_each(|part| part.transform(own.fit(first)));
+                    shape.parts_mut().for_each(|part| part.transform(own.fit(first)));
                 }
                 (None, _) => joined.view = None,
                 _ => {}
@@ -227,12 +241,34 @@ impl Shape {
         let spaced =
             points.into_iter().enumerate().map(|(index, point)| ControlPoint { at: index as f32 / last, ..point });
         joined.points = Keyframes::new(spaced.collect()).expect("each shape has a control point");
-        joined.within_limits(Path::new("the joined shapes"))
+        joined.settled().within_limits(Path::new("the joined shapes"))
     }
 
-    /// The shape as a TOML file that is to be saved in `folder`.
+    /// The shape as a TOML file that is to be saved in `folder`. One that was read or joined reads
+    /// back with the very same numbers, and so morphs the same.
     pub fn to_toml(&self, folder: &Path) -> String {
         write_toml::shape(self, folder)
+    }
+
+    fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        self.points.values_mut().flat_map(|figure| &mut figure.parts)
+    }
+
+    /// With coordinates that a file can hold exactly.
+    fn settled(mut self) -> Self {
+        self.parts_mut().flat_map(|part| &mut part.contours).for_each(path::settle);
+        self
+    }
+
+    /// SVG mixes a gradient's colours apart from their opacity, so its `transparent` is black.
+    #[cfg(feature = "svg")]
+    fn with_hued_stops(mut self) -> Self {
+        for paint in self.parts_mut().flat_map(|part| [&mut part.style.fill, &mut part.style.border]) {
+            if let Some(Paint::Gradient(gradient)) = paint {
+                gradient.stops.iter_mut().for_each(|stop| stop.color = stop.color.with_hue());
+            }
+        }
+        self
     }
 
     pub(crate) fn within_limits(self, file: &Path) -> Result<Self> {

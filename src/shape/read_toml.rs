@@ -7,10 +7,8 @@ use crate::color::Color;
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
 use crate::keyframes::Keyframes;
 use crate::limits;
-use crate::sound::read_toml::CHANNEL_KEYS;
 use crate::source::toml::{Keyword, Table, Value};
 use crate::source::{Format, Reference, range};
-use crate::text::{Font, Text};
 
 const FILE_KEYS: &[&str] = &["format", "colors", "view", "pairing", "sound", "point"];
 const POINT_KEYS: &[&str] = &["at", "ease", "copies", "copy_scale", "copy_spread", "spin", "svg", "part"];
@@ -44,7 +42,8 @@ const PART_KEYS: &[&str] = &[
 const AT_THE_TOP: (&[&str], &str) = (FILE_KEYS, "at the top of the file, before any table");
 const IN_A_POINT: (&[&str], &str) = (POINT_KEYS, "right under a [[point]], before its parts");
 const IN_A_PART: (&[&str], &str) = (PART_KEYS, "under a [[point.part]], or in a [[point]] that has no other parts");
-const IN_A_SOUND: (&[&str], &str) = (CHANNEL_KEYS, "in a sound, which needs a `duration` at the top of its file");
+const IN_A_SOUND: (&[&str], &str) =
+    (&["components", "frequency", "loudness"], "in a sound, which needs a `duration` at the top of its file");
 
 pub fn shape(file: Table) -> Option<Shape> {
     if let Some(duration) = file.get("duration") {
@@ -59,6 +58,7 @@ pub fn shape(file: Table) -> Option<Shape> {
         pairing: file.get("pairing").and_then(|pairing| pairing.keyword()),
         shape: Keyframes::still(Figure::default()).into(),
         vertices: 0,
+        is_format_1: file.get("format").and_then(|format| format.number(range::ANY)) == Some(1.0),
     };
     reader.read_colors(file);
     let view = file.get("view").and_then(view);
@@ -67,7 +67,7 @@ pub fn shape(file: Table) -> Option<Shape> {
         .and_then(|sound| sound.text())
         .map(|name| Reference::new(&file.source().sibling(""), name.as_ref()));
     let points = file.keyframes(|point| reader.figure(point))?;
-    Some(Shape { points, view: view.or(reader.shape.view), sound, ..reader.shape })
+    Some(Shape { points, view: view.or(reader.shape.view), sound, ..reader.shape }.settled())
 }
 
 fn view(value: Value) -> Option<Rect> {
@@ -99,6 +99,8 @@ struct Reader {
     shape: Shape,
     /// Counted as files are included, since a short file can include a large one many times.
     vertices: usize,
+    /// Whether the file says `format = 1`, as those do that `convert` wrote.
+    is_format_1: bool,
 }
 
 impl Reader {
@@ -171,8 +173,8 @@ impl Reader {
         Some(figure.parts)
     }
 
-    fn part(&self, table: Table) -> Option<Part> {
-        let mut geometry = geometry(table);
+    fn part(&mut self, table: Table) -> Option<Part> {
+        let mut geometry = geometry(table, &mut self.shape);
         let mut paint = |key, slot: fn(&mut Vertex) -> &mut Color| {
             let value = table.get(key)?;
             let entries =
@@ -220,7 +222,9 @@ impl Reader {
     }
 
     fn color(&self, value: Value) -> Option<Color> {
-        value.color_among(&self.colors)
+        // This is how converted classic and SVG files spell a black with no alpha, which stays black.
+        let is_black = self.is_format_1 && value.is_text() && value.text()? == "#00000000";
+        value.color_among(&self.colors).map(|color| if is_black { color.with_hue() } else { color })
     }
 
     fn gradient(&self, table: Table) -> Option<Gradient> {
@@ -256,8 +260,8 @@ impl Reader {
     }
 }
 
-/// A part with only its geometry filled in.
-fn geometry(table: Table) -> Option<Part> {
+/// A part with only its geometry filled in. `shape` gathers the fonts and warnings of text.
+fn geometry(table: Table, shape: &mut Shape) -> Option<Part> {
     let mut given = GEOMETRY_KEYS.iter().filter_map(|key| Some((*key, table.get(key)?)));
     let (key, value) = given
         .next()
@@ -273,7 +277,7 @@ fn geometry(table: Table) -> Option<Part> {
         return stray.refuse("is for `text`");
     }
     let (kind, contours) = if key == "text" {
-        (PartKind::Path, lettering(table, value)?)
+        (PartKind::Path, super::text::read(table, value, shape)?)
     } else if key == "path" {
         let contours =
             path::parse(value.text()?).map_or_else(|(offset, cause)| value.refuse_at(offset, cause), Some)?;
@@ -287,22 +291,6 @@ fn geometry(table: Table) -> Option<Part> {
         (kind, vec![Contour::through(points, closed.unwrap_or(true))])
     };
     Some(Part { kind, contours, ..Part::default() })
-}
-
-fn lettering(table: Table, text: Value) -> Option<Vec<Contour>> {
-    let load = |name: Value| {
-        Font::load(table.source().sibling(name.text()?)).map_or_else(|error| name.refuse_with(error), Some)
-    };
-    let font = table.get("font").map_or_else(|| Some(Font::builtin().clone()), load)?;
-    let words = text.text()?;
-    if words.len() > limits::TEXT_BYTES {
-        return text.refuse(format_args!("is past the limit of {} bytes", limits::TEXT_BYTES));
-    }
-    if let Some(missing) = words.chars().find(|letter| !letter.is_whitespace() && !font.has(*letter)) {
-        return text.refuse(format_args!("has {missing:?}, which its font lacks; name another with `font`"));
-    }
-    let size = table.number_or("font_size", 0.0..=1e6, 16.0);
-    Some(Text::new(words).font(&font).size(size).align(keyword(table, "align")).contours())
 }
 
 fn stroke(table: Table) -> Stroke {

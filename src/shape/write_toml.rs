@@ -73,13 +73,10 @@ fn geometry(out: &mut Writer, part: &Part) {
                 out.key("closed", false);
             }
         }
-        (_, contours) => {
-            let size = part.bounds().size().max_element();
-            match &contours.iter().map(|contour| path::write(contour, size)).collect::<Vec<_>>()[..] {
-                [data] => out.key("path", quoted(data)),
-                lines => out.key("path", format_args!("\"\"\"\n{}\"\"\"", lines.join("\n"))),
-            }
-        }
+        (_, contours) => match &contours.iter().map(path::write).collect::<Vec<_>>()[..] {
+            [data] => out.key("path", quoted(data)),
+            lines => out.key("path", format_args!("\"\"\"\n{}\"\"\"", lines.join("\n"))),
+        },
     }
     if !part.pins.is_empty() {
         let place = |at: Vec2| {
@@ -117,7 +114,11 @@ fn style(out: &mut Writer, part: &Part) {
 
 /// In hex where that loses nothing.
 fn color(color: Color) -> String {
-    if Color::from(color.to_bytes()) == color { quoted(&color.to_string()) } else { numbers(color.to_array()) }
+    match color {
+        _ if !color.has_hue() => quoted("transparent"),
+        _ if Color::from(color.to_bytes()) == color => quoted(&color.to_string()),
+        _ => numbers(color.to_array()),
+    }
 }
 
 fn gradient(gradient: &Gradient) -> String {

@@ -218,3 +218,118 @@ fn the_backdrop_is_night_unless_the_shape_would_be_lost_on_it() {
         assert_eq!(through(&points).shape().backdrop(), wanted, "{points:?}");
     }
 }
+
+/// Checks that whatever can be seen of a picture is of one colour, and that some of it is half transparent.
+fn assert_fades_through(image: &vecmorph::render::Image, rgb: [u8; 3], what: &str) {
+    let mut seen = image.pixels.iter().filter(|pixel| pixel[3] > 80);
+    assert!(seen.clone().filter(|pixel| pixel[3] < 170).count() > 100, "{what}");
+    let wrong = seen.find(|pixel| pixel.iter().zip(rgb).any(|(got, wanted)| got.abs_diff(wanted) > 6));
+    assert_eq!(wrong, None, "{what}");
+}
+
+#[test]
+fn transparent_has_no_hue() {
+    let ramp = |stops: &str| format!("{{ linear = [0, 0, 100, 0], stops = [{stops}] }}");
+    let everywhere = [
+        "'A'".to_owned(),
+        ramp("[0, 'A'], [1, 'A']"),
+        ramp("[0, 'gold'], [1, 'A']"),
+        ramp("[0, 'A'], [0.3, 'A'], [0.6, 'gold'], [1, 'A']"),
+        "['A', 'A', 'A']".to_owned(),
+        "['gold', 'A', 'gold']".to_owned(),
+    ];
+    let corners = "[[0, 0], [100, 0], [0, 100]]";
+    for part in [format!("triangles = {corners}\nfill = "), format!("outline = {corners}\nborder_width = 9\nborder = ")]
+    {
+        for paint in &everywhere {
+            let point = |color| format!("{part}{}", paint.replace('A', color));
+            for (clear, other) in [("transparent", point("gold")), ("#0000", format!("{part}'gold'"))] {
+                let morphs = [through(&[&point(clear), &other]), through(&[&other, &point(clear)])];
+                for (morph, at) in morphs.iter().zip([0.45, 0.55]) {
+                    assert_fades_through(&snapshot(morph, at), [255, 215, 0], &point(clear));
+                }
+            }
+            if paint.contains("gold") {
+                assert_fades_through(&snapshot(&through(&[&point("transparent")]), 0.0), [255, 215, 0], paint);
+            }
+        }
+    }
+}
+
+#[test]
+fn transparent_between_two_colours_has_each_one_s_hue_on_its_side() {
+    let square = |fill: &str| format!("path = 'M0 0H100V100H0Z'\nfill = {fill}");
+    let ramp = |middle| {
+        square(&format!("{{ linear = [0, 0, 100, 0], stops = [[0, 'red'], [0.5, '{middle}'], [1, 'blue']] }}"))
+    };
+    let hue = |morph: &Morph, at, x: u32| snapshot(morph, at).pixel(30 + x, 80)[..3].to_vec();
+    let in_space = through(&[&ramp("transparent"), &ramp("black")]);
+    for at in [0.0, 1e-4] {
+        assert_eq!([hue(&in_space, at, 25), hue(&in_space, at, 75)], [[255, 0, 0], [0, 0, 255]]);
+    }
+    assert_eq!(unlike(&snapshot(&in_space, 0.9999), &snapshot(&in_space, 1.0)), 0);
+    let in_time = through(&[&square("'red'"), &square("'transparent'"), &square("'blue'")]);
+    assert_eq!([hue(&in_time, 0.25, 50), hue(&in_time, 0.75, 50)], [[255, 0, 0], [0, 0, 255]]);
+}
+
+fn converted(shape: &Shape) -> Shape {
+    Shape::from_toml(&shape.to_toml(Path::new(""))).unwrap()
+}
+
+#[test]
+fn a_black_with_no_alpha_stays_black_in_classic_files_and_svg_gradients_also_once_converted() {
+    let svg = "<svg xmlns='http://www.w3.org/2000/svg' width='100' height='100'><linearGradient id='g'>\
+        <stop stop-color='white'/><stop offset='1' stop-color='transparent'/></linearGradient>\
+        <path d='M0 0H100V100H0Z' fill='url(#g)'/></svg>";
+    let shapes = [
+        Shape::parse(&Source::new("a.svg", svg)),
+        classic("3  0 0 1 1 1 1  -100 0 0 0 0 0  0 -100 1 1 1 1  0 1 0 1 1 0"),
+        Shape::from_toml(
+            "format = 1\n[[point]]\ntriangles = [[0, 0], [100, 0], [0, 100]]\nfill = ['white', '#00000000', 'white']",
+        ),
+    ];
+    for shape in shapes.map(Result::unwrap) {
+        for shape in [converted(&shape), shape] {
+            assert_near(snapshot(&Morph::new(shape), 0.0).pixel(80, 40)[0].into(), 126.0, 4.0);
+        }
+    }
+}
+
+/// An icon of curves, arcs and lines in a view of its own, with some contours that end where they start.
+fn random_icon(random: &mut fastrand::Rng) -> Shape {
+    let mut numbers =
+        |count| (0..count).map(|_| format!("{} ", random.i32(-900..900) as f32 / 100.0)).collect::<String>();
+    let start = numbers(2);
+    let paths = [
+        format!("M{start}c{}s{}q{}l{}z", numbers(6), numbers(4), numbers(4), numbers(2)),
+        format!("M{start}a3 2 20 1 0 {}C{}{start}Z", numbers(2), numbers(4)),
+        format!("M{start}l{}L{start}L{start}ZM0 -0Z", numbers(4)),
+    ];
+    let paths = paths.map(|data| format!("<path d='{data}' stroke='#f008' fill='url(#g)'/>")).concat();
+    let (side, turn) = (random.u32(10..40), random.u32(..2) * random.u32(..360));
+    let svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {side} {side}'><radialGradient id='g' fx='.3'>\
+         <stop stop-color='teal'/><stop offset='.7' stop-opacity='0'/></radialGradient>\
+         <g transform='rotate({turn})'>{paths}<circle cx='7.3' cy='5' r='3.1'/></g></svg>"
+    );
+    Shape::parse(&Source::new("icon.svg", svg)).unwrap()
+}
+
+#[test]
+fn converting_changes_no_number_and_so_no_morph() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let words = Shape::from_toml("[[point]]\ntext = 'Sage 8'\nfont_size = 13.7").unwrap();
+    for round in 0..150 {
+        let icons = [random_icon(&mut random), random_icon(&mut random)];
+        let joined = Shape::join([&icons[..], std::slice::from_ref(&words)].concat()).unwrap();
+        for shape in icons.iter().chain([&joined]) {
+            let again = converted(shape);
+            assert!(again.points == shape.points && again.view == shape.view, "round {round}");
+        }
+    }
+    for shape in builtin::SHAPES.names().map(|name| builtin::shape(name).unwrap()) {
+        assert_eq!(converted(&shape).points, shape.points);
+    }
+    let plain = "M0.1 20 C3.3 -4 0 17.25 100.7 0.3 L5 5 Z";
+    assert!(Shape::filled_path(plain, Color::WHITE).unwrap().to_toml(Path::new("")).contains(plain));
+}

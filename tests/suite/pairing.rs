@@ -140,6 +140,4 @@ fn one_word_morphs_into_another_on_baked_meshes() {
     let (mut target, mut scene) = (Offscreen::new(&GPU, [SIDE; 2]).unwrap(), Scene::new());
     scene.draw(&morph).at([30.0, 80.0]).morph(0.4);
     assert_eq!(target.submit(&scene).unwrap().tessellated, 0);
-    let missing = Shape::from_toml("[[point]]\ntext = '語'").unwrap_err().to_string();
-    assert!(missing.contains(":2: `text` has '語', which its font lacks"), "{missing}");
 }

@@ -3,6 +3,8 @@
 //! Partners are chosen between the two keys that meet, the last of one plan and the first of the
 //! other, and every other key follows its own plan's choice.
 
+mod hues;
+
 use std::collections::HashSet;
 
 use super::auto::{self, Effort};
@@ -14,7 +16,8 @@ use crate::shape::{Part, PartKind};
 
 /// Joins plans in order. There must be at least one.
 pub fn chain(plans: impl Iterator<Item = Plan>) -> Plan {
-    plans.reduce(|before, after| join(&before, &after)).expect("a blend has a control point")
+    let joined = plans.map(hues::within_parts).reduce(|before, after| join(&before, &after));
+    hues::along_tracks(joined.expect("a blend has a control point"))
 }
 
 fn join(before: &Plan, after: &Plan) -> Plan {
