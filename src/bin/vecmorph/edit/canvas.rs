@@ -5,7 +5,8 @@ use vecmorph::geom::Vertex;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, PartKind};
 
-use super::ops::{self, Place, Selection, Starter};
+use super::file::links::Links;
+use super::ops::{self, Place, Selection, Starter, figure};
 
 /// How near the pointer must be to take hold of something, in pixels.
 pub const GRASP: f32 = 9.0;
@@ -38,6 +39,8 @@ pub struct Canvas {
     /// In the window.
     pub area: Rect,
     pub needs_fit: bool,
+    /// The shape's own view when it was last shown.
+    pub view: Option<Rect>,
     pub tool: Tool,
     pub selection: Selection,
     /// What is dragged, from where, and the figure as it was then.
@@ -83,6 +86,7 @@ impl Canvas {
             camera: Camera::default(),
             area: Rect::new(0.0, 0.0, 1.0, 1.0),
             needs_fit: true,
+            view: None,
             tool: Tool::Select,
             selection: Selection::new(),
             drag: None,
@@ -248,7 +252,13 @@ impl Canvas {
     }
 
     /// Lets the pointer work on control point `point`, if the parameter is on one. True if that changed it.
-    pub fn interact(&mut self, response: &egui::Response, shape: &mut Shape, point: Option<usize>) -> bool {
+    pub fn interact(
+        &mut self,
+        response: &egui::Response,
+        shape: &mut Shape,
+        links: &Links,
+        point: Option<usize>,
+    ) -> bool {
         let (pointer, modifiers) = response.ctx.input(|input| (input.pointer.clone(), input.modifiers));
         let is_pressed = |button| response.hovered() && pointer.button_pressed(button);
         let is_primary = is_pressed(PointerButton::Primary);
@@ -266,7 +276,14 @@ impl Canvas {
                 nearest_edge(figure(shape, point), self.pointer).filter(|edge| self.is_near(edge.2))
         {
             (self.selection, self.drag) = (
-                [ops::insert_vertex(shape, point, place, (along * 100.0).round() / 100.0, self.everywhere)].into(),
+                [ops::insert_vertex(
+                    shape,
+                    point,
+                    place,
+                    (along * 100.0).round() / 100.0,
+                    self.everywhere.then_some(links),
+                )]
+                .into(),
                 None,
             );
             return true;
@@ -395,10 +412,6 @@ impl Canvas {
         *figure = changed;
         figure != before
     }
-}
-
-pub fn figure(shape: &mut Shape, point: usize) -> &mut Figure {
-    shape.points.values_mut().nth(point).expect("the control point is there")
 }
 
 /// The control point that `point` is paired with: the next, or for the last, the one before.

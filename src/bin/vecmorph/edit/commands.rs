@@ -3,9 +3,9 @@
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
 use vecmorph::prelude::{Affine2, Result, vec2};
 
-use super::canvas::{Tool, figure};
+use super::canvas::Tool;
 use super::dialogs::{Dialog, Export};
-use super::ops::{self, Starter};
+use super::ops::{self, Starter, figure};
 use super::{Editor, Tab};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +103,7 @@ impl Editor {
         let (canvas, edited) = (&mut self.canvas, self.project.shape.as_mut().zip(point));
         match (command, edited) {
             (Command::Save, _) => self.save(false)?,
-            (Command::SaveAs, _) => self.dialog = Some(Dialog::SaveAs(beside("toml"), false)),
+            (Command::SaveAs, _) => self.ask_where_to_save(false),
             (Command::Import, _) => self.dialog = Some(Dialog::Import(String::new())),
             (Command::Export, _) => {
                 let path = beside(if self.tab == Tab::Sound { "wav" } else { "gif" });
@@ -131,23 +131,13 @@ impl Editor {
                 canvas.selection = ops::vertices(figure(shape, point)).map(|(place, _)| place).collect()
             }
             (Command::Finish, Some((shape, point))) => _ = canvas.finish_pen(figure(shape, point), false),
-            (Command::Delete, Some((shape, point))) => {
-                ops::delete(shape, point, &std::mem::take(&mut canvas.selection), canvas.everywhere)
+            (Command::Delete, Some((_, point))) => {
+                let (selection, everywhere) = (std::mem::take(&mut canvas.selection), canvas.everywhere);
+                self.rearrange(|shape, links| ops::delete(shape, point, &selection, everywhere.then_some(links)))
             }
             (Command::Duplicate, Some((shape, point))) => {
-                let (figure, mut parts) =
-                    (figure(shape, point), canvas.selection.iter().map(|place| place[0]).collect::<Vec<_>>());
-                let first = figure.parts.len();
-                parts.dedup();
-                parts.into_iter().for_each(|part| {
-                    figure.parts.push(vecmorph::shape::Part {
-                        id: None,
-                        pins: Vec::new(),
-                        ..figure.parts[part].clone()
-                    })
-                });
-                canvas.selection =
-                    ops::vertices(figure).map(|(place, _)| place).filter(|place| place[0] >= first).collect();
+                let figure = figure(shape, point);
+                canvas.selection = ops::duplicate(figure, &canvas.selection);
                 ops::transform(
                     figure,
                     &canvas.selection,
@@ -178,7 +168,7 @@ impl Editor {
             }
             ui.selectable_value(&mut self.tab, Tab::Sound, "Sound");
             ui.separator();
-            match &self.failure {
+            match self.failure.as_ref().or(self.disk_failure.as_ref()) {
                 Some(failure) => ui.colored_label(ui.visuals().error_fg_color, failure),
                 None => ui.label(&self.status),
             };

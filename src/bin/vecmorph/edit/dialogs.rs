@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use eframe::egui::{self, Ui};
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
-use vecmorph::source::{AtomicFile, extension};
+use vecmorph::source::extension;
 
 use super::Editor;
 use super::commands::COMMANDS;
@@ -16,9 +16,16 @@ use super::widgets::number;
 pub enum Dialog {
     Rescue,
     Closing,
-    ChangedOnDisk,
-    /// With whether to close afterwards.
-    SaveAs(String, bool),
+    /// A file has changed both here and on disk. It `saves` if that was found out by saving.
+    Conflict {
+        path: PathBuf,
+        saves: bool,
+        closes: bool,
+    },
+    SaveAs {
+        path: String,
+        closes: bool,
+    },
     Import(String),
     Export(Export),
     Shortcuts,
@@ -47,7 +54,7 @@ fn ask_path(ui: &mut Ui, path: &mut String, verb: &str, warns: bool) -> bool {
 impl Editor {
     pub(super) fn show_dialog(&mut self, context: &egui::Context) {
         let Some(mut dialog) = self.dialog.take() else { return };
-        let is_optional = !matches!(dialog, Dialog::Rescue | Dialog::ChangedOnDisk);
+        let is_optional = !matches!(dialog, Dialog::Rescue | Dialog::Conflict { saves: false, .. });
         let response = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
             let outcome = self.ask(ui, &mut dialog);
             self.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
@@ -72,43 +79,53 @@ impl Editor {
     /// `None` until it is answered.
     fn ask(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> Option<Result<()>> {
         let name = self.project.main_file().path.display().to_string();
-        let mut either = |question: &str, answers: [&str; 2]| {
+        let mut either = |question: &str, answers: &[&str]| {
             ui.label(question);
-            ui.horizontal(|ui| answers.map(|answer| ui.button(answer).clicked()))
-                .inner
-                .iter()
-                .position(|is_chosen| *is_chosen)
+            ui.horizontal(|ui| (0..answers.len()).filter(|answer| ui.button(answers[*answer]).clicked()).last()).inner
         };
         Some(match dialog {
             Dialog::Rescue => {
-                match either("The editor last stopped with unsaved work on this.", ["Restore it", "Discard it"])? {
-                    0 => self.project.rescue(),
+                let mut question = "The editor last stopped with unsaved work on this.".to_owned();
+                if let Some(path) = self.project.offer()?.outdated(&self.project.files) {
+                    question +=
+                        &format!("\n{} has changed on disk since, and that work lacks the change.", path.display());
+                }
+                let answer = either(&question, &["Restore it", "Discard it", "Not now"])?;
+                if answer == 0 {
+                    return Some(self.project.accept_offer());
+                }
+                self.project.decline_offer(answer == 1);
+                self.dialog = self.project.offer().map(|_| Dialog::Rescue);
+                Ok(())
+            }
+            Dialog::Conflict { path, saves, closes } => {
+                let question = format!("{} has changed on disk, and you have unsaved edits.", path.display());
+                let answers =
+                    ["Reload it", if *saves { "Replace it with my edits" } else { "Keep my edits" }, "Save as…"];
+                // Saving under another name moves only the main file out of the way.
+                let count = if *path == self.project.main_file().path { 3 } else { 2 };
+                match either(&question, &answers[..count])? {
+                    0 => self.project.reload(path),
+                    1 => {
+                        self.project.overrule_disk(path).and_then(|()| if *saves { self.save(*closes) } else { Ok(()) })
+                    }
                     _ => {
-                        self.project.forget_rescue();
+                        self.ask_where_to_save(*closes);
                         Ok(())
                     }
                 }
             }
-            Dialog::ChangedOnDisk => match either(
-                &format!("{name} has changed on disk, and you have unsaved edits."),
-                ["Reload it", "Keep my edits"],
-            )? {
-                0 => self.project.reload(),
-                _ => {
-                    self.project.overrule_disk();
-                    Ok(())
+            Dialog::Closing => {
+                match either(&format!("Save {name} before closing?"), &["Save", "Close without saving"])? {
+                    0 => self.save(true),
+                    _ => {
+                        self.project.forget_rescue();
+                        self.may_close = true;
+                        Ok(())
+                    }
                 }
-            },
-            Dialog::Closing => match either(&format!("Save {name} before closing?"), ["Save", "Close without saving"])?
-            {
-                0 => self.save(true),
-                _ => {
-                    self.project.forget_rescue();
-                    self.may_close = true;
-                    Ok(())
-                }
-            },
-            Dialog::SaveAs(path, closes) => {
+            }
+            Dialog::SaveAs { path, closes } => {
                 ui.label("Save as");
                 ask_path(ui, path, "Save", true)
                     .then(|| self.project.save_as(Path::new(path)).map(|()| self.saved(*closes)))?
@@ -179,7 +196,7 @@ impl Editor {
         for (name, text) in [("sound.toml", sound.unwrap_or_default()), ("export.toml", text)] {
             std::fs::write(folder.path().join(name), text).map_err(|cause| Diagnostic::new(&output, cause))?;
         }
-        AtomicFile::new(&output)?;
+        vecmorph::output::check(&output)?;
         let mut command = Command::new(std::env::current_exe().map_err(|cause| Diagnostic::new(&output, cause))?);
         command
             .args(arguments)

@@ -18,14 +18,16 @@ fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(true).show(ui, contents);
 }
 
-pub fn show(ui: &mut Ui, figure: &mut Figure, canvas: &mut Canvas, named: Named) {
+/// Gives a part and the one that it is to change places with, if that was asked for.
+pub fn show(ui: &mut Ui, figure: &mut Figure, canvas: &mut Canvas, named: Named) -> Option<[usize; 2]> {
     section(ui, "Copies and spin", |ui| {
         number(ui, "Copies", &mut figure.copies.count, 0.0..=limits::COPIES as f32, 0.05);
         number(ui, "Copy scale", &mut figure.copies.scale, 0.0..=4.0, 0.003);
         number(ui, "Copy angle", &mut figure.copies.spread, -16.0..=16.0, 0.005);
         number(ui, "Spin", &mut figure.spin, -100.0..=100.0, 0.005);
     });
-    section(ui, "Parts", |ui| parts(ui, figure, &mut canvas.selection));
+    let mut swap = None;
+    section(ui, "Parts", |ui| swap = parts(ui, figure, &mut canvas.selection));
     let chosen = canvas.selection.first().map(|place| place[0]).or((figure.parts.len() == 1).then_some(0));
     if !canvas.selection.is_empty() {
         section(ui, "Selection", |ui| selection(ui, figure, canvas, named));
@@ -47,18 +49,18 @@ pub fn show(ui: &mut Ui, figure: &mut Figure, canvas: &mut Canvas, named: Named)
             section(ui, "Pins", |ui| part.pins.retain(|(name, _)| !ui.button(format!("Remove {name}")).clicked()));
         }
     }
+    swap
 }
 
-fn parts(ui: &mut Ui, figure: &mut Figure, selection: &mut Selection) {
-    let (count, mut chosen) = (figure.parts.len(), None);
+fn parts(ui: &mut Ui, figure: &Figure, selection: &mut Selection) -> Option<[usize; 2]> {
+    let (count, mut chosen, mut swap) = (figure.parts.len(), None, None);
     // The top part comes first, as in other editors.
     egui::ScrollArea::vertical().max_height(130.0).show_rows(ui, 18.0, count, |ui, rows| {
         for index in rows.map(|row| count - 1 - row) {
             ui.horizontal(|ui| {
                 for (label, hint, other) in [("Up", "Raise", index + 1), ("Down", "Lower", index.wrapping_sub(1))] {
                     if ui.add_enabled(other < count, egui::Button::new(label).small()).on_hover_text(hint).clicked() {
-                        figure.parts.swap(index, other);
-                        chosen = Some(other);
+                        swap = Some([index, other]);
                     }
                 }
                 let part = &figure.parts[index];
@@ -71,6 +73,7 @@ fn parts(ui: &mut Ui, figure: &mut Figure, selection: &mut Selection) {
     if let Some(part) = chosen {
         *selection = ops::whole_part(figure, part);
     }
+    swap
 }
 
 fn selection(ui: &mut Ui, figure: &mut Figure, canvas: &Canvas, named: Named) {

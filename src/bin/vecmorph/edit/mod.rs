@@ -8,8 +8,10 @@ mod file;
 mod inspector;
 mod ops;
 mod panels;
+mod partners;
 mod picture;
 mod project;
+mod rescue;
 mod strip;
 #[cfg(test)]
 mod tests;
@@ -25,25 +27,32 @@ use canvas::Canvas;
 use dialogs::Dialog;
 use ear::Ear;
 use eframe::egui::{self, Ui};
+use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
+use file::links::Links;
 use ops::PointEdit;
+use partners::Origins;
 use picture::Pairer;
 use project::Project;
 use strip::Strip;
 use tone::TonePanel;
-use vecmorph::Error;
 use vecmorph::assets::{Live, Watcher};
 use vecmorph::prelude::*;
 use vecmorph::render::Renderer;
+use vecmorph::{Error, output, wgpu};
 
 use crate::args;
 
 pub fn run(args: &args::Edit) -> Result<()> {
+    output::handle_signals();
     let rescues = dirs::data_local_dir().map(|folder| folder.join("vecmorph").join("unsaved"));
     let mut editor = Editor::new(Project::open(args.file.as_deref(), rescues.as_deref())?, args.mute);
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([760.0, 520.0]);
     let create = |context: &eframe::CreationContext| {
         if let Some(state) = &context.wgpu_render_state {
+            // wgpu would panic, and the user could not save.
+            let logged = std::sync::Once::new();
+            state.device.on_uncaptured_error(Arc::new(move |error| logged.call_once(|| log::error!("{error}"))));
             let mut renderer = Renderer::new(&state.device, &state.queue, state.target_format);
             // No blend is drawn twice, and baking would hold up a frame.
             renderer.set_baking(false);
@@ -53,7 +62,7 @@ pub fn run(args: &args::Edit) -> Result<()> {
         editor.watch(&context.egui_ctx);
         Ok(Box::new(editor) as Box<dyn eframe::App>)
     };
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let options = eframe::NativeOptions { viewport, dithering: false, wgpu_options: graphics(), ..Default::default() };
     eframe::run_native("vecmorph", options, Box::new(create)).map_err(|error| {
         let cause = error.to_string();
         Error::Window(
@@ -64,6 +73,16 @@ pub fn run(args: &args::Edit) -> Result<()> {
             None,
         )
     })
+}
+
+/// eframe looks through every back end at once, in which wgpu ranks software adapters last. But its
+/// own limits are more than an old driver has, and less than a wide window needs.
+fn graphics() -> WgpuConfiguration {
+    let device =
+        |adapter: &wgpu::Adapter| wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+    let setup =
+        WgpuSetupCreateNew { device_descriptor: Arc::new(device), ..WgpuSetupCreateNew::without_display_handle() };
+    WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +105,8 @@ struct Editor {
     dialog: Option<Dialog>,
     status: String,
     failure: Option<String>,
+    /// Why the files, as they are on disk now, do not load.
+    disk_failure: Option<String>,
     drawing_failure: Arc<OnceLock<String>>,
     export: Option<Receiver<Result<String, String>>>,
     title: String,
@@ -107,7 +128,7 @@ impl Editor {
     fn new(project: Project, is_muted: bool) -> Self {
         let mut editor = Self {
             tab: if project.shape.is_some() { Tab::Shape } else { Tab::Sound },
-            dialog: project.can_rescue().then_some(Dialog::Rescue),
+            dialog: project.offer().is_some().then_some(Dialog::Rescue),
             project,
             canvas: Canvas::new(),
             strip: Strip::default(),
@@ -118,6 +139,7 @@ impl Editor {
             new_color: String::new(),
             status: "F1 lists the shortcuts".into(),
             failure: None,
+            disk_failure: None,
             drawing_failure: Arc::default(),
             export: None,
             title: String::new(),
@@ -156,30 +178,51 @@ impl Editor {
 
     fn watch(&mut self, context: &egui::Context) {
         let Self { watcher, watched, touched, .. } = self;
-        for file in self.project.files.iter().flatten().filter(|file| file.is_on_disk()) {
-            if watched.iter().all(|(path, _)| *path != file.path) {
+        for path in self.project.paths() {
+            if watched.iter().all(|(known, _)| known != path) && path.exists() {
                 let (context, touched) = (context.clone(), touched.clone());
                 let wake = move |_: &Path, _: &mut _| {
                     touched.store(true, Ordering::Relaxed);
                     context.request_repaint();
                     Ok(())
                 };
-                watched.extend(watcher.load(&file.path, wake).map(|live| (file.path.clone(), live)));
+                watched.extend(watcher.load(path, wake).map(|live| (path.to_owned(), live)));
             }
         }
     }
 
-    fn save(&mut self, closes: bool) -> Result<()> {
-        let file = self.project.main_file();
-        if !file.is_on_disk() {
-            self.dialog = Some(Dialog::SaveAs(file.path.display().to_string(), closes));
-        } else if self.project.has_changed_on_disk() {
-            self.dialog = Some(Dialog::ChangedOnDisk);
-        } else {
-            self.project.save()?;
-            self.saved(closes);
+    fn rearrange(&mut self, edit: impl FnOnce(&mut Shape, &Links) -> Origins) {
+        let outcome = self.project.rearrange(edit);
+        if let Ok(false) = outcome {
+            self.status = "Some partners changed: a linked SVG keeps them only if its parts have ids".into();
         }
-        Ok(())
+        self.failure = outcome.err().map(|error| error.to_string());
+    }
+
+    fn refresh(&mut self) {
+        let outcome = self.project.refresh();
+        if let Ok(true) = outcome {
+            (self.status, self.failure) = ("Reloaded".into(), None);
+        }
+        self.disk_failure = outcome.err().map(|error| error.to_string());
+    }
+
+    fn save(&mut self, closes: bool) -> Result<()> {
+        if !self.project.main_file().is_on_disk() {
+            self.ask_where_to_save(closes);
+            return Ok(());
+        }
+        // The watcher may not have told of a change yet.
+        self.refresh();
+        if let Some(path) = self.project.conflict() {
+            self.dialog = Some(Dialog::Conflict { path: path.into(), saves: true, closes });
+            return Ok(());
+        }
+        self.project.save().map(|()| self.saved(closes))
+    }
+
+    fn ask_where_to_save(&mut self, closes: bool) {
+        self.dialog = Some(Dialog::SaveAs { path: self.project.main_file().path.display().to_string(), closes });
     }
 
     fn saved(&mut self, closes: bool) {
@@ -256,17 +299,10 @@ impl Editor {
 
     fn hear_from_outside(&mut self, context: &egui::Context) {
         self.watch(context);
-        if self.dialog.is_none()
-            && self.canvas.drag.is_none()
-            && self.touched.swap(false, Ordering::Relaxed)
-            && self.project.has_changed_on_disk()
-        {
-            if self.project.has_unsaved_work() {
-                self.dialog = Some(Dialog::ChangedOnDisk);
-            } else {
-                (self.status, self.failure) =
-                    ("Reloaded".into(), self.project.reload().err().map(|error| error.to_string()));
-            }
+        if self.dialog.is_none() && self.canvas.drag.is_none() && self.touched.swap(false, Ordering::Relaxed) {
+            self.refresh();
+            self.dialog =
+                self.project.conflict().map(|path| Dialog::Conflict { path: path.into(), saves: false, closes: false });
         }
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             let outcome = self.import(file.path());
@@ -287,6 +323,12 @@ impl Editor {
         if title != self.title {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;
+        }
+        // Nothing can be drawn in a window that is larger than the GPU's largest texture.
+        let (size, most) = context
+            .input(|input| (input.viewport_rect().size(), input.max_texture_side as f32 / input.pixels_per_point));
+        if size.max_elem() > most + 0.5 {
+            context.send_viewport_cmd(egui::ViewportCommand::InnerSize(size.min(egui::Vec2::splat(most.floor()))));
         }
         if self.may_close {
             context.send_viewport_cmd(egui::ViewportCommand::Close);

@@ -8,6 +8,9 @@ use vecmorph::keyframes::{ControlPoint, Keyframes, Real};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Paint, Part, PartKind, Style};
 
+use super::file::links::Links;
+use super::partners::{self, Origins};
+
 /// A vertex, by the indices of its part, its contour and itself.
 pub type Place = [usize; 3];
 pub type Selection = BTreeSet<Place>;
@@ -115,23 +118,27 @@ pub fn move_handle(figure: &mut Figure, [part, contour, vertex]: Place, which: u
     part.kind = PartKind::Path;
 }
 
-/// The figure at `point`, and with `everywhere` each other one whose part has the same lists.
-fn matched(shape: &mut Shape, point: usize, part: usize, everywhere: bool) -> impl Iterator<Item = &mut Part> {
-    let form = move |figure: &Figure| {
-        figure.parts.get(part).map(|part| {
-            (
-                part.kind == PartKind::Triangles,
-                part.contours.iter().map(|contour| contour.vertices.len()).collect::<Vec<_>>(),
-            )
-        })
+/// A part, and with `everywhere` those of its partners that have the same lists and are not among
+/// its links: each as the indices of a control point and a part.
+fn matched(shape: &Shape, point: usize, part: usize, everywhere: Option<&Links>) -> Vec<(usize, usize)> {
+    let form = |(point, part): (usize, usize)| {
+        let part = &shape.points.points()[point].value.parts[part];
+        (part.kind == PartKind::Triangles, Vec::from_iter(part.contours.iter().map(|contour| contour.vertices.len())))
     };
-    let wanted = form(&shape.points.points()[point].value);
-    let figures = shape
-        .points
-        .values_mut()
-        .enumerate()
-        .filter(move |(index, figure)| *index == point || everywhere && form(figure) == wanted);
-    figures.filter_map(move |(_, figure)| figure.parts.get_mut(part))
+    let follows = |other: &(usize, usize)| {
+        other.0 != point
+            && everywhere.is_some_and(|links| !links.has(other.0, other.1))
+            && form(*other) == form((point, part))
+    };
+    // Finding partners can take as long as pairing does, so it is done only if any part could follow.
+    let mut all =
+        shape.points.values().enumerate().flat_map(|(at, own)| (0..own.parts.len()).map(move |part| (at, part)));
+    let others = if all.any(|other| follows(&other)) { partners::of(shape, point, part) } else { Vec::new() };
+    others.into_iter().filter(follows).chain([(point, part)]).collect()
+}
+
+pub fn figure(shape: &mut Shape, point: usize) -> &mut Figure {
+    shape.points.values_mut().nth(point).expect("the control point is there")
 }
 
 /// Adds a vertex `along` the edge that leaves `place`; in a mesh, by cutting that triangle in two.
@@ -140,10 +147,11 @@ pub fn insert_vertex(
     point: usize,
     [part, contour, vertex]: Place,
     along: f32,
-    everywhere: bool,
+    everywhere: Option<&Links>,
 ) -> Place {
     let mut added = vertex + 1;
-    for part in matched(shape, point, part, everywhere) {
+    for (point, part) in matched(shape, point, part, everywhere) {
+        let part = &mut figure(shape, point).parts[part];
         let contour = &mut part.contours[contour];
         if part.kind == PartKind::Triangles {
             let [a, b, c] = [0, 1, 2].map(|corner| vertex / 3 * 3 + (vertex + corner) % 3);
@@ -159,11 +167,13 @@ pub fn insert_vertex(
 }
 
 /// Deletes vertices, the triangles that they are in, and whatever is left with too few.
-pub fn delete(shape: &mut Shape, point: usize, selection: &Selection, everywhere: bool) {
+pub fn delete(shape: &mut Shape, point: usize, selection: &Selection, everywhere: Option<&Links>) -> Origins {
+    let (before, mut emptied) = (shape.clone(), BTreeSet::new());
     for index in selection.iter().map(|place| place[0]).collect::<BTreeSet<_>>() {
         // Taking a whole part away from one point leaves it in the others, to grow from nothing.
-        let is_whole = whole_part(&shape.points.points()[point].value, index).is_subset(selection);
-        for part in matched(shape, point, index, everywhere && !is_whole) {
+        let is_whole = whole_part(&before.points.points()[point].value, index).is_subset(selection);
+        for place in matched(&before, point, index, everywhere.filter(|_| !is_whole)) {
+            let part = &mut figure(shape, place.0).parts[place.1];
             let group = if part.kind == PartKind::Triangles { 3 } else { 1 };
             for (contour, own) in part.contours.iter_mut().enumerate() {
                 let is_kept = |vertex: &usize| {
@@ -177,9 +187,32 @@ pub fn delete(shape: &mut Shape, point: usize, selection: &Selection, everywhere
                     .for_each(|last| last.bend = [Vec2::ZERO; 2]);
             }
             part.contours.retain(|contour| contour.vertices.len() > 1);
+            emptied.extend(part.contours.is_empty().then_some(place));
         }
     }
-    shape.points.values_mut().for_each(|figure| figure.parts.retain(|part| !part.contours.is_empty()));
+    let mut origins = partners::in_place(shape);
+    for (point, part) in emptied.into_iter().rev() {
+        figure(shape, point).parts.remove(part);
+        origins[point].remove(part);
+    }
+    origins
+}
+
+/// Has two parts of a control point change places in the order of drawing.
+pub fn swap(shape: &mut Shape, point: usize, [a, b]: [usize; 2]) -> Origins {
+    let mut origins = partners::in_place(shape);
+    figure(shape, point).parts.swap(a, b);
+    origins[point].swap(a, b);
+    origins
+}
+
+/// Adds a copy of each part that has a selected vertex, on top, and gives the copies' vertices.
+pub fn duplicate(figure: &mut Figure, selection: &Selection) -> Selection {
+    let first = figure.parts.len();
+    for part in selection.iter().map(|place| place[0]).collect::<BTreeSet<_>>() {
+        figure.parts.push(Part { id: None, pins: Vec::new(), ..figure.parts[part].clone() });
+    }
+    vertices(figure).map(|(place, _)| place).filter(|place| place[0] >= first).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,8 +4,8 @@ use eframe::egui::{self, Ui};
 use vecmorph::keyframes::{Keyframes, Real};
 use vecmorph::prelude::*;
 
-use super::canvas::{self, Tool};
-use super::picture::{self, Picture, Subject};
+use super::canvas::Tool;
+use super::picture::{self, Palette, Picture, Subject};
 use super::project::SHAPE;
 use super::strip::Request;
 use super::{Editor, Tab, inspector, ops, widgets};
@@ -53,7 +53,12 @@ impl Editor {
         }
         match (self.point(), &mut self.project.shape) {
             (Some(point), Some(shape)) => {
-                inspector::show(ui, canvas::figure(shape, point), &mut self.canvas, &self.colors.1)
+                let figure = ops::figure(shape, point);
+                if let Some([from, to]) = inspector::show(ui, figure, &mut self.canvas, &self.colors.1) {
+                    let moved = ops::whole_part(figure, from).into_iter();
+                    self.canvas.selection = moved.map(|[_, contour, vertex]| [to, contour, vertex]).collect();
+                    self.rearrange(|shape, _| ops::swap(shape, point, [from, to]));
+                }
             }
             _ => _ = ui.label("This is a blend. Add a point here to edit it."),
         }
@@ -84,11 +89,12 @@ impl Editor {
         let canvas = &mut self.canvas;
         // The two tabs give it very different room.
         canvas.needs_fit |= (response.rect.width() / canvas.area.size().x).ln().abs() > 0.4;
+        canvas.needs_fit |= std::mem::replace(&mut canvas.view, shape.view) != shape.view;
         canvas.navigate(&response, || Morph::new(shape.clone()).view(false));
-        if let Some(figure) = point.map(|point| canvas::figure(shape, point)) {
+        if let Some(figure) = point.map(|point| ops::figure(shape, point)) {
             canvas.selection.retain(|place| ops::vertex_mut(figure, *place).is_some());
         }
-        canvas.interact(&response, shape, point);
+        canvas.interact(&response, shape, &self.project.links, point);
         self.pairer.update(shape, revision, ui.ctx());
         let scene =
             picture::compose(canvas, &self.pairer, Subject { shape, point, at: self.strip.at as f32, spin: self.spin });
@@ -108,7 +114,7 @@ impl Editor {
             egui::Align2::LEFT_BOTTOM,
             hint,
             egui::FontId::proportional(13.0),
-            ui.visuals().text_color(),
+            widgets::to_egui(Palette::on(self.pairer.backdrop).plain.faded(0.75)),
         );
     }
 

@@ -18,6 +18,30 @@ use super::widgets::{ACCENT, COOL};
 const MOST_MARKERS: usize = 600;
 const MOST_PAIR_LINES: usize = 200;
 
+/// The colours of the canvas and of the marks on it.
+#[derive(Clone, Copy)]
+pub struct Palette {
+    backdrop: Color,
+    /// Around each dot, to set it off from the shape.
+    rim: Color,
+    /// Of vertices, the grid and words.
+    pub plain: Color,
+    selected: Color,
+    handle: Color,
+    pin: Color,
+    collision: Color,
+}
+
+impl Palette {
+    pub fn on(backdrop: Color) -> Self {
+        let [red, green, blue, _] = backdrop.to_array();
+        let pale = [NIGHT, Color::WHITE, ACCENT, COOL, Color::hex(0xffd166), Color::hex(0x5eff9e)];
+        let dark = [0xffffff, 0x0d0f1c, 0xe0207a, 0x0a7ea4, 0xb86e00, 0x0a9446].map(Color::hex);
+        let [rim, plain, selected, handle, pin, collision] = if red + green + blue > 2.0 { dark } else { pale };
+        Self { backdrop, rim, plain, selected, handle, pin, collision }
+    }
+}
+
 /// Pairs control points on a thread of its own, so that the UI never waits for that.
 #[derive(Default)]
 pub struct Pairer {
@@ -26,6 +50,8 @@ pub struct Pairer {
     pending: Option<Receiver<(u64, Morph)>>,
     /// Each control point alone, as of a revision.
     stills: (u64, Vec<Morph>),
+    /// As of the same revision, so that it holds still during a drag.
+    pub backdrop: Color,
 }
 
 impl Pairer {
@@ -43,6 +69,7 @@ impl Pairer {
         }
         if self.stills.0 != revision || self.stills.1.len() != shape.points.points().len() {
             self.stills = (revision, shape.points.values().cloned().map(still).collect());
+            self.backdrop = shape.backdrop();
         }
     }
 
@@ -62,14 +89,16 @@ pub struct Subject<'a> {
 
 pub fn compose(canvas: &Canvas, pairer: &Pairer, Subject { shape, point, at, spin }: Subject) -> Scene {
     let (mut scene, size) = (Scene::new(), canvas.area.size());
-    scene.rect(Rect { min: Vec2::ZERO, max: size }, NIGHT);
+    let palette = &Palette::on(pairer.backdrop);
+    scene.rect(Rect { min: Vec2::ZERO, max: size }, palette.backdrop);
     scene.set_view(canvas.camera.to_pixels(size));
     if canvas.shows_grid {
-        draw_grid(&mut scene, canvas);
+        draw_grid(&mut scene, canvas, palette);
     }
     let blended = pairer.morph.as_ref().map(|(_, morph)| morph);
     let Some(point) = point else {
-        blended.inspect(|morph| draw_body(&mut scene, canvas, Body::new(morph).rotate(spin.angle()).morph(at)));
+        blended
+            .inspect(|morph| draw_body(&mut scene, canvas, palette, Body::new(morph).rotate(spin.angle()).morph(at)));
         return scene;
     };
     let (figure, other) = (&shape.points.points()[point].value, canvas::neighbour(shape, point));
@@ -89,27 +118,27 @@ pub fn compose(canvas: &Canvas, pairer: &Pairer, Subject { shape, point, at, spi
     if is_picking {
         scene.draw(&own).fade(0.16);
     } else {
-        draw_body(&mut scene, canvas, Body::new(&own));
+        draw_body(&mut scene, canvas, palette, Body::new(&own));
     }
     if let Some(morph) = blended
         .filter(|morph| canvas.shows_pairs && other != point && morph.shape().points.points().len() > point.max(other))
     {
         let [from, to] = [0.0, 1.0].map(|weight| morph.figure_between(point.min(other), weight));
         let pairs = ops::vertices(&from).zip(ops::vertices(&to)).step_by(from.vertex_count() / MOST_PAIR_LINES + 1);
-        pairs.for_each(|((_, from), (_, to))| _ = scene.line(from.at, to.at).color(Color::hex(0xffd166).faded(0.7)));
+        pairs.for_each(|((_, from), (_, to))| _ = scene.line(from.at, to.at).color(palette.pin.faded(0.7)));
     }
-    draw_marks(&mut scene, canvas, figure);
+    draw_marks(&mut scene, canvas, palette, figure);
     scene
 }
 
-fn draw_body(scene: &mut Scene, canvas: &Canvas, body: Body) {
+fn draw_body(scene: &mut Scene, canvas: &Canvas, palette: &Palette, body: Body) {
     scene.body(&body);
     if canvas.shows_borders {
-        scene.borders(&body, Color::hex(0x5eff9e));
+        scene.borders(&body, palette.collision);
     }
 }
 
-fn draw_grid(scene: &mut Scene, canvas: &Canvas) {
+fn draw_grid(scene: &mut Scene, canvas: &Canvas, palette: &Palette) {
     let (shown, step) = (Rect::centered(canvas.camera.center, canvas.area.size() * canvas.pixel()), canvas.grid_step());
     for axis in 0..2 {
         for index in ((shown.min[axis] / step) as i64..=(shown.max[axis] / step) as i64).take(1000) {
@@ -124,25 +153,25 @@ fn draw_grid(scene: &mut Scene, canvas: &Canvas) {
                 },
             );
             (from[axis], to[axis]) = (index as f32 * step, index as f32 * step);
-            scene.line(from, to).color(Color::WHITE.faded(strength));
+            scene.line(from, to).color(palette.plain.faded(strength));
         }
     }
 }
 
-fn draw_marks(scene: &mut Scene, canvas: &Canvas, figure: &Figure) {
+fn draw_marks(scene: &mut Scene, canvas: &Canvas, palette: &Palette, figure: &Figure) {
     let pixel = canvas.pixel();
     let dot = |scene: &mut Scene, at: Vec2, radius: f32, color| {
-        scene.disc(at, (radius + 1.2) * pixel, NIGHT);
+        scene.disc(at, (radius + 1.2) * pixel, palette.rim);
         scene.disc(at, radius * pixel, color);
     };
     for mesh in figure.parts.iter().filter(|part| part.kind == PartKind::Triangles).flat_map(|part| &part.contours) {
         for corners in mesh.vertices.chunks(3).take(MOST_MARKERS) {
-            scene.polyline(corners.iter().map(|corner| corner.at)).closed().color(Color::WHITE.faded(0.25));
+            scene.polyline(corners.iter().map(|corner| corner.at)).closed().color(palette.plain.faded(0.25));
         }
     }
     for (_, _, vertex, handle) in canvas.handles(figure) {
-        scene.line(vertex, handle).color(COOL);
-        dot(scene, handle, 3.0, COOL);
+        scene.line(vertex, handle).color(palette.handle);
+        dot(scene, handle, 3.0, palette.handle);
     }
     let is_sparse = figure.vertex_count() <= MOST_MARKERS;
     for (place, vertex) in ops::vertices(figure) {
@@ -152,25 +181,25 @@ fn draw_marks(scene: &mut Scene, canvas: &Canvas, figure: &Figure) {
                 scene,
                 vertex.at,
                 if is_selected || distance < GRASP { 4.5 } else { 3.0 },
-                if is_selected { ACCENT } else { Color::WHITE },
+                if is_selected { palette.selected } else { palette.plain },
             );
         }
     }
     for at in figure.parts.iter().flat_map(|part| &part.pins).map(|pin| pin.1).chain(canvas.half_pin.map(|pin| pin.1)) {
-        scene.line(at, at + vec2(7.0, -14.0) * pixel).width(1.5);
-        dot(scene, at + vec2(7.0, -14.0) * pixel, 4.0, Color::hex(0xffd166));
+        scene.line(at, at + vec2(7.0, -14.0) * pixel).width(1.5).color(palette.plain);
+        dot(scene, at + vec2(7.0, -14.0) * pixel, 4.0, palette.pin);
     }
     if let Some((frame, knob)) = canvas.frame(figure).filter(|_| canvas.tool == Tool::Select) {
-        scene.polyline(frame.corners()).closed().color(COOL.faded(0.6));
-        scene.line(knob, vec2(knob.x, frame.min.y)).color(COOL.faded(0.6));
-        dot(scene, knob, 4.0, COOL);
+        scene.polyline(frame.corners()).closed().color(palette.handle.faded(0.6));
+        scene.line(knob, vec2(knob.x, frame.min.y)).color(palette.handle.faded(0.6));
+        dot(scene, knob, 4.0, palette.handle);
         frame
             .corners()
             .into_iter()
-            .for_each(|corner| _ = scene.rect(Rect::centered(corner, Vec2::splat(7.0 * pixel)), COOL));
+            .for_each(|corner| _ = scene.rect(Rect::centered(corner, Vec2::splat(7.0 * pixel)), palette.handle));
     }
     if let Some((Drag::Box, start, _)) = &canvas.drag {
-        scene.rect(Rect::around([*start, canvas.pointer]), COOL.faded(0.15));
+        scene.rect(Rect::around([*start, canvas.pointer]), palette.handle.faded(0.15));
     }
     if let Some((last, leaving)) = canvas.knots.last() {
         let ahead = canvas.drag.is_none().then_some((canvas.pointer, Vec2::ZERO));
@@ -178,8 +207,8 @@ fn draw_marks(scene: &mut Scene, canvas: &Canvas, figure: &Figure) {
             &Vec::from_iter(canvas.knots.iter().copied().chain(ahead)),
             false,
         )])));
-        scene.line(*last - *leaving, *last + *leaving).color(COOL);
-        canvas.knots.iter().for_each(|knot| dot(scene, knot.0, 3.5, ACCENT));
+        scene.line(*last - *leaving, *last + *leaving).color(palette.handle);
+        canvas.knots.iter().for_each(|knot| dot(scene, knot.0, 3.5, palette.selected));
     }
 }
 

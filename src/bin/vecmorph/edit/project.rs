@@ -2,7 +2,6 @@
 //!
 //! Edits change the working model. [`Project::commit`] writes them into the text as one step.
 
-use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,12 +9,16 @@ use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
-use vecmorph::source::{Format, Reference, Source, write_atomically};
+use vecmorph::source::{Format, Reference};
 
-use super::file::File;
+use super::file::links::{self, Links};
+use super::file::{File, folder_of, is_same};
+use super::partners::{self, Origins};
+use super::rescue::{self, Offer, Rescue, Work};
 use crate::names;
 
 const TEMPLATE: &str = include_str!("template.toml");
+const OTHER_KIND: &str = "is now another kind of file";
 pub const SHAPE: usize = 0;
 pub const SOUND: usize = 1;
 
@@ -26,14 +29,22 @@ pub struct Project {
     pub files: [Option<File>; 2],
     pub shape: Option<Shape>,
     pub sound: Option<Sound>,
+    /// Those of the shape, as of the last commit.
+    pub links: Links,
     /// Rises whenever the models are read afresh from the text.
     pub revision: u64,
     steps: Vec<Step>,
     step: usize,
-    /// Where unsaved work is kept in case of a crash.
-    rescue: Option<PathBuf>,
+    /// Sounds that an undo or a redo may bring back, each knowing what it last saw on disk.
+    former_sounds: Vec<File>,
     /// What was opened, which is never overwritten unless it is the file itself.
     origin: PathBuf,
+    /// The folder where unsaved work is kept in case of a crash.
+    rescues: Option<PathBuf>,
+    /// There is one for as long as there is unsaved work.
+    rescue: Option<Rescue>,
+    /// The work that earlier runs left, with the next to offer last.
+    offers: Vec<Offer>,
 }
 
 /// `stem.toml` in `folder`, with a number if that is taken.
@@ -43,8 +54,9 @@ fn free_path(folder: &Path, stem: &str) -> PathBuf {
     paths.find(|path| !path.exists()).expect("some number is free")
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_default()
+/// Where a new sound goes, for the shape at `path`.
+fn sound_path(path: &Path) -> PathBuf {
+    free_path(folder_of(path), &format!("{}-sound", path.file_stem().unwrap_or_default().to_string_lossy()))
 }
 
 fn open_file(name: Option<&Path>) -> Result<File> {
@@ -52,7 +64,7 @@ fn open_file(name: Option<&Path>) -> Result<File> {
     if Format::of(name) == Format::Toml {
         return if name.exists() { File::open(name) } else { File::unsaved(name.into(), TEMPLATE) };
     }
-    let (source, folder) = (names::source(name, &[SHAPES, SOUNDS])?, name.parent().unwrap_or("".as_ref()));
+    let (source, folder) = (names::source(name, &[SHAPES, SOUNDS])?, folder_of(name));
     let text = match Document::parse(&source)? {
         _ if !name.exists() => source.text,
         Document::Shape(shape) => {
@@ -66,30 +78,43 @@ fn open_file(name: Option<&Path>) -> Result<File> {
     File::unsaved(free_path(folder, &name.file_stem().unwrap_or_default().to_string_lossy()), &text)
 }
 
+/// The path of the sound that a shape's file names.
+fn sound_link(file: &File) -> Option<&Path> {
+    if let Reference::File(path) = file.shape()?.sound.as_ref()? { Some(path) } else { None }
+}
+
+/// The sound that a shape's file names, if that can be edited in place.
+fn open_sound(file: &File) -> Option<File> {
+    let path = sound_link(file).filter(|path| Format::of(path) == Format::Toml && path.exists())?;
+    File::open(path).inspect_err(|error| log::warn!("{error}")).ok().filter(|sound| sound.shape().is_none())
+}
+
 impl Project {
     /// Unsaved work is kept in the folder `rescues`.
     pub fn open(name: Option<&Path>, rescues: Option<&Path>) -> Result<Self> {
-        let (file, origin) = (open_file(name)?, absolute(name.unwrap_or("untitled".as_ref())));
-        let files = match &*file.model {
-            Document::Shape(Shape { sound: Some(Reference::File(sound)), .. }) => {
-                let sound = open_file(Some(sound)).inspect_err(|error| log::warn!("{error}")).ok();
-                [Some(file), sound.filter(|sound| sound.is_on_disk() && matches!(*sound.model, Document::Sound(_)))]
-            }
-            Document::Shape(_) => [Some(file), None],
-            Document::Sound(_) => [None, Some(file)],
+        let (file, origin) = (open_file(name)?, name.unwrap_or("untitled".as_ref()));
+        let sound = open_sound(&file);
+        let files = if file.shape().is_some() { [Some(file), sound] } else { [None, Some(file)] };
+        let mut project = Self {
+            offers: rescues.map(|folder| rescue::offers(folder, origin, &files)).unwrap_or_default(),
+            files,
+            shape: None,
+            sound: None,
+            links: Links::default(),
+            revision: 0,
+            steps: Vec::new(),
+            step: 0,
+            former_sounds: Vec::new(),
+            origin: origin.into(),
+            rescues: rescues.map(Into::into),
+            rescue: None,
         };
-        let mut project =
-            Self { files, shape: None, sound: None, revision: 0, steps: Vec::new(), step: 0, rescue: None, origin };
-        project.rescue = rescues.map(|folder| project.rescue_in(folder));
-        project.steps.push(project.texts());
+        let texts = project.texts();
+        let is_saved = |offer: &mut Offer| offer.texts(&texts) == texts;
+        project.offers.extract_if(.., is_saved).for_each(|offer| offer.rescue.remove());
+        project.steps.push(texts);
         project.read_models();
         Ok(project)
-    }
-
-    fn rescue_in(&self, folder: &Path) -> PathBuf {
-        let mut hasher = rustc_hash::FxHasher::default();
-        self.origin.hash(&mut hasher);
-        folder.join(format!("{:016x}.json", hasher.finish()))
     }
 
     /// The shape's file, or with none, the sound's.
@@ -103,6 +128,7 @@ impl Project {
 
     fn read_models(&mut self) {
         (self.shape, self.sound, self.revision) = (None, None, self.revision + 1);
+        self.links = self.main_file().links();
         for file in self.files.iter().flatten() {
             match &*file.model {
                 Document::Shape(shape) => self.shape = Some(shape.clone()),
@@ -129,8 +155,29 @@ impl Project {
         pairs.filter(|(file, model)| *file.model != **model).try_for_each(|(file, model)| file.set_model(model))
     }
 
+    /// Deletes or reorders parts by `edit`, which tells where those that are left came from. The
+    /// others keep their partners; false if a linked drawing stood in the way of that.
+    pub fn rearrange(&mut self, edit: impl FnOnce(&mut Shape, &Links) -> Origins) -> Result<bool> {
+        self.commit()?;
+        let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape) else {
+            return Ok(true);
+        };
+        let origins = edit(new, &self.links);
+        let is_kept = partners::keep(old, new, &origins, |point| self.links.drawn(point));
+        self.end_step().map(|()| is_kept)
+    }
+
     /// Ends a step. An edit that would make a file invalid is taken back.
     pub fn commit(&mut self) -> Result<()> {
+        if let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape)
+            && partners::may_be_upset(old, new)
+        {
+            partners::keep(old, new, &partners::in_place(old), |point| self.links.drawn(point));
+        }
+        self.end_step()
+    }
+
+    fn end_step(&mut self) -> Result<()> {
         let is_read = |file: &File| match &*file.model {
             Document::Shape(shape) => Some(shape) == self.shape.as_ref(),
             Document::Sound(sound) => Some(sound) == self.sound.as_ref(),
@@ -162,40 +209,36 @@ impl Project {
         self.keep_rescue()
     }
 
-    fn restore(&mut self, texts: Step) -> Result<()> {
-        let (spare, mut files) = (self.sound_path(), self.files.clone());
-        for (file, text) in files.iter_mut().zip(texts) {
-            match (file.as_mut(), text) {
-                (Some(file), Some(text)) => file.set_text(&text)?,
-                (None, Some(text)) => *file = Some(File::unsaved(spare.clone(), &text)?),
-                (_, None) => *file = None,
-            }
+    fn restore(&mut self, [shape_text, sound_text]: Step) -> Result<()> {
+        let [mut shape, sound] = self.files.clone();
+        if shape.is_some() != shape_text.is_some() || shape.is_none() && sound_text.is_none() {
+            return Err(Diagnostic::new(&self.main_file().path, OTHER_KIND).into());
         }
-        if let [Some(File { model, .. }), Some(sound)] = &mut files
-            && let Document::Shape(Shape { sound: Some(Reference::File(path)), .. }) = &**model
-            && sound.path != *path
-        {
-            // The sound is wherever the shape says, and may have been saved there before an undo.
-            let text = sound.text().clone();
-            *sound = File::open(path).or_else(|_| File::unsaved(path.clone(), &text))?;
-            sound.set_text(&text)?;
-        }
-        self.files = files;
-        self.read_models();
+        shape.as_mut().zip(shape_text).map_or(Ok(()), |(file, text)| file.set_text(&text))?;
+        // The sound is wherever the shape says.
+        let path = shape.as_ref().and_then(sound_link).or(sound.as_ref().map(|sound| &*sound.path));
+        let path = path.map_or_else(|| sound_path(&self.main_file().path), Into::into);
+        let known = self.former_sounds.iter().chain(&sound).rfind(|sound| is_same(&sound.path, &path));
+        let sound = match (known.cloned(), sound_text) {
+            (_, None) => None,
+            (Some(mut sound), Some(text)) => Some(sound.set_text(&text).map(|()| sound)?),
+            (None, Some(text)) => Some(File::unsaved(path, &text)?),
+        };
+        self.set_files([shape, sound]);
         Ok(())
     }
 
-    fn sound_path(&self) -> PathBuf {
-        let path = &self.main_file().path;
-        free_path(
-            path.parent().unwrap_or("".as_ref()),
-            &format!("{}-sound", path.file_stem().unwrap_or_default().to_string_lossy()),
-        )
+    fn set_files(&mut self, files: [Option<File>; 2]) {
+        if let [_, Some(old)] = std::mem::replace(&mut self.files, files) {
+            self.former_sounds.retain(|sound| sound.path != old.path);
+            self.former_sounds.push(old);
+        }
+        self.read_models();
     }
 
     /// Gives the shape a sound file of its own, which starts as a copy of a built-in one.
     pub fn add_sound(&mut self, name: &str) -> Result<()> {
-        let sound = File::unsaved(self.sound_path(), &SOUNDS.get(name)?.text)?;
+        let sound = File::unsaved(sound_path(&self.main_file().path), &SOUNDS.get(name)?.text)?;
         let link = sound.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.edit_text(SHAPE, |shape| shape.set_key(None, "sound", link))?;
         self.files[SOUND] = Some(sound);
@@ -205,22 +248,16 @@ impl Project {
 
     pub fn save(&mut self) -> Result<()> {
         self.commit()?;
-        for file in self.files.iter_mut().flatten().rev() {
-            if file.has_changed_on_disk() || !file.is_on_disk() && file.path.exists() {
-                return Err(Diagnostic::new(
-                    &file.path,
-                    "another program has written this file, so it is not replaced",
-                )
-                .into());
-            }
-            if file.is_edited() || !file.path.exists() {
-                file.save()?;
-            }
-        }
-        self.forget_rescue();
+        self.write_files()?;
+        self.keep_rescue()
+    }
+
+    fn write_files(&mut self) -> Result<()> {
+        self.files.iter().flatten().try_for_each(File::check_saving)?;
+        // The sound goes first, so that the shape never names one that is not there.
+        self.files.iter_mut().flatten().rev().try_for_each(File::save)?;
         // From now on it is this file that will be opened, and so that the work belongs to.
-        self.origin = absolute(&self.main_file().path);
-        self.rescue = self.rescue.as_deref().and_then(Path::parent).map(|folder| self.rescue_in(folder));
+        self.origin = self.main_file().path.clone();
         Ok(())
     }
 
@@ -228,83 +265,125 @@ impl Project {
     pub fn save_as(&mut self, path: &Path) -> Result<()> {
         if Format::of(path) != Format::Toml {
             return Err(Diagnostic::new(path, "must end in .toml").into());
+        } else if sound_link(self.main_file()).is_some_and(|sound| is_same(sound, path)) {
+            return Err(Diagnostic::new(path, "is this shape's sound; choose another name").into());
         }
         self.commit()?;
-        let before = self.files.clone();
-        let outcome = self.move_to(path).and_then(|()| self.save());
+        folder_of(path).join(".").metadata().map_err(|cause| vecmorph::Error::Write(path.into(), cause))?;
+        let before = (self.files.clone(), self.steps.clone());
+        let outcome = self.move_to(path).and_then(|()| self.write_files());
         if outcome.is_err() {
-            self.files = before;
+            (self.files, self.steps) = before;
         }
         self.read_models();
-        outcome
+        outcome.and(self.keep_rescue())
     }
 
+    /// Every step goes on naming the same files, but a sound that was never saved moves along.
     fn move_to(&mut self, path: &Path) -> Result<()> {
-        let (main, folder) = (usize::from(self.files[SHAPE].is_none()), path.parent().unwrap_or("".as_ref()));
-        let mut moved = File::unsaved(path.into(), self.main_file().text())?;
-        moved.overrule_disk();
-        let is_new_sound = main == SHAPE && self.files[SOUND].as_ref().is_some_and(|sound| !sound.is_on_disk());
-        self.files[main] = Some(moved);
-        let mut linked = self.shape.as_ref().and_then(|shape| shape.sound.clone());
-        if let (true, path, Some(sound)) = (is_new_sound, self.sound_path(), &mut self.files[SOUND]) {
-            (sound.path, linked) = (path.clone(), Some(Reference::File(path)));
+        let (main, from) = (usize::from(self.files[SHAPE].is_none()), folder_of(&self.main_file().path).to_owned());
+        let new_sound = self.files[SOUND].as_mut().filter(|sound| main == SHAPE && !sound.is_on_disk());
+        let moved_sound = new_sound.map(|sound| (std::mem::replace(&mut sound.path, sound_path(path)), &sound.path));
+        let rename = |name: &Path| match &moved_sound {
+            Some((old, new)) if is_same(old, &from.join(name)) => Some(new.file_name()?.to_string_lossy().into()),
+            _ => links::rebased(name, &from, folder_of(path)),
+        };
+        for text in self.steps.iter_mut().filter_map(|step| step[SHAPE].as_mut()) {
+            *text = links::renamed(text, &from, rename).into();
         }
-        if let (Some(Reference::File(sound)), Some(shape)) = (linked, &mut self.files[SHAPE]) {
-            let link = pathdiff::diff_paths(absolute(&sound), absolute(&folder.join("."))).unwrap_or(sound);
-            shape.set_key(None, "sound", link.to_string_lossy().replace('\\', "/"))?;
-        }
+        let text = self.steps[self.step][main].as_ref().expect("each step has the main file");
+        self.files[main] = Some(self.main_file().moved(path, text)?);
         Ok(())
     }
 
-    pub fn has_changed_on_disk(&self) -> bool {
-        self.files.iter().flatten().any(File::has_changed_on_disk)
+    /// The files that it is read from, and that it would be saved to.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let includes = self.shape.iter().flat_map(|shape| &shape.includes);
+        self.files.iter().flatten().map(|file| &file.path).chain(includes).map(PathBuf::as_path)
     }
 
-    /// Takes the files as they are on disk, as a step that can be undone.
-    pub fn reload(&mut self) -> Result<()> {
-        for file in self.files.iter_mut().flatten().filter(|file| file.has_changed_on_disk()) {
-            let new = File::open(&file.path)?;
-            if std::mem::discriminant(&*new.model) != std::mem::discriminant(&*file.model) {
-                return Err(Diagnostic::new(&file.path, "is now another kind of file").into());
+    /// A file that has been changed both here and on disk.
+    pub fn conflict(&self) -> Option<&Path> {
+        self.files.iter().flatten().find(|file| file.is_in_conflict()).map(|file| &*file.path)
+    }
+
+    /// Takes in every change on disk that costs no edit, those of linked files too. True if there was any.
+    pub fn refresh(&mut self) -> Result<bool> {
+        self.take_from_disk(|file| !file.is_in_conflict())
+    }
+
+    /// Takes the file at `path` as it is on disk, as a step that can be undone.
+    pub fn reload(&mut self, path: &Path) -> Result<()> {
+        self.take_from_disk(|file| file.path == path).map(drop)
+    }
+
+    fn take_from_disk(&mut self, may_replace: impl Fn(&File) -> bool) -> Result<bool> {
+        self.commit()?;
+        let mut files = self.files.clone();
+        for file in files.iter_mut().flatten() {
+            if file.has_changed_on_disk() && may_replace(file) {
+                let new = File::open(&file.path)?;
+                if new.shape().is_some() != file.shape().is_some() {
+                    return Err(Diagnostic::new(&file.path, OTHER_KIND).into());
+                }
+                *file = new;
+            } else {
+                file.set_text(&file.text().clone())?;
             }
-            *file = new;
         }
-        self.read_models();
-        self.commit()
+        if let [Some(shape), sound] = &mut files
+            && sound_link(shape) != sound_link(self.main_file())
+            && !sound.as_ref().is_some_and(|sound| sound.is_on_disk() && sound.is_edited())
+        {
+            *sound = open_sound(shape);
+        }
+        let state = |files: &[Option<File>; 2]| files.clone().map(|file| file.map(|file| (file.saved, file.model)));
+        if state(&files) == state(&self.files) {
+            return Ok(false);
+        }
+        self.set_files(files);
+        self.end_step().and(self.keep_rescue()).map(|()| true)
     }
 
-    pub fn overrule_disk(&mut self) {
-        self.files.iter_mut().flatten().filter(|file| file.has_changed_on_disk()).for_each(File::overrule_disk);
+    /// Lets saving replace what others have written at `path`.
+    pub fn overrule_disk(&mut self, path: &Path) -> Result<()> {
+        self.files.iter_mut().flatten().filter(|file| file.path == path).for_each(File::overrule_disk);
+        self.keep_rescue()
     }
 
-    fn keep_rescue(&self) -> Result<()> {
-        let Some(path) = self.rescue.as_ref().filter(|_| self.has_unsaved_work()) else {
+    fn keep_rescue(&mut self) -> Result<()> {
+        let Some(folder) = self.rescues.as_ref().filter(|_| self.has_unsaved_work()) else {
             self.forget_rescue();
             return Ok(());
         };
-        // If the folder cannot be made, the write says so.
-        let _ = path.parent().map(std::fs::create_dir_all);
-        write_atomically(path, serde_json::json!(self.texts().each_ref().map(Option::as_deref)).to_string().as_bytes())
+        let rescue = self.rescue.take().map_or_else(|| Rescue::new(folder), Ok)?;
+        self.rescue.insert(rescue).write(&self.origin, &self.files)
     }
 
-    pub fn forget_rescue(&self) {
-        let _ = self.rescue.as_ref().map(std::fs::remove_file);
+    pub fn forget_rescue(&mut self) {
+        self.rescue.take().map(Rescue::remove);
     }
 
-    fn rescued(&self) -> Option<Step> {
-        let source = Source::read(self.rescue.as_ref()?).ok()?;
-        let texts: [Option<String>; 2] = serde_json::from_str(&source.text).ok()?;
-        Some(texts.map(|text| text.map(Arc::from)))
-            .filter(|texts| *texts != self.texts() && texts.iter().any(Option::is_some))
+    /// The newest work that an earlier run left unsaved.
+    pub fn offer(&self) -> Option<&Offer> {
+        self.offers.last()
     }
 
-    /// Whether an earlier run left unsaved work.
-    pub fn can_rescue(&self) -> bool {
-        self.rescued().is_some()
+    /// Goes on to the next offer. This one is made again by the next run, unless it is `discarded`.
+    pub fn decline_offer(&mut self, discarded: bool) {
+        self.offers.pop().filter(|_| discarded).map(|offer| offer.rescue.remove());
     }
 
-    pub fn rescue(&mut self) -> Result<()> {
-        self.rescued().map_or(Ok(()), |texts| self.restore(texts))?;
-        self.commit()
+    /// Takes up the offer as a step. Any others are left for the next run.
+    pub fn accept_offer(&mut self) -> Result<()> {
+        let Some(offer) = self.offers.last() else { return Ok(()) };
+        let (texts, edits) = (offer.texts(&self.texts()), offer.files.clone());
+        self.restore(texts)?;
+        for (file, work) in self.files.iter_mut().zip(edits) {
+            // If the disk has moved on since, that is a conflict like any other.
+            file.as_mut().zip(work.filter(Work::is_edited)).map(|(file, work)| file.saved = work.saved.map(Into::into));
+        }
+        self.rescue = std::mem::take(&mut self.offers).pop().map(|offer| offer.rescue);
+        self.end_step()
     }
 }

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, Value};
 use vecmorph::document::Document;
 use vecmorph::keyframes::{ControlPoint, Keyframes};
 use vecmorph::shape::{Figure, Shape};
@@ -14,6 +14,8 @@ use vecmorph::sound::Sound;
 use super::geometry;
 
 const POINT_KEYS: [&str; 7] = ["at", "ease", "copies", "copy_scale", "copy_spread", "spin", "part"];
+const GEOMETRY_KEYS: [&str; 3] = ["outline", "path", "triangles"];
+const TEXT_KEYS: [&str; 4] = ["text", "font", "font_size", "align"];
 
 /// A control point as it is written canonically.
 pub struct Written {
@@ -32,7 +34,11 @@ fn only_point(text: &str) -> Table {
 }
 
 fn spelled(table: &Table) -> String {
-    let own = table.iter().filter(|(key, _)| !["pairing", "at"].contains(key));
+    spelled_if(table, |key| !["pairing", "at"].contains(&key))
+}
+
+fn spelled_if(table: &Table, is_wanted: fn(&str) -> bool) -> String {
+    let own = table.iter().filter(|(key, _)| is_wanted(key));
     own.map(|(key, item)| format!("{key} = {}\n", item.as_table().map_or_else(|| item.to_string(), spelled))).collect()
 }
 
@@ -61,6 +67,10 @@ pub fn written(document: &Document) -> Vec<Written> {
 }
 
 impl Written {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+
     /// Whether the two differ by no more than rounding.
     pub fn is_like(&self, other: &Self) -> bool {
         geometry::is_like(&self.text[0], &other.text[0])
@@ -75,6 +85,42 @@ pub fn spelling(table: &dyn TableLike, key: &str) -> String {
 fn tables(item: Option<Item>) -> Vec<Table> {
     let listed = item.unwrap_or_default().into_array_of_tables();
     listed.map_or_else(|other| other.into_table().into_iter().collect(), |tables| tables.into_iter().collect())
+}
+
+/// Tables, each with the index of the one of `old` that it comes from, in the form that `old` has.
+fn relisted(old: Option<&Item>, new: Vec<(Option<usize>, Table)>) -> Item {
+    let Some(old) = old.and_then(Item::as_array) else {
+        return Item::ArrayOfTables(new.into_iter().map(|(_, table)| table).collect());
+    };
+    let mut list = old.clone();
+    list.clear();
+    for (from, table) in new {
+        let (own, mut entry) = (from.and_then(|from| old.get(from)), table.into_inline_table());
+        let tidied = own.and_then(Value::as_inline_table).map(|own| own.clone().into_table().into_inline_table());
+        let is_same = tidied.is_some_and(|own| own.to_string() == entry.to_string());
+        *entry.decor_mut() = own.map(|own| own.decor().clone()).unwrap_or_default();
+        list.push_formatted(own.filter(|_| is_same).cloned().unwrap_or(entry.into()));
+    }
+    list.into()
+}
+
+pub fn anchor(point: &dyn TableLike) -> Option<f64> {
+    point.get(&spelling(point, "at")).and_then(|at| at.as_float().or(at.as_integer().map(|at| at as f64)))
+}
+
+/// Removes keys whose parts are about to be written out. Their comments move above the table.
+fn unlink(table: &mut Table, keys: &[&str]) {
+    let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or_default().to_owned();
+    let mut comments = String::new();
+    for key in keys {
+        let Some((key, item)) = table.remove_entry(&spelling(table, key)) else { continue };
+        let around = text(key.leaf_decor().prefix()) + &text(item.as_value().and_then(|value| value.decor().suffix()));
+        comments.extend(around.lines().map(str::trim).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]));
+    }
+    if !comments.is_empty() {
+        let above = text(table.decor().prefix());
+        table.decor_mut().set_prefix(above + &comments);
+    }
 }
 
 /// Sets a value, keeping the spaces and comments around the old one.
@@ -112,9 +158,6 @@ impl Merger {
     pub fn merge(&self, file: &mut DocumentMut, [old, new]: [&[Written]; 2], is_afresh: impl Fn(usize) -> bool) {
         let key = spelling(file.as_table(), "point");
         let own = tables(file.get(&key).cloned());
-        let anchor = |table: &Table| {
-            table.get(&spelling(table, "at")).and_then(|at| at.as_float().or(at.as_integer().map(|at| at as f64)))
-        };
         let mut by_anchor: Vec<_> = (0..own.len()).collect();
         by_anchor.sort_by(|a, b| anchor(&own[*a]).unwrap_or(0.0).total_cmp(&anchor(&own[*b]).unwrap_or(0.0)));
         let same = |text: usize| move |a: usize, b: usize| old[a].text[text] == new[b].text[text];
@@ -135,35 +178,38 @@ impl Merger {
             }
             // The user's order stands, and a new point follows the one below it.
             place = from.map_or(place, |from| by_anchor[from] + 1);
-            points.push((place, table));
+            points.push((place, (from.map(|from| by_anchor[from]), table)));
         }
         points.sort_by_key(|point| point.0);
-        let is_restructured = points.iter().map(|point| shape_of(&point.1)).ne(own.iter().map(shape_of));
-        let mut points: ArrayOfTables = points.into_iter().map(|point| point.1).collect();
-        if is_restructured {
-            points.iter_mut().for_each(|point| gather(point, own[0].position()));
+        let mut points: Vec<_> = points.into_iter().map(|(_, point)| point).collect();
+        if points.iter().map(|(_, table)| shape_of(table)).ne(own.iter().map(shape_of)) {
+            points.iter_mut().for_each(|(_, table)| gather(table, own[0].position()));
         }
-        file.insert(&key, Item::ArrayOfTables(points));
+        file[&key] = relisted(file.get(&key), points);
     }
 
     fn merge_point(&self, own: &mut Table, old: Option<&Written>, new: &Written) {
         let (empty, key) = (Table::new(), spelling(own, "part"));
         self.merge_table(own, old.map_or(&empty, |old| &old.own), &new.own);
-        let old_parts = old.map_or(&[][..], |old| &old.parts);
-        let [before, after] = [old_parts, &new.parts].map(|parts| {
-            parts
-                .iter()
-                .map(|part| spelled(part) + &format!("{:?}", part.get("pairing").and_then(Item::as_str)))
-                .collect::<Vec<_>>()
-        });
-        if before == after {
+        let texts = |parts: &[Table], keys| Vec::from_iter(parts.iter().map(|part| spelled_if(part, keys)));
+        let whole = |parts: &[Table]| texts(parts, |_| true);
+        let (mut before, mut after) = (old.map_or(&[][..], |old| &old.parts), &new.parts[..]);
+        let mut listed = tables(own.get(&key).cloned());
+        let mut is_linked = own.contains_key(&spelling(own, "svg"));
+        if is_linked {
+            // The drawing's parts come first, and stay in its file for as long as they are unchanged.
+            let drawn;
+            (drawn, before) = before.split_at(before.len() - listed.len());
+            is_linked = after.get(..drawn.len()).is_some_and(|first| whole(first) == whole(drawn));
+            if is_linked { after = &after[drawn.len()..] } else { unlink(own, &["svg"]) }
+        }
+        if whole(before) == whole(after) {
             return;
         }
-        if !own.contains_key(&key) && after.len() == 1 && before.len() <= 1 {
-            return self.merge_table(own, old_parts.first().unwrap_or(&empty), &new.parts[0]);
+        if !own.contains_key(&key) && !is_linked && after.len() == 1 {
+            return self.merge_part(own, before.first().unwrap_or(&empty), &after[0]);
         }
-        let mut listed = tables(own.remove(&key));
-        if listed.is_empty() {
+        if listed.len() < before.len() {
             // Its only part moves out to a table of its own.
             let keys: Vec<_> = own
                 .iter()
@@ -175,14 +221,28 @@ impl Merger {
                 .filter_map(|key| own.remove_entry(key))
                 .for_each(|(key, item)| _ = part.insert_formatted(&key, item));
         }
-        let from =
-            sources([before.len().min(listed.len()), after.len()], &[&|a, b| before[a] == after[b], &|_, _| true]);
-        let merged = new.parts.iter().zip(from).map(|(new, from)| {
+        let same = |keys| {
+            let (before, after) = (texts(before, keys), texts(after, keys));
+            move |a: usize, b: usize| before[a] == after[b]
+        };
+        let from = sources(
+            [before.len(), after.len()],
+            &[&same(|_| true), &same(|key| key != "id"), &same(|key| GEOMETRY_KEYS.contains(&key)), &|_, _| true],
+        );
+        let merged = after.iter().zip(from).map(|(new, from)| {
             let mut table = from.map(|from| listed[from].clone()).unwrap_or_default();
-            self.merge_table(&mut table, from.map_or(&empty, |from| &old_parts[from]), new);
-            table
+            self.merge_part(&mut table, from.map_or(&empty, |from| &before[from]), new);
+            (from, table)
         });
-        own.insert(&key, Item::ArrayOfTables(merged.collect()));
+        own[&key] = relisted(own.get(&key), merged.collect());
+    }
+
+    fn merge_part(&self, own: &mut Table, old: &Table, new: &Table) {
+        let geometry = |part| spelled_if(part, |key| GEOMETRY_KEYS.contains(&key));
+        if geometry(old) != geometry(new) {
+            unlink(own, &TEXT_KEYS);
+        }
+        self.merge_table(own, old, new);
     }
 
     fn merge_table(&self, own: &mut dyn TableLike, old: &dyn TableLike, new: &dyn TableLike) {

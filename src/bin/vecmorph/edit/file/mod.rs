@@ -1,18 +1,43 @@
 //! One TOML file that is being edited. Its text is the truth, and its model is read from that.
 
+mod encoding;
 mod geometry;
+pub mod links;
 mod merge;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding::Encoding;
+use links::Links;
 use merge::{Merger, written};
 use toml_edit::{DocumentMut, Item};
-use vecmorph::color::Color;
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
-use vecmorph::source::{Source, write_atomically};
-use vecmorph::{Error, Result};
+use vecmorph::prelude::*;
+use vecmorph::source::{Format, Source};
+use vecmorph::{Error, output};
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or("".as_ref())
+}
+
+/// The one path that a file has under all its spellings, even if it is yet to be made.
+pub fn identity(path: &Path) -> PathBuf {
+    let to_be = || Some(folder_of(path).join(".").canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(to_be).or_else(|| std::path::absolute(path).ok()).unwrap_or_default()
+}
+
+/// Whether two paths are of one file, which they also are through a hard link.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    identity(a) == identity(b) || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+fn read(path: &Path) -> Result<(Encoding, String)> {
+    // This refuses what is too large or is not text, and protects the file from exports.
+    Source::read(path)?;
+    Ok(Encoding::decode(&std::fs::read(path).map_err(|cause| Error::Read(path.into(), cause))?))
+}
 
 #[derive(Clone)]
 pub struct File {
@@ -21,49 +46,77 @@ pub struct File {
     /// With plain line ends.
     text: Arc<str>,
     pub model: Arc<Document>,
-    /// Its bytes when last read or written, and the text that they are.
-    on_disk: Option<(Arc<[u8]>, Arc<str>)>,
+    /// The text on disk that the edits began from, which is the only one that saving may replace.
+    pub saved: Option<Arc<str>>,
+    encoding: Encoding,
 }
 
 impl File {
     pub fn unsaved(path: PathBuf, text: &str) -> Result<Self> {
-        Ok(Self { model: Document::parse(&Source::new(&path, text))?.into(), path, text: text.into(), on_disk: None })
+        let model = Document::parse(&Source::new(&path, text))?.into();
+        Ok(Self { path, text: text.into(), model, saved: None, encoding: Encoding::default() })
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let file = Self::unsaved(path.into(), &Source::read(path)?.text.replace("\r\n", "\n"))?;
-        let bytes = std::fs::read(path).map_err(|cause| Error::Read(path.into(), cause))?;
-        Ok(Self { on_disk: Some((bytes.into(), file.text.clone())), ..file })
+        let (encoding, text) = read(path)?;
+        let file = Self::unsaved(path.into(), &text)?;
+        Ok(Self { saved: Some(file.text.clone()), encoding, ..file })
+    }
+
+    /// A file in the same encoding that is to replace whatever is at `path`.
+    pub fn moved(&self, path: &Path, text: &str) -> Result<Self> {
+        let mut moved = Self { encoding: self.encoding, ..Self::unsaved(path.into(), text)? };
+        moved.encoding.is_damaged &= is_same(path, &self.path);
+        moved.overrule_disk();
+        Ok(moved)
     }
 
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }
 
+    pub fn shape(&self) -> Option<&Shape> {
+        if let Document::Shape(shape) = &*self.model { Some(shape) } else { None }
+    }
+
+    pub fn links(&self) -> Links {
+        self.shape().map(|shape| Links::of(&self.text, shape)).unwrap_or_default()
+    }
+
     pub fn is_on_disk(&self) -> bool {
-        self.on_disk.is_some()
+        self.saved.is_some()
     }
 
     pub fn is_edited(&self) -> bool {
-        self.on_disk.as_ref().is_none_or(|(_, saved)| *saved != self.text)
+        self.saved.as_ref() != Some(&self.text)
     }
 
-    /// Whether someone else has saved it since.
+    /// What is at its path now. Something that cannot be read has no text, but is there.
+    fn on_disk(&self) -> Option<Arc<str>> {
+        self.path.exists().then(|| read(&self.path).unwrap_or_default().1.into())
+    }
+
+    /// Whether someone else has saved it since, or has made it.
     pub fn has_changed_on_disk(&self) -> bool {
-        self.on_disk.as_ref().is_some_and(|(known, _)| std::fs::read(&self.path).is_ok_and(|bytes| *bytes != **known))
+        self.on_disk().is_some_and(|text| self.saved != Some(text))
+    }
+
+    /// Whether either saving or reloading it would lose someone's work.
+    pub fn is_in_conflict(&self) -> bool {
+        self.is_edited() && self.on_disk().is_some_and(|text| text != self.text && self.saved != Some(text))
     }
 
     /// Takes note of what is on disk, so that saving will replace it.
     pub fn overrule_disk(&mut self) {
-        self.on_disk = std::fs::read(&self.path).ok().map(|bytes| (bytes.into(), "".into()));
+        self.saved = self.on_disk();
     }
 
-    /// Nothing changes if `text` is not valid.
+    /// Nothing changes if `text` is not valid. The files that it names are read afresh.
     pub fn set_text(&mut self, text: &str) -> Result<()> {
         if text.len() as u64 > vecmorph::limits::FILE_BYTES {
             return Err(Diagnostic::new(&self.path, "that would take it past the limit of 16 MB").into());
         }
-        *self = Self { on_disk: self.on_disk.clone(), ..Self::unsaved(self.path.clone(), text)? };
+        *self = Self { saved: self.saved.clone(), encoding: self.encoding, ..Self::unsaved(self.path.clone(), text)? };
         Ok(())
     }
 
@@ -115,57 +168,85 @@ impl File {
             .collect()
     }
 
-    /// Changes the text so that it reads as `new`.
+    /// Changes the text so that it reads as `new`. Control points that `new` leaves alone stay as
+    /// they are written, even if a file that they name has changed since it was read.
     pub fn set_model(&mut self, new: &Document) -> Result<()> {
-        let mut changed = self.clone();
+        let mut changed = self.merged(new)?;
         match (&*self.model, new) {
             (Document::Sound(old), Document::Sound(new)) if old.duration() != new.duration() => {
                 changed.set_key(None, "duration", new.duration())?
             }
+            (Document::Shape(old), _) => changed.keep_framing(old)?,
             _ => {}
-        }
-        let merger =
-            Merger { names: self.colors().into_iter().map(|(name, color)| (color.to_string(), name)).collect() };
-        let (original, [old, new]) = (changed.document()?, [&*self.model, new].map(written));
-        let mut attempt = |is_afresh: &dyn Fn(usize) -> bool| {
-            let mut document = original.clone();
-            merger.merge(&mut document, [&old, &new], is_afresh);
-            changed.set_text(&document.to_string()).map(|()| written(&changed.model))
-        };
-        // A point that is spelled in some way that merging cannot follow, such as `svg`, is written whole.
-        let merged = attempt(&|_| false).unwrap_or_default();
-        let is_wrong = |index: usize| merged.len() != new.len() || !merged[index].is_like(&new[index]);
-        if (0..new.len()).any(is_wrong) {
-            attempt(&is_wrong)?;
-        }
-        if let (Document::Shape(old), Document::Shape(new)) = (&*self.model, &*changed.model)
-            && let Some(view) = old.view.filter(|_| new.view.is_none())
-        {
-            changed.set_key(
-                None,
-                "view",
-                toml_edit::Value::from_iter(
-                    [view.min, view.size()].iter().flat_map(|pair| pair.to_array().map(f64::from)),
-                ),
-            )?;
         }
         *self = changed;
         Ok(())
     }
 
-    /// Writes it with the line ends and byte order mark that it had. Unedited, it stays byte for byte.
-    pub fn save(&mut self) -> Result<()> {
-        let bytes: Arc<[u8]> = match &self.on_disk {
-            Some((bytes, _)) if !self.is_edited() => bytes.clone(),
-            Some((old, _)) => {
-                let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-                let end = if old.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-                (mark.to_owned() + &self.text.replace('\n', end)).as_bytes().into()
-            }
-            None => self.text.as_bytes().into(),
+    fn merged(&self, new: &Document) -> Result<Self> {
+        let merger =
+            Merger { names: self.colors().into_iter().map(|(name, color)| (color.to_string(), name)).collect() };
+        let (original, [old, new]) = (self.document()?, [&*self.model, new].map(written));
+        let attempt = |is_afresh: &dyn Fn(usize) -> bool| {
+            let (mut document, mut changed) = (original.clone(), self.clone());
+            merger.merge(&mut document, [&old, &new], is_afresh);
+            changed.set_text(&document.to_string()).map(|()| changed)
         };
-        write_atomically(&self.path, &bytes)?;
-        self.on_disk = Some((bytes, self.text.clone()));
+        let merged = attempt(&|_| false);
+        let read = merged.as_ref().map(|file| written(&file.model)).unwrap_or_default();
+        let is_wrong = |index: usize| {
+            !old.iter().any(|old| old.is_same(&new[index]))
+                && read.get(index).is_none_or(|read| !read.is_like(&new[index]))
+        };
+        // An edited point that merging could not follow is written whole, unless it reads wrongly only
+        // because a file that it names has changed.
+        if (0..new.len()).any(is_wrong) && Self::unsaved(self.path.clone(), &self.text)?.model == self.model {
+            return attempt(&is_wrong);
+        }
+        merged
+    }
+
+    /// The first `svg` gives a shape its view, and its units to the other drawings. When that one is
+    /// no longer linked, this keeps the picture as it was in `old`, and the other links with it.
+    fn keep_framing(&mut self, old: &Shape) -> Result<()> {
+        let first = |shape: &Shape| shape.includes.iter().find(|path| Format::of(path) == Format::Svg).cloned();
+        let Some(mut shape) = self.shape().filter(|shape| first(shape) != first(old)).cloned() else { return Ok(()) };
+        let [before, after] = [old, &shape].map(|shape| Shape::load(first(shape)?).ok()?.view);
+        let units = before.zip(after).map_or(Affine2::IDENTITY, |(before, after)| after.fit(before).inverse());
+        let view = old.view.map(|view| Rect::around([view.min, view.max].map(|corner| units.transform_point2(corner))));
+        let view = view.filter(|view| shape.view != Some(*view));
+        if units != Affine2::IDENTITY {
+            let links = self.links();
+            for (point, figure) in shape.points.values_mut().enumerate() {
+                figure.parts[links.drawn(point)..].iter_mut().for_each(|part| part.transform(units));
+            }
+            *self = self.merged(&Document::Shape(shape))?;
+        }
+        let Some(view) = view else { return Ok(()) };
+        let numbers = [view.min, view.size()].map(|pair| pair.to_array().map(f64::from));
+        self.set_key(None, "view", toml_edit::Value::from_iter(numbers.concat()))
+    }
+
+    /// Fails if saving it would lose anything that is on disk.
+    pub fn check_saving(&self) -> Result<()> {
+        let cause = if self.is_in_conflict() {
+            "another program has written this file, so it is not replaced"
+        } else if self.is_edited() && self.encoding.is_damaged {
+            "has bytes that are not UTF-16, which saving would destroy; save it under another name"
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(&self.path, cause).into())
+    }
+
+    /// Writes it in the encoding and with the line ends that it had. Unedited, it is left alone.
+    pub fn save(&mut self) -> Result<()> {
+        if self.is_edited() || !self.path.exists() {
+            self.check_saving()?;
+            output::write_back(&self.path, &self.encoding.encode(&self.text))?;
+            output::note_input(&self.path);
+            self.saved = Some(self.text.clone());
+        }
         Ok(())
     }
 }

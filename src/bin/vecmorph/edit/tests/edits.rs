@@ -5,9 +5,9 @@ use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Paint, Style};
 
-use super::Desk;
-use crate::edit::canvas::figure;
-use crate::edit::ops::{self, PointEdit, Selection, Starter};
+use super::{CIRCLE, Desk, nudge, shape};
+use crate::edit::file::links::Links;
+use crate::edit::ops::{self, PointEdit, Selection, Starter, figure};
 use crate::edit::project::{Project, SHAPE};
 
 const BY_HAND: &str = r#"# Mine.
@@ -39,14 +39,6 @@ path = """
   L10 18 Z"""
 "#;
 
-fn shape(project: &mut Project) -> &mut Shape {
-    project.shape.as_mut().unwrap()
-}
-
-fn shift(project: &mut Project, point: usize, place: ops::Place) {
-    ops::transform(figure(shape(project), point), &[place].into(), Affine2::from_translation(vec2(0.0, 1.5)), 0.01);
-}
-
 #[test]
 fn one_moved_vertex_changes_one_line_and_an_unedited_file_no_byte() {
     let windows = format!("\u{feff}{}", BY_HAND.replace('\n', "\r\n"));
@@ -60,7 +52,7 @@ fn one_moved_vertex_changes_one_line_and_an_unedited_file_no_byte() {
     }) {
         let desk = Desk::with(text);
         let mut project = desk.open("art.toml");
-        shift(&mut project, point, place);
+        nudge(&mut project, point, place);
         project.save().unwrap();
         let saved = desk.read("art.toml");
         let changed: Vec<_> =
@@ -75,12 +67,11 @@ fn one_moved_vertex_changes_one_line_and_an_unedited_file_no_byte() {
 fn comments_travel_with_their_parts_and_named_colours_stay_named() {
     let desk = Desk::with(BY_HAND);
     let mut project = desk.open("art.toml");
-    figure(shape(&mut project), 0).parts.swap(0, 1);
-    project.commit().unwrap();
+    project.rearrange(|shape, _| ops::swap(shape, 0, [0, 1])).unwrap();
     let mut added = ops::starter(Starter::Polygon, (3, 0.5), Vec2::ZERO, Vec2::X, 0.1);
     added.style.fill = Some(Paint::Solid(Color::hex(0xff5fa2)));
     figure(shape(&mut project), 1).parts.push(added);
-    ops::insert_vertex(shape(&mut project), 0, [1, 0, 0], 0.5, true);
+    ops::insert_vertex(shape(&mut project), 0, [1, 0, 0], 0.5, Some(&Links::default()));
     project.save().unwrap();
     let saved = desk.read("art.toml");
     let places = ["# Mine.", "listed first", "# a triangle", "# the start", "# two", "# one", "# origin", "  [2, 0],"]
@@ -106,7 +97,7 @@ fn random_edit(project: &mut Project, random: &mut Rng) {
     if project.sound.is_none() && random.u8(..30) == 0 {
         return project.add_sound("shot").unwrap();
     }
-    let shape = shape(project);
+    let (shape, links) = (project.shape.as_mut().unwrap(), &project.links);
     let (morph, point, everywhere) =
         (Morph::new(shape.clone()), random.usize(..shape.points.points().len()), random.bool());
     let places: Vec<_> = ops::vertices(figure(shape, point)).map(|(place, _)| place).collect();
@@ -126,8 +117,10 @@ fn random_edit(project: &mut Project, random: &mut Rng) {
             Affine2::from_scale_angle_translation(vec2(-1.0, 1.1), 0.3, spot),
             0.01,
         ),
-        (5, Some([part, contour, _])) => _ = ops::insert_vertex(shape, point, [part, contour, 0], 0.4, everywhere),
-        (6, _) => ops::delete(shape, point, &selection, everywhere),
+        (5, Some([part, contour, _])) => {
+            _ = ops::insert_vertex(shape, point, [part, contour, 0], 0.4, everywhere.then_some(links))
+        }
+        (6, _) => _ = ops::delete(shape, point, &selection, everywhere.then_some(links)),
         (7, _) => figure(shape, point).parts.reverse(),
         (8, _) => figure(shape, point).copies.count = spot.x,
         (9, Some([part, ..])) => {
@@ -152,11 +145,7 @@ fn any_edits_read_back_as_made_undo_to_the_start_and_survive_saving() {
     for (seed, text) in built_in.chain([BY_HAND.into(), inline.into(), "[point]\npath = 'M0 0h5v5'".into()]).enumerate()
     {
         let (desk, mut random) = (Desk::with(&text), Rng::with_seed(seed as u64));
-        std::fs::write(
-            desk.path("a.svg"),
-            "<svg viewBox='0 0 9 9' xmlns='http://www.w3.org/2000/svg'><circle r='4'/></svg>",
-        )
-        .unwrap();
+        desk.write("a.svg", CIRCLE);
         let mut project = Project::open(Some(&desk.path("art.toml")), None).unwrap();
         for step in 0..25 {
             random_edit(&mut project, &mut random);
@@ -182,7 +171,7 @@ fn any_edits_read_back_as_made_undo_to_the_start_and_survive_saving() {
         }
         project.save().unwrap();
         let reopened = desk.open("art.toml");
-        assert!(reopened.shape == project.shape && reopened.sound == project.sound, "seed {seed}");
+        assert_eq!((&reopened.sound, &reopened.shape), (&project.sound, &project.shape), "seed {seed}");
         let last = project.main_file().text().clone();
         while project.can_undo() {
             project.travel(-1).unwrap();
@@ -201,22 +190,21 @@ fn vertices_are_added_everywhere_and_welded_ones_move_together() {
     let mut meshes = Shape::from_toml(&(mesh(0) + &mesh(1))).unwrap();
     assert_eq!(ops::welded(figure(&mut meshes, 0), &[[0, 0, 1]].into()), [[0, 0, 1], [0, 0, 3]].into());
     let counts = |shape: &Shape| shape.points.values().map(|figure| figure.vertex_count()).collect::<Vec<_>>();
-    ops::insert_vertex(&mut meshes, 0, [0, 0, 0], 0.5, true);
+    ops::insert_vertex(&mut meshes, 0, [0, 0, 0], 0.5, Some(&Links::default()));
     assert_eq!(counts(&meshes), [9, 9]);
-    ops::delete(&mut meshes, 1, &[[0, 0, 4]].into(), false);
+    ops::delete(&mut meshes, 1, &[[0, 0, 4]].into(), None);
     assert_eq!(counts(&meshes), [9, 6]);
 }
 
 #[test]
 fn a_source_that_is_not_toml_is_never_overwritten_and_nor_is_a_file_beside_it() {
-    let (desk, svg) =
-        (Desk::with("precious"), "<svg viewBox='0 0 9 9' xmlns='http://www.w3.org/2000/svg'><circle r='4'/></svg>");
-    std::fs::write(desk.path("art.svg"), svg).unwrap();
+    let desk = Desk::with("precious");
+    desk.write("art.svg", CIRCLE);
     let mut project = desk.open("art.svg");
     assert!(project.save_as(&desk.path("art.svg")).is_err());
     project.save().unwrap();
     assert!(
-        desk.read("art.svg") == svg
+        desk.read("art.svg") == CIRCLE
             && desk.read("art.toml") == "precious"
             && desk.read("art-2.toml").contains("path = ")
     );
@@ -226,32 +214,29 @@ fn a_source_that_is_not_toml_is_never_overwritten_and_nor_is_a_file_beside_it() 
 fn a_failed_save_keeps_the_document_and_a_crash_loses_nothing() {
     let desk = Desk::with(BY_HAND);
     let mut project = desk.open("art.toml");
-    shift(&mut project, 0, [0, 0, 0]);
+    nudge(&mut project, 0, [0, 0, 0]);
     project.add_sound("bell").unwrap();
     assert!(project.main_file().text().starts_with("# Mine.\n\nsound = "), "{}", project.main_file().text());
     assert!(project.save_as(&desk.path("missing/art.toml")).unwrap_err().to_string().contains("cannot write it"));
     assert!(project.has_unsaved_work() && project.main_file().path == desk.path("art.toml"));
 
+    let (shape, sound) = (project.shape.clone(), project.sound.clone());
+    drop(project);
     let mut after_crash = desk.open("art.toml");
-    assert!(after_crash.can_rescue() && desk.read("art.toml") == BY_HAND);
-    after_crash.rescue().and_then(|()| after_crash.save()).unwrap();
+    assert!(after_crash.offer().is_some() && desk.read("art.toml") == BY_HAND);
+    after_crash.accept_offer().and_then(|()| after_crash.save()).unwrap();
     let reopened = desk.open("art.toml");
-    assert!(
-        !reopened.can_rescue()
-            && reopened.shape == project.shape
-            && reopened.sound.is_some()
-            && reopened.sound == project.sound
-    );
+    assert!(reopened.offer().is_none() && reopened.shape == shape && sound.is_some() && reopened.sound == sound);
 }
 
 #[test]
 fn a_file_that_changed_on_disk_is_not_replaced_unasked_and_an_invalid_edit_is_taken_back() {
     let desk = Desk::with(BY_HAND);
     let mut project = desk.open("art.toml");
-    shift(&mut project, 0, [0, 0, 0]);
+    nudge(&mut project, 0, [0, 0, 0]);
     std::fs::write(desk.path("art.toml"), BY_HAND.replace("Mine", "Theirs")).unwrap();
     assert!(project.save().is_err() && desk.read("art.toml").contains("Theirs"));
-    project.overrule_disk();
+    project.overrule_disk(&desk.path("art.toml")).unwrap();
     project.save().unwrap();
     assert!(project.edit_text(SHAPE, |file| file.set_key(Some("colors"), "petal", "nonsense")).is_err());
     figure(shape(&mut project), 0).copies.count = 5000.0;

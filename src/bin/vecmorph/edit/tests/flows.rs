@@ -6,14 +6,18 @@ use egui_kittest::kittest::Queryable;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, PartKind};
 
-use super::Desk;
+use super::{CIRCLE, Desk, nudge};
 use crate::edit::Editor;
+use crate::edit::picture::Palette;
 
 struct Session(Harness<'static, Editor>, Desk);
 
 impl Session {
     fn new() -> Self {
-        let desk = Desk::with(include_str!("../template.toml"));
+        Self::at(Desk::with(include_str!("../template.toml")))
+    }
+
+    fn at(desk: Desk) -> Self {
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0).with_accessibility_check(false);
         let mut session = Self(
@@ -167,11 +171,7 @@ fn an_svg_is_imported_and_a_change_on_disk_reloads_or_asks() {
     rewrite(&mut session, "1");
     assert_eq!(session.figures()[0].parts[0].style.stroke.width, 12.0);
 
-    std::fs::write(
-        session.1.path("a.svg"),
-        "<svg viewBox='0 0 9 9' xmlns='http://www.w3.org/2000/svg'><circle r='4'/></svg>",
-    )
-    .unwrap();
+    session.1.write("a.svg", CIRCLE);
     session.press(Modifiers::COMMAND, Key::I);
     session.0.event(egui::Event::Text(session.1.path("a.svg").display().to_string()));
     session.press(Modifiers::NONE, Key::Enter);
@@ -179,4 +179,58 @@ fn an_svg_is_imported_and_a_change_on_disk_reloads_or_asks() {
     session.click("Keep my edits");
     session.press(Modifiers::COMMAND, Key::S);
     assert_eq!(Shape::load(session.1.path("art.toml")).unwrap().points.points().len(), 3);
+}
+
+#[test]
+fn a_change_that_the_watcher_has_yet_to_tell_of_is_not_saved_over_unasked() {
+    let mut session = Session::new();
+    let theirs = |count: usize| format!("# Theirs, {count}\n{}", include_str!("../template.toml"));
+    session.0.state_mut().watcher = Default::default();
+    session.1.write("art.toml", theirs(1));
+    session.press(Modifiers::COMMAND, Key::S);
+    assert!(session.0.state().dialog.is_none() && **session.0.state().project.main_file().text() == theirs(1));
+
+    session.drag([6.0, 6.0], [8.0, 8.0]);
+    session.1.write("art.toml", theirs(2));
+    session.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(session.1.read("art.toml"), theirs(2));
+    session.click("Replace it with my edits");
+    assert!(session.1.read("art.toml").starts_with("# Theirs, 1") && !session.0.state().project.has_unsaved_work());
+}
+
+#[test]
+fn restored_work_does_not_replace_a_later_change_until_the_user_says_so() {
+    let desk = Desk::with(include_str!("../template.toml"));
+    nudge(&mut desk.open("art.toml"), 0, [0, 0, 0]);
+    let theirs = desk.read("art.toml") + "# Later\n";
+    desk.write("art.toml", &theirs);
+    let mut session = Session::at(desk);
+    session.0.get_by_label_contains("has changed on disk since");
+    session.click("Restore it");
+    assert_eq!(session.figures()[0].parts[0].contours[0].vertices[0].at, vec2(-6.0, -4.5));
+    session.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(session.1.read("art.toml"), theirs);
+    session.click("Reload it");
+    assert_eq!(**session.0.state().project.main_file().text(), theirs);
+}
+
+#[test]
+fn the_buttons_and_keys_that_rearrange_parts_keep_their_partners() {
+    let mut session = Session::at(Desk::with(&super::partners::face(&["", ""], "")));
+    session.0.get_all_by_label("Down").next().unwrap().click();
+    session.0.run_steps(3);
+    assert_eq!(super::partners::pairs(&session.0.state().project, 0), [(0, 0), (1, 1), (2, 2)]);
+    // The part that was lowered is selected.
+    session.press(Modifiers::NONE, Key::Delete);
+    assert_eq!(super::partners::pairs(&session.0.state().project, 0), [(0, 0), (1, 1)]);
+}
+
+#[test]
+fn the_backdrop_and_the_marks_on_it_suit_the_shape() {
+    for (fill, is_pale) in [("black", true), ("white", false)] {
+        let session = Session::at(Desk::with(&format!("[[point]]\npath = 'M0 0h5v5z'\nfill = '{fill}'")));
+        let backdrop = session.0.state().pairer.backdrop;
+        let is_pale_color = |color: Color| color.to_array()[1] > 0.5;
+        assert_eq!([backdrop, Palette::on(backdrop).plain].map(is_pale_color), [is_pale, !is_pale]);
+    }
 }
