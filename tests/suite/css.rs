@@ -294,7 +294,9 @@ fn the_work_is_bounded() {
 
     let deep = format!(
         "<style>a {} {{ fill: red }}</style>{}<rect @ />{}",
-        "g ".repeat(20), "<g>".repeat(190), "</g>".repeat(190)
+        "g ".repeat(20),
+        "<g>".repeat(190),
+        "</g>".repeat(190)
     );
     assert_eq!(fills(&deep), [[0, 0, 0, 255]]);
 

@@ -137,3 +137,12 @@ fn files_are_fitted_to_the_first_view_box() {
     let morph = Morph::new(Shape::join(vec![square(16), square(512)]).unwrap());
     assert_eq!([0.5, 1.0].map(|at| morph.figure(at).parts[0].bounds()), [Rect::new(0.0, 0.0, 8.0, 16.0); 2]);
 }
+
+#[test]
+fn letters_that_no_font_has_are_named() {
+    for (words, lacked) in [("a\u{378}b\u{379}", "\u{378}\u{379}"), ("\u{378}", "\u{378}")] {
+        let shape = read(&document(&format!("<title>{words}</title>\n<text y='20'>{words}</text>"))).unwrap();
+        let wanted = format!("art.svg:3: no font has {lacked:?}");
+        assert!(shape.warnings.iter().any(|said| said.to_string().starts_with(&wanted)), "{:?}", shape.warnings);
+    }
+}

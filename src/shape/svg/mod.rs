@@ -59,7 +59,13 @@ pub fn shape(source: &Source) -> Result<Shape> {
     })?;
     let view = Rect::new(0.0, 0.0, tree.size().width(), tree.size().height());
 
-    let mut reader = Reader { audit, tolerance: FLATNESS * view.size().max_element(), parts: Vec::new(), vertices: 0 };
+    let mut reader = Reader {
+        audit,
+        fonts: &fonts,
+        tolerance: FLATNESS * view.size().max_element(),
+        parts: Vec::new(),
+        vertices: 0,
+    };
     if has_image.load(Relaxed) {
         reader.audit.warn("", "image", "an image is not supported, and is left out");
     }
@@ -116,6 +122,7 @@ fn stroke(stroke: &usvg::Stroke) -> Stroke {
 
 struct Reader<'a> {
     audit: Audit<'a>,
+    fonts: &'a Fonts,
     tolerance: f32,
     parts: Vec<Part>,
     /// Counted as they are made, since `use` and clipping multiply them.
@@ -166,6 +173,7 @@ impl Reader<'_> {
                         "text",
                         "text is set in the bundled font; turn it into paths to keep its own",
                     );
+                    self.fonts.note_missing(text);
                     self.add_group(text.flattened(), transform, id)?;
                 }
                 Node::Path(_) | Node::Image(_) => {}
