@@ -51,6 +51,7 @@ const COLORS: &[(&str, [u8; 4])] = &[
     ("hsl(from light-dark(red, blue) calc(h + 120) s l)", [0, 255, 0, 255]),
     ("RebeccaPurple", [102, 51, 153, 255]),
     ("canvas", [255, 255, 255, 255]),
+    ("GrayText", [128, 128, 128, 255]),
 ];
 
 #[test]
@@ -114,6 +115,14 @@ const SHEETS: &[(&str, &str)] = &[
     ("g { --a: var(--b, black); --b: var(--a, black); fill: var(--a, red) }", "####."),
     ("g { fill: red } .a { fill: black; fill: var(--none) } #two { fill: black; --n: 3px; fill: var(--n) }", "####."),
     ("g { --c: black } .a { --c: initial } .b { --c: inherit } g > * { fill: var(--c, red) }", "#...."),
+    (
+        "@property --c { syntax: '*'; inherits: false; initial-value: red } g, .a { --c: black } rect { fill: var(--c) }",
+        ".#.##",
+    ),
+    (
+        "g { --c: black } @property --c { syntax: '*'; inherits: true; initial-value: red } rect { fill: var(--c) }",
+        "....#",
+    ),
     ("g { color-scheme: dark } rect { fill: light-dark(black, red) }", "##.#."),
     ("g { fill: color-mix(in srgb, currentColor, currentColor) } .a { color: red }", "#.#.."),
     ("<![CDATA[ /* } */ circle { fill: /* ; */ red } ]]><!-- rect { fill: red } --> #t\\77o { fill: red", ".##.."),
@@ -301,8 +310,11 @@ fn the_work_is_bounded() {
     assert_eq!(fills(&deep), [[0, 0, 0, 255]]);
 
     let wide = format!("<style>* {{ --a: {} }}</style>{}", "a".repeat(100_000), "<g/>".repeat(10_000));
-    let said = read(&document(&wide)).unwrap_err().to_string();
-    assert!(said.starts_with("art.svg:2: ") && said.contains("past the limit"), "{said}");
+    let split = format!("<style>{}a {{ {} }}</style>", "a,".repeat(9000), "fill: red; a {}".repeat(9000));
+    for body in [wide, split] {
+        let said = read(&document(&body)).unwrap_err().to_string();
+        assert!(said.starts_with("art.svg:") && said.contains("past the limit"), "{said}");
+    }
 }
 
 #[test]

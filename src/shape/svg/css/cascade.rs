@@ -50,14 +50,17 @@ impl Style<'_> {
         Some(&self.own(name)?.computed)
     }
 
-    /// The value of each inherited property that is set here or further out.
-    pub fn inheritance(&self) -> impl Iterator<Item = &Value> {
-        let lineage = move || std::iter::successors(Some(self), |style| style.parent);
-        let inherited = PROPERTIES.iter().filter(|property| property.is_inherited);
-        inherited.filter_map(move |property| lineage().find_map(|style| style.own(property.name)))
+    /// The value that is set here or further out.
+    fn nearest(&self, name: &str) -> Option<&Value> {
+        std::iter::successors(Some(self), |style| style.parent).find_map(|style| style.own(name))
     }
 
-    /// Whether `declaration`, whose value comes to `text`, is valid. If so, it is now in force.
+    /// All that a child would inherit.
+    pub fn inheritance(&self) -> impl Iterator<Item = &Value> {
+        PROPERTIES.iter().filter(|property| property.is_inherited).filter_map(|property| self.nearest(property.name))
+    }
+
+    /// Whether `text` is a valid value. If so, it is now in force.
     fn set(&mut self, property: &'static Property, text: Rc<str>, form: Form) -> bool {
         let is = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
         let (specified, computed) = if is(&["inherit"]) || is(&["unset", "revert"]) && property.is_inherited {
@@ -88,14 +91,15 @@ impl Style<'_> {
     }
 
     /// A paint that mixes `currentColor` is inherited as it was written, and follows a new `color`.
-    fn follow_color(&mut self) {
-        let follows = |value: &&Value| {
-            value.property.kind == Kind::Paint
-                && self.own(value.property.name).is_none()
-                && value.specified.to_ascii_lowercase().contains("currentcolor")
-        };
-        for value in self.inheritance().filter(follows).cloned().collect::<Vec<_>>() {
-            self.set(value.property, value.specified, Form::Css);
+    fn follow_color(&mut self, budget: &Budget) {
+        for name in ["fill", "stroke"] {
+            if self.own(name).is_none()
+                && let Some(Value { property, specified, .. }) = self.nearest(name)
+                && budget.spend(specified.len())
+                && specified.to_ascii_lowercase().contains("currentcolor")
+            {
+                self.set(property, specified.clone(), Form::Css);
+            }
         }
     }
 }
@@ -129,11 +133,11 @@ pub struct Cascade<'a> {
     /// The rules that need each name, or none.
     by_name: HashMap<Option<Name<&'a str>>, Vec<usize>>,
     places: Places,
-    pub budget: Budget,
+    pub budget: &'a Budget,
 }
 
 impl<'a> Cascade<'a> {
-    pub fn new(xml: &'a Xml, rules: &'a [Rule]) -> Self {
+    pub fn new(xml: &'a Xml, rules: &'a [Rule], budget: &'a Budget) -> Self {
         let mut rules: Vec<_> = rules.iter().collect();
         // A layer's own rules come after those of the layers within it.
         rules.sort_by_cached_key(|rule| ([&rule.layer[..], &[usize::MAX]].concat(), rule.selector.specificity));
@@ -143,7 +147,7 @@ impl<'a> Cascade<'a> {
         for (index, (rule, _)) in rules.iter().enumerate() {
             by_name.entry(rule.selector.name()).or_default().push(index);
         }
-        Self { xml, rules, by_name, places: Places::default(), budget: Budget::default() }
+        Self { xml, rules, by_name, places: Places::default(), budget }
     }
 
     /// All that is declared for `node`, by target and then with the strongest first.
@@ -157,7 +161,9 @@ impl<'a> Cascade<'a> {
         for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {
             let (value, line) = (attribute.value().trim(), self.xml.line_at(attribute.range().start));
             if attribute.name() == "style" && self.budget.spend(value.len()) {
-                sheet::inline(value, line, warnings).iter().all(|declaration| add(Origin::Inline, declaration));
+                sheet::inline(value, line, self.budget, warnings)
+                    .iter()
+                    .all(|declaration| add(Origin::Inline, declaration));
             } else if let Some(id) = property::of_attribute(attribute.name(), node.tag_name().name())
                 && !value.is_empty()
             {
@@ -165,7 +171,7 @@ impl<'a> Cascade<'a> {
                 add(Origin::Attribute, &Declaration { target, value: value.into(), form, is_important: false, line });
             }
         }
-        let matcher = Matcher::new(&self.places, &self.budget, copied);
+        let matcher = Matcher::new(&self.places, self.budget, copied);
         let filed = matching::names(node).map(Some).chain([None]).filter_map(|name| self.by_name.get(&name));
         for &index in filed.flatten().take_while(|_| !self.budget.is_spent()) {
             let (rule, layer) = self.rules[index];
@@ -201,7 +207,7 @@ impl<'a> Cascade<'a> {
                 _ => {}
             }
         }
-        let variables = parent.variables.child(variables, &self.budget);
+        let variables = parent.variables.child(variables, self.budget);
         let mut style = Style { values: Vec::new(), context: parent.context, variables, parent: Some(parent) };
         // What is only there to be copied may get its variables from each `use`.
         let is_template = || {
@@ -216,7 +222,7 @@ impl<'a> Cascade<'a> {
                 if value.eq_ignore_ascii_case("revert-layer") {
                     continue;
                 }
-                let text = style.variables.substitute(value, &self.budget);
+                let text = style.variables.substitute(value, self.budget);
                 if text.is_some_and(|text| style.set(property, text, *form)) {
                     if let Kind::Unsupported(cause) = property.kind
                         && style.get(property.name).is_some_and(|value| value != property.initial && value != "0")
@@ -238,7 +244,7 @@ impl<'a> Cascade<'a> {
             }
         }
         if style.get("color").is_some() {
-            style.follow_color();
+            style.follow_color(self.budget);
         }
         style
     }

@@ -35,9 +35,11 @@ impl Palette {
             Token::Hash(digits) | Token::IDHash(digits) => literal(&format!("#{digits}")),
             Token::Ident(name) => match (name.to_ascii_lowercase().as_str(), self.is_dark) {
                 ("currentcolor", _) => Ok(self.current),
-                ("canvas", false) | ("canvastext", true) => literal("white"),
+                ("canvas" | "field", false) | ("canvastext" | "fieldtext" | "buttontext", true) => literal("white"),
                 ("canvas", true) => literal("#121212"),
-                ("canvastext", false) => literal("black"),
+                ("canvastext" | "fieldtext" | "buttontext", false) => literal("black"),
+                ("graytext", _) => literal("gray"),
+                ("linktext", false) => literal("#00e"),
                 (name, _) => literal(name),
             },
             Token::Function(name) => input.parse_nested_block(|input| match name.to_ascii_lowercase().as_str() {

@@ -24,6 +24,7 @@ use usvg::roxmltree::Node;
 use super::warnings::{OTHER_SHEET, Warnings};
 use super::xml::{self, Xml};
 use crate::error::Diagnostic;
+use budget::Budget;
 use cascade::Cascade;
 use property::{Extent, PROPERTIES};
 pub use rewrite::Measure;
@@ -43,8 +44,8 @@ pub fn resolve(xml: &Xml, measure: Measure, warnings: &mut Warnings) -> Result<O
     if !root.descendants().filter(Node::is_element).any(has_css) {
         return Ok(None);
     }
-    let window = window(root);
-    let mut sheets = Sheets::new(window);
+    let (window, budget) = (window(root), Budget::default());
+    let mut sheets = Sheets::new(window, &budget);
     for node in root.descendants().filter(|node| node.tag_name().name() == "style") {
         let is_css = node.attribute("type").is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"));
         if let Some(first) = node.first_child().filter(|_| is_css) {
@@ -52,7 +53,8 @@ pub fn resolve(xml: &Xml, measure: Measure, warnings: &mut Warnings) -> Result<O
             sheets.add(&text, node.attribute("media").unwrap_or_default(), xml.line(first), warnings);
         }
     }
-    rewrite::document(xml, &Cascade::new(xml, &sheets.rules), Context::new(window), measure, warnings).map(Some)
+    rewrite::document(xml, &Cascade::new(xml, &sheets.rules, &budget), Context::new(window), measure, warnings)
+        .map(Some)
 }
 
 fn has_css(node: Node) -> bool {

@@ -110,7 +110,6 @@ pub fn of_attribute(name: &str, tag: &str) -> Option<PropertyId> {
 pub fn longhands(name: &str) -> Vec<PropertyId> {
     let name = name.strip_prefix("-webkit-").unwrap_or(name);
     let names: &[&str] = match name {
-        "all" => &PROPERTIES.iter().map(|property| property.name).collect::<Vec<_>>(),
         "marker" => &["marker-start", "marker-mid", "marker-end"],
         "font" => &["font-size", "font-family", "font-style", "font-variant", "font-weight", "font-stretch"],
         "background" => &["background-color"],
@@ -221,6 +220,7 @@ pub static PROPERTIES: &[Property] = {
         own("animation", Unsupported(ANIMATION), "none").only(InCss),
         own("offset-path", Unsupported("`offset-path` is not supported"), "none").only(InCss),
         own("outline", Unsupported("`outline` is not supported"), "none").only(InCss),
+        own("all", Unsupported("`all` is not supported"), "none").only(InCss),
         own("zoom", Unsupported("`zoom` is not supported"), "1").only(InCss),
         own("border", Unsupported("`border` is not supported"), "none").of(&["svg"]).only(InCss),
         own("border-radius", Unsupported("`border-radius` is not supported"), "0").of(&["svg"]).only(InCss),

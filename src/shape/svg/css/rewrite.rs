@@ -13,6 +13,9 @@ use crate::error::Diagnostic;
 use crate::shape::svg::warnings::Warnings;
 use crate::shape::svg::xml::{self, DEEPEST, LINE, SVG, Xml};
 
+/// What it costs to start usvg on one element.
+const MEASURE_STEPS: usize = 500;
+
 /// Reads the text of an SVG file, for the bounds of what is in it.
 pub type Measure<'a> = &'a dyn Fn(&str) -> Option<usvg::Tree>;
 
@@ -216,7 +219,7 @@ impl<'a> Writer<'a, '_> {
             &self.text[start..],
             "</svg>",
         ]);
-        let tree = self.cascade.budget.spend(alone.len()).then(|| (self.measure)(&alone))??;
+        let tree = self.cascade.budget.spend(alone.len() + MEASURE_STEPS).then(|| (self.measure)(&alone))??;
         let bounds = if with_stroke { tree.root().stroke_bounding_box() } else { tree.root().bounding_box() }?;
         let pair = |x: f32, y: f32| dvec2(x.into(), y.into());
         Some((pair(bounds.x(), bounds.y()), pair(bounds.width(), bounds.height())))

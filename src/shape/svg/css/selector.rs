@@ -17,7 +17,7 @@ pub type SelectorList = Rc<[Selector]>;
 #[derive(Clone)]
 pub struct Selector {
     /// From left to right, each with how it stands to the one before.
-    pub compounds: Vec<(Combinator, Vec<Simple>)>,
+    pub compounds: Rc<[(Combinator, Vec<Simple>)]>,
     /// Counts of ids, of classes and of types, in that order of weight.
     pub specificity: [u16; 3],
 }
@@ -154,7 +154,10 @@ impl Reader<'_> {
                 return invalid();
             } else if input.is_exhausted() {
                 let all = compounds.iter().flat_map(|(_, compound)| compound);
-                return Ok(Selector { specificity: all.map(Simple::specificity).fold([0; 3], sum), compounds });
+                return Ok(Selector {
+                    specificity: all.map(Simple::specificity).fold([0; 3], sum),
+                    compounds: compounds.into(),
+                });
             }
         }
     }
@@ -208,7 +211,7 @@ impl Reader<'_> {
             "first-child" | "first-of-type" => first(false),
             "last-child" | "last-of-type" => first(true),
             "only-child" | "only-of-type" => {
-                let compounds = vec![(Combinator::Descendant, vec![first(false), first(true)])];
+                let compounds = [(Combinator::Descendant, vec![first(false), first(true)])].into();
                 Simple::Is([Selector { compounds, specificity: [0, 1, 0] }].into())
             }
             _ if STATES.split(' ').any(|state| state == name) => Simple::Always(false),

@@ -9,6 +9,7 @@ use cssparser::{
 };
 use glam::DVec2;
 
+use super::budget::Budget;
 use super::condition::{condition, media};
 use super::property::{self, PROPERTIES, PropertyId};
 use super::selector::{self, Selector, SelectorList};
@@ -44,7 +45,7 @@ pub struct Declaration {
     pub line: usize,
 }
 
-/// A cascade layer and those around it, outermost first, each numbered in the order of first mention.
+/// A cascade layer and those around it, outermost first, each numbered from 1 in the order of first mention.
 pub type Layer = Vec<usize>;
 
 pub struct Rule {
@@ -54,15 +55,16 @@ pub struct Rule {
 }
 
 /// The rules of all a file's style sheets that hold on a screen of size `window`.
-pub struct Sheets {
+pub struct Sheets<'a> {
     pub rules: Vec<Rule>,
     layers: HashMap<(Layer, String), usize>,
     window: DVec2,
+    budget: &'a Budget,
 }
 
-impl Sheets {
-    pub fn new(window: DVec2) -> Self {
-        Self { rules: Vec::new(), layers: HashMap::new(), window }
+impl<'a> Sheets<'a> {
+    pub fn new(window: DVec2, budget: &'a Budget) -> Self {
+        Self { rules: Vec::new(), layers: HashMap::new(), window, budget }
     }
 
     /// Adds the sheet that starts on `line`, if its media `queries` hold.
@@ -79,8 +81,8 @@ impl Sheets {
 }
 
 /// The declarations of a `style` attribute on `line`.
-pub fn inline(text: &str, line: usize, warnings: &mut Warnings) -> Vec<Declaration> {
-    let mut unused = Sheets::new(DVec2::ZERO);
+pub fn inline(text: &str, line: usize, budget: &Budget, warnings: &mut Warnings) -> Vec<Declaration> {
+    let mut unused = Sheets::new(DVec2::ZERO, budget);
     let mut block = Block { is_inline: true, ..Block::new(&mut unused, line, warnings) };
     block.read(&mut Parser::new(text));
     block.declarations
@@ -91,8 +93,8 @@ fn ignored(text: &str) -> String {
 }
 
 /// Reads what is between a pair of braces, or a whole sheet.
-struct Block<'a> {
-    sheets: &'a mut Sheets,
+struct Block<'a, 'b> {
+    sheets: &'a mut Sheets<'b>,
     warnings: &'a mut Warnings,
     first_line: usize,
     is_inline: bool,
@@ -103,10 +105,14 @@ struct Block<'a> {
     declarations: Vec<Declaration>,
 }
 
-impl<'a> Block<'a> {
-    fn new(sheets: &'a mut Sheets, first_line: usize, warnings: &'a mut Warnings) -> Self {
+impl<'a, 'b> Block<'a, 'b> {
+    fn new(sheets: &'a mut Sheets<'b>, first_line: usize, warnings: &'a mut Warnings) -> Self {
         let (layer, declarations) = Default::default();
         Self { sheets, warnings, first_line, is_inline: false, selectors: None, layer, declarations }
+    }
+
+    fn line(&self, start: &ParserState) -> usize {
+        self.first_line + start.source_location().line as usize
     }
 
     fn read(&mut self, input: &mut Parser) {
@@ -126,7 +132,9 @@ impl<'a> Block<'a> {
     }
 
     fn end_rule(&mut self) {
-        if let Some(selectors) = self.selectors.as_ref().filter(|_| !self.declarations.is_empty()) {
+        if let Some(selectors) = self.selectors.as_ref().filter(|_| !self.declarations.is_empty())
+            && self.sheets.budget.spend(selectors.len() * (size_of::<Rule>() + size_of_val(&self.layer[..])))
+        {
             let declarations: Rc<[_]> = std::mem::take(&mut self.declarations).into();
             self.sheets.rules.extend(selectors.iter().map(|selector| Rule {
                 selector: selector.clone(),
@@ -138,12 +146,38 @@ impl<'a> Block<'a> {
 
     /// The layer within this one that has a name such as `base.icons`. An empty name is a new layer.
     fn layer(&mut self, name: &str) -> Layer {
-        name.split('.').take(DEEPEST.into()).fold(self.layer.clone(), |mut layer, name| {
-            let count = self.sheets.layers.len();
-            let name = if name.is_empty() { count.to_string() } else { name.into() };
-            layer.push(*self.sheets.layers.entry((layer.clone(), name)).or_insert(count));
-            layer
-        })
+        name.split('.').take(usize::from(DEEPEST).saturating_sub(self.layer.len())).fold(
+            self.layer.clone(),
+            |mut layer, name| {
+                let count = self.sheets.layers.len() + 1;
+                let name = if name.is_empty() { count.to_string() } else { name.into() };
+                layer.push(*self.sheets.layers.entry((layer.clone(), name)).or_insert(count));
+                layer
+            },
+        )
+    }
+
+    /// Reads an `@property`, whose initial value is that of a rule below all others.
+    fn register(&mut self, name: Rc<str>, line: usize, input: &mut Parser) {
+        let mut descriptors = HashMap::new();
+        while !input.is_exhausted() {
+            let descriptor = |input: &mut Parser| {
+                Parsed::Ok((word(input)?, input.expect_colon().map(|()| Rc::<str>::from(rest(input)))?))
+            };
+            descriptors.extend(input.parse_until_after(Delimiter::Semicolon, descriptor));
+        }
+        let is_inherited = descriptors.get("inherits").is_some_and(|inherits| inherits.eq_ignore_ascii_case("true"));
+        let value = descriptors.remove("initial-value").unwrap_or_else(|| "initial".into());
+        let declaration =
+            Declaration { target: Target::Variable(name), value, form: Form::Css, is_important: false, line };
+        let selectors = whole(if is_inherited { ":root" } else { "*" }, |input| selector::parse(input, None));
+        Block {
+            selectors,
+            layer: vec![0],
+            declarations: vec![declaration],
+            ..Block::new(self.sheets, line, self.warnings)
+        }
+        .end_rule();
     }
 
     fn supports(&self, function: &str, input: &mut Parser) -> Parsed<bool> {
@@ -165,7 +199,7 @@ impl<'a> Block<'a> {
     }
 }
 
-impl<'i> DeclarationParser<'i> for Block<'_> {
+impl<'i> DeclarationParser<'i> for Block<'_, '_> {
     type Declaration = ();
     type Error = ();
 
@@ -192,14 +226,14 @@ impl<'i> DeclarationParser<'i> for Block<'_> {
             false => property::longhands(&name.to_ascii_lowercase()).into_iter().map(Target::Property).collect(),
         };
         let form = if name.eq_ignore_ascii_case("font") { Form::Font } else { Form::Css };
-        let line = self.first_line + start.source_location().line as usize;
+        let line = self.line(start);
         let declare = |target| Declaration { target, value: value.clone(), form, is_important, line };
         self.declarations.extend(targets.into_iter().map(declare));
         Ok(())
     }
 }
 
-impl<'i> QualifiedRuleParser<'i> for Block<'_> {
+impl<'i> QualifiedRuleParser<'i> for Block<'_, '_> {
     type Prelude = SelectorList;
     type QualifiedRule = ();
     type Error = ();
@@ -217,11 +251,12 @@ impl<'i> QualifiedRuleParser<'i> for Block<'_> {
 enum AtRule {
     /// Its rules count, in this layer.
     Group(Layer),
+    Property(Rc<str>),
     Skipped,
     Import,
 }
 
-impl<'i> AtRuleParser<'i> for Block<'_> {
+impl<'i> AtRuleParser<'i> for Block<'_, '_> {
     type Prelude = AtRule;
     type AtRule = ();
     type Error = ();
@@ -233,6 +268,7 @@ impl<'i> AtRuleParser<'i> for Block<'_> {
             "media" => when(media(input, self.sheets.window)?),
             "supports" => when(condition(input, &|function, input| self.supports(function, input))?),
             "layer" => AtRule::Group(rest(input).split(',').fold(Layer::new(), |_, name| self.layer(name.trim()))),
+            "property" => AtRule::Property(Rc::from(&**input.expect_ident()?)),
             "import" => AtRule::Import,
             // Animations and fonts are warned of where they are used.
             name if name.ends_with("keyframes") => AtRule::Skipped,
@@ -245,21 +281,22 @@ impl<'i> AtRuleParser<'i> for Block<'_> {
 
     fn rule_without_block(&mut self, rule: AtRule, start: &ParserState) -> Result<(), ()> {
         if let AtRule::Import = rule {
-            self.warnings.add(self.first_line + start.source_location().line as usize, OTHER_SHEET);
+            self.warnings.add(self.line(start), OTHER_SHEET);
         }
         Ok(())
     }
 
-    fn parse_block(&mut self, rule: AtRule, _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
-        if let AtRule::Group(layer) = rule {
-            self.read_inner(input, self.selectors.clone(), layer);
+    fn parse_block(&mut self, rule: AtRule, start: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
+        match rule {
+            AtRule::Group(layer) => self.read_inner(input, self.selectors.clone(), layer),
+            AtRule::Property(name) => self.register(name, self.line(start), input),
+            AtRule::Skipped | AtRule::Import => _ = rest(input),
         }
-        rest(input);
         Ok(())
     }
 }
 
-impl RuleBodyItemParser<'_, (), ()> for Block<'_> {
+impl RuleBodyItemParser<'_, (), ()> for Block<'_, '_> {
     fn parse_declarations(&self) -> bool {
         true
     }

@@ -12,6 +12,7 @@ use super::syntax::{Parsed, invalid, rest, whole};
 const MOST_BYTES: usize = 1 << 20;
 /// Brackets and variables within each other. This bounds the stack.
 const DEEPEST: usize = 128;
+const LOOKUP_STEPS: usize = 16;
 
 pub fn mentions_variable(text: &str) -> bool {
     text.match_indices('(').any(|(at, _)| text.as_bytes()[at.saturating_sub(3)..at].eq_ignore_ascii_case(b"var"))
@@ -120,6 +121,8 @@ impl<'a> Substitution<'a> {
     }
 
     fn reference(&mut self, input: &mut Parser, output: &mut String, depth: usize) -> Parsed<()> {
+        // A name may be looked for in each of the elements around this one.
+        self.budget.spend(LOOKUP_STEPS);
         let name = input.expect_ident_cloned()?;
         let has_fallback = !input.is_exhausted() && input.expect_comma().map(|()| true)?;
         match self.variable(&name, depth) {
