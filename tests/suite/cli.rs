@@ -1,5 +1,7 @@
 //! The command line, as a user runs it.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::formats::CLASSIC;
@@ -91,4 +93,54 @@ fn failures_say_what_to_do_and_leave_files_whole() {
             && String::from_utf8_lossy(&output.stderr).contains("install a Vulkan or OpenGL driver")
     );
     assert_eq!(std::fs::read(folder.path("out.png")).unwrap(), b"precious");
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap()
+}
+
+#[test]
+fn a_compressed_svg_is_read_within_the_limit() {
+    let (folder, svg) = (Folder::new(), "<svg xmlns='http://www.w3.org/2000/svg'><rect width='9' height='5'/></svg>");
+    folder.write("plain.svg", svg);
+    let zipped = gzip(svg.as_bytes());
+    for (name, bytes) in [("a.SVGZ", &zipped[..]), ("b.svg", &zipped), ("c.svgz", svg.as_bytes())] {
+        folder.write(name, bytes);
+        assert_eq!(folder.run(&format!("inspect {name}")), folder.run("inspect plain.svg"));
+    }
+    folder.write("cut.svgz", &zipped[..zipped.len() / 2]);
+    folder.assert_says("inspect cut.svgz", 1, "cut.svgz: its gzip data is damaged");
+    folder.write("vast.svgz", gzip(&[b' '; 1 << 20]).repeat(17));
+    folder.assert_says("inspect vast.svgz", 1, "unpacks to more than the limit of 16 MB");
+}
+
+#[test]
+fn a_binary_file_is_named_for_what_it_is() {
+    let folder = Folder::new();
+    folder.run("sound pad --rate 1000 -o pad.wav");
+    folder.run("render star --size 8 -o star.png");
+    std::fs::copy(folder.path("star.png"), folder.path("star.svg")).unwrap();
+    folder.write("long.wav", [std::fs::read(folder.path("pad.wav")).unwrap(), vec![0; 17 << 20]].concat());
+    folder.write("junk", [1, 0, 200, 7]);
+    for (command, message) in [
+        ("inspect pad.wav", "pad.wav: this is a sound recording (WAV)"),
+        ("sound long.wav", "long.wav: this is a sound recording (WAV)"),
+        ("convert star.png -o out.toml", "star.png: this is a bitmap image (PNG)"),
+        ("check star.svg", "star.svg: this is a bitmap image (PNG)"),
+        ("inspect junk", "junk: this is a binary file"),
+    ] {
+        folder.assert_says(command, 1, message);
+    }
+}
+
+#[test]
+fn text_in_another_encoding_is_read_unless_it_is_to_be_saved_again() {
+    use vecmorph::source::Source;
+    let folder = Folder::new();
+    let utf_16: Vec<_> = format!("\u{feff}{BAR}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(Source::read_strictly(folder.write("wide.toml", utf_16)).unwrap().text, BAR);
+    let latin = folder.write("latin.toml", [b"\n# caf\xe9\n", BAR.as_bytes()].concat());
+    folder.run("check latin.toml");
+    assert!(Source::read_strictly(latin).unwrap_err().to_string().contains("latin.toml:2: this is not UTF-8"));
 }

@@ -1,8 +1,10 @@
 //! Exported files, read back by ffmpeg, tiny-skia and resvg.
 
-use std::process::{Command, Stdio};
+use std::ops::ControlFlow;
+use std::process::Command;
 
 use resvg::usvg::roxmltree;
+use vecmorph::export::{Animation, Export, Timeline};
 use vecmorph::geom::UVec2;
 use vecmorph::render::Image;
 
@@ -152,20 +154,142 @@ fn an_animated_svg_needs_keyframes_only_where_the_motion_bends() {
 }
 
 #[test]
-#[cfg(unix)]
-fn an_interrupted_export_leaves_the_old_file_and_nothing_else() {
-    for name in ["out.gif", "out.apng", "out.mp4"] {
-        let folder = Folder::new();
-        folder.write(&format!("films/{name}"), "old");
-        let files = || std::fs::read_dir(folder.path("films")).unwrap().count();
-        let mut export = Running::start(
-            folder.command(&format!("render star --frames 10000 -o films/{name}")).stderr(Stdio::null()),
-        );
-        wait_for("the export to start", || (files() == 2).then_some(()));
-        export.signal("INT");
-        assert_eq!(export.0.wait().unwrap().code(), Some(1));
-        assert_eq!((files(), std::fs::read(folder.path("films").join(name)).unwrap()), (1, b"old".into()));
+fn a_video_of_odd_size_has_its_background_to_every_edge_and_says_what_its_colours_are() {
+    let folder = Folder::new();
+    folder.write("dot.toml", "view = [-50, -50, 100, 100]\n[[point]]\npath = 'M0 0H1V1Z'\nfill = 'white'");
+    for (name, size, pixels) in [("a.mp4", "33x17", 34 * 18), ("b.mp4", "1x2", 4), ("a.webm", "33x17", 33 * 17)] {
+        folder.run(&format!("render dot.toml --frames 2 --size {size} --background white -o {name}"));
+        let bytes = tool(&folder, "ffmpeg", &format!("-i {name} -frames:v 1 -f rawvideo -pix_fmt rgb24 -"));
+        assert!(bytes.len() == 3 * pixels && bytes.iter().all(|byte| *byte > 250), "{name}");
+        let tags = "-show_entries stream=color_range,color_space,color_transfer,color_primaries -of csv=p=0";
+        assert_eq!(tool(&folder, "ffprobe", &format!("{tags} {name}")), b"tv,bt709,iec61966-2-1,bt709\n", "{name}");
     }
+}
+
+#[test]
+fn a_black_icon_shows_in_a_file_with_no_alpha() {
+    let folder = Folder::new();
+    let icon =
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 4 4'><path d='M1 1H3V3H1Z' fill='currentColor'/></svg>";
+    folder.write("icon.svg", icon);
+    for flags in ["", "--background transparent"] {
+        folder.run(&format!("render icon.svg --size 160 --frames 1 {flags} -o out.mp4"));
+        let picture = &decoded(&folder, "-i out.mp4")[0];
+        assert!(picture.pixel(80, 80)[1].abs_diff(picture.pixel(5, 5)[1]) > 200);
+    }
+}
+
+#[test]
+fn a_percent_sign_is_a_frames_number_only_where_it_is_meant_as_one() {
+    let folder = Folder::new();
+    for (arguments, written) in [
+        ("-o 100%done.png", "100%done.png"),
+        ("-o 50%d.png", "50%d.png"),
+        ("-o my%20dog.png", "my%20dog.png"),
+        ("-o still%02d.png", "still00.png"),
+        ("--frames 2 -o 100%done-%d.png", "100%done-1.png"),
+        ("--frames 2 -o 5%d-%03d.png", "5%d-001.png"),
+        ("--frames 2 --sheet -o sheet%02d.png", "sheet%02d.json"),
+        ("--frames 2 --output=-a:%d.mp4", "-a:%d.mp4"),
+    ] {
+        folder.run(&format!("render star --size 8 {arguments}"));
+        assert!(folder.path(written).exists(), "{arguments}");
+    }
+    folder.assert_says("render star --frames 2 -o 100%done.png", 2, "needs %04d");
+}
+
+/// A hand of a clock, with `keys`.
+fn hand(keys: &str) -> String {
+    format!("[[point]]\npath = 'M-1 0H1V-10H-1Z'\nfill = 'red'\n{keys}\n")
+}
+
+#[test]
+fn a_looping_spin_ends_where_it_began() {
+    let folder = Folder::new();
+    folder.write("faster.toml", hand("at = 0\nspin = 0.2") + &hand("at = 1\nspin = 0.4"));
+    folder.write("wheel.toml", hand("spin = -0.6\ncopies = 2"));
+    for (arguments, count) in [
+        ("faster.toml --frames 8 --bounce", 14),
+        ("wheel.toml --frames 20", 20),
+        // At its own speed, four thirds of a turn take this many frames.
+        ("wheel.toml", 67),
+    ] {
+        folder.run(&format!("render {arguments} --size 160 -o out.apng"));
+        let frames = decoded(&folder, "-i out.apng");
+        let change = |from: &Image, to: &Image| differences(from, to).sum::<f32>();
+        let (seam, step) = (change(&frames[count - 1], &frames[0]), change(&frames[0], &frames[1]));
+        assert!(frames.len() == count && step > 1e4, "{arguments}: {} frames, {step}", frames.len());
+        assert_near(seam / step, 1.0, 0.1);
+    }
+}
+
+#[test]
+fn a_spin_keeps_its_rate_where_there_is_no_loop_to_close() {
+    let last_turn = |toml: &str, timeline: Timeline| *timeline.turns(&morph(toml)).last().unwrap();
+    let (steady, growing) = (hand("spin = 0.3"), hand("at = 0\nspin = 0.3") + &hand("at = 1\nspin = 0.3\ncopies = 1"));
+    assert_near(last_turn(&steady, Timeline::forward(30)), 1.0, 1e-4);
+    assert_near(last_turn(&steady, Timeline { plays: 1, ..Timeline::forward(30) }), 0.3, 1e-4);
+    assert_near(last_turn(&growing, Timeline::forward(30)), 0.3, 1e-4);
+    assert_near(Timeline::forward(31).back_and_forth().turns(&morph(&steady))[30], 0.3, 1e-4);
+}
+
+#[test]
+fn the_library_reports_progress_and_can_be_cancelled() {
+    let (folder, star) = (Folder::new(), morph(&hand("")));
+    let export = Export { frames: Some(5), size: Some(UVec2::splat(8)), ..Export::default() };
+    for name in ["out.gif", "out.svg", "out.webm"] {
+        let (path, mut seen) = (folder.write(&format!("{name}/{name}"), "old"), Vec::new());
+        let outcome = export.save(&star, &path, |progress| {
+            seen.push((progress.frame, progress.frames));
+            if progress.frame < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        assert!(matches!(outcome, Err(vecmorph::Error::Interrupted)) && seen[0] == (0, 5) && seen.is_sorted());
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(std::fs::read_dir(folder.path(name)).unwrap().count(), 1);
+    }
+}
+
+/// Boxes of noise that come and go, on a clear or an opaque ground, in a few `colors`.
+fn patches(random: &mut fastrand::Rng, size: UVec2, colors: u8) -> Image {
+    let ground = [[0; 4], [9, 9, 9, 255]][random.usize(..2)];
+    let mut image = Image { size, pixels: vec![ground; size.element_product() as usize] };
+    let [xs, ys] = size.to_array().map(|side| random.u32(..side)..=random.u32(..side));
+    for (x, y) in ys.flat_map(|y| xs.clone().map(move |x| (x, y))) {
+        image.pixels[(y * size.x + x) as usize] = [random.u8(..colors), 1, 2, 255];
+    }
+    image
+}
+
+#[test]
+fn any_frames_are_kept_exactly_and_the_same_on_any_number_of_threads() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(7));
+    let frames: Vec<_> = (0..40).map(|_| patches(&mut random, UVec2::splat(SIDE), 250)).collect();
+    let animation = Animation::new([SIDE; 2], Timeline::forward(2 * frames.len()));
+    for name in ["out.gif", "out.apng"] {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| animation.save(folder.path(name), |index| Ok(frames[index / 2].clone()))).unwrap();
+            std::fs::read(folder.path(name)).unwrap()
+        });
+        let got = decoded(&folder, &format!("-i {name}"));
+        assert!(one == three && got.len() == 80);
+        for (index, got) in got.iter().enumerate() {
+            assert!(differences(got, &frames[index / 2]).all(|gap| gap == 0.0), "{name}: frame {index}");
+        }
+    }
+}
+
+#[test]
+fn a_picture_of_many_bands_is_one_valid_stream() {
+    let (folder, mut random, size) = (Folder::new(), fastrand::Rng::with_seed(7), UVec2::new(701, 699));
+    let pixels = (0..size.element_product()).map(|_| random.u32(..).to_le_bytes()).collect();
+    let image = Image { size, pixels };
+    image.save_png(folder.path("noise.png")).unwrap();
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("noise.png")).unwrap()));
+    decoder.ignore_checksums(false);
+    let (mut reader, mut bytes) = (decoder.read_info().unwrap(), vec![0; 4 * image.pixels.len()]);
+    reader.next_frame(&mut bytes).and_then(|_| reader.finish()).unwrap();
+    assert!(bytes == image.pixels.as_flattened());
 }
 
 #[test]
@@ -178,6 +302,7 @@ fn what_cannot_be_exported_is_refused_before_it_starts() {
         ("--frames 10000 --size 16000 -o out.apng", 1, "past the limit"),
         ("--frames 10000 --sheet -o out.png", 1, "past the limit of 16384"),
         ("--fps 60 -o out.gif", 1, "50 frames a second"),
+        ("--fps 120 -o out.apng", 1, "90 frames a second"),
         ("-o missing/out.gif", 1, "cannot write it"),
     ] {
         folder.assert_says(&format!("render star {arguments}"), code, message);
