@@ -7,6 +7,7 @@ use std::sync::Arc;
 use gif::{DisposalMethod, Encoder, Repeat};
 
 use super::frames::{Area, Frames, Pixel, encode_in_order, rows};
+use super::lzw;
 use super::palette::{CLEAR, Indexed};
 use crate::error::Result;
 use crate::output::AtomicFile;
@@ -71,7 +72,7 @@ impl Job {
         let Indexed { palette, indices } = Indexed::new(area.rows(&changes), area.corner);
         // Delays are in whole hundredths, so rounding each frame's end keeps the rate true.
         let hundredths = |frames: usize| (100.0 * frames as f64 / f64::from(fps)).round();
-        let mut frame = gif::Frame {
+        gif::Frame {
             delay: (hundredths(index + 1) - hundredths(index)) as u16,
             dispose: if is_wiped { DisposalMethod::Background } else { DisposalMethod::Keep },
             transparent: Some(0),
@@ -79,12 +80,10 @@ impl Job {
             top: area.corner.y as u16,
             width: area.size.x as u16,
             height: area.size.y as u16,
-            palette: Some(palette.into_flattened()),
-            buffer: indices.into(),
+            palette: Some(palette.as_flattened().into()),
+            buffer: lzw::compress(&indices, palette.len()).into(),
             ..Default::default()
-        };
-        frame.make_lzw_pre_encoded();
-        frame
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod frames;
 mod framing;
 mod gif;
 mod kind;
+mod lzw;
 mod palette;
 mod png;
 mod sheet;

@@ -1,7 +1,6 @@
 //! Reduces a picture to 255 colours, with a dither that holds still from frame to frame.
 //!
-//! Each pixel is looked at twice, and a run of equal pixels once. All other work is done for each
-//! distinct colour, or for each cell of a coarse grid of colours.
+//! Pixels are read once, into runs. All other work is done for each run or each distinct colour.
 
 use glam::{IVec3, UVec2};
 use quantette::PaletteSize;
@@ -17,8 +16,8 @@ const COLORS: usize = 255;
 const MOST_EXACT: usize = 48;
 /// A colour is common if it has more than one in this many pixels.
 const COMMON: usize = 500;
-/// The low bits of each channel in which the colours of one cell differ.
-const CELL_BITS: u8 = 2;
+/// How much a difference in red, green and blue shows.
+const CHANNEL_WEIGHTS: IVec3 = IVec3::new(3, 4, 2);
 
 /// Bayer's matrix. Ordered dithering holds still, where diffused errors would crawl.
 const DITHER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
@@ -102,13 +101,17 @@ fn choose(colors: &[(Rgb, u32)], pixels: usize) -> (Vec<Rgb>, Vec<Mix>) {
     for ((color, count), _) in colors.iter().zip(&mixes).filter(|(_, mix)| mix.is_none()) {
         weighted.extend(std::iter::repeat_n(Srgb::from(*color), count.isqrt() as usize));
     }
-    if !all_fit && let Ok(boxes) = WuU8x3::run_slice(&weighted, BinnerU8x3::<32, 32, 32>::new()) {
+    if !all_fit && let Ok(boxes) = WuU8x3::run_slice(&weighted, BinnerU8x3::<32, 64, 32>::new()) {
         let size = PaletteSize::from_u8_clamped((COLORS + 1 - palette.len()) as u8);
         palette.extend(boxes.palette(size).into_iter().map(Rgb::from));
     }
-    let mut mixer = Mixer::new(&palette);
-    let mixes = colors.iter().zip(mixes).map(|((color, _), mix)| mix.unwrap_or_else(|| mixer.mix(*color))).collect();
-    (palette, mixes)
+    let (mixer, mut chosen) = (Mixer::new(&palette), Vec::with_capacity(colors.len()));
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => {
+        for ((color, _), exact) in colors.iter().zip(mixes) {
+            chosen.push(if let Some(exact) = exact { exact } else { mixer.mix(*color) });
+        }
+    });
+    (palette, chosen)
 }
 
 fn vector(color: Rgb) -> IVec3 {
@@ -118,36 +121,36 @@ fn vector(color: Rgb) -> IVec3 {
 /// Finds the entries of a palette between which a colour lies.
 struct Mixer<'a> {
     palette: &'a [Rgb],
-    /// The opaque entries by channel, for a loop that vectorises.
-    channels: [Vec<i32>; 3],
-    level: fearless_simd::Level,
-    /// The entries for each cell, as found for the first colour in it; zeros until then.
-    cells: Vec<[u8; 2]>,
+    /// An entry's weighted squared distance from a colour is, but for a term that all entries share,
+    /// its offset plus its slopes times the colour. The lowest byte of the sum is its index.
+    offsets: [i32; 256],
+    slopes: [[i32; 256]; 3],
 }
 
 impl<'a> Mixer<'a> {
     fn new(palette: &'a [Rgb]) -> Self {
-        let channels = [0, 1, 2].map(|channel| palette[1..].iter().map(|color| color[channel].into()).collect());
-        Self { palette, channels, level: fearless_simd::Level::new(), cells: vec![[0; 2]; 1 << (3 * (8 - CELL_BITS))] }
-    }
-
-    fn nearest(&self, color: IVec3) -> u8 {
-        let ([red, green, blue], [reds, greens, blues]) = (color.to_array(), &self.channels);
-        let keys = (1..).zip(reds).zip(greens).zip(blues).map(|(((index, r), g), b)| {
-            (3 * (r - red).pow(2) + 4 * (g - green).pow(2) + 2 * (b - blue).pow(2)) << 8 | index
-        });
-        fearless_simd::dispatch!(self.level, _simd => keys.fold(i32::MAX, i32::min)) as u8
-    }
-
-    fn mix(&mut self, color: Rgb) -> Mix {
-        let cell = color.iter().fold(0, |cell, channel| cell << (8 - CELL_BITS) | usize::from(channel >> CELL_BITS));
-        let (color, entry) = (vector(color), |index: u8| vector(self.palette[usize::from(index)]));
-        if self.cells[cell] == [0; 2] {
-            let first = self.nearest(color);
-            self.cells[cell] = [first, self.nearest(color + 2 * (color - entry(first)))];
+        let (mut offsets, mut slopes) = ([i32::MAX; 256], [[0; 256]; 3]);
+        for (index, entry) in palette.iter().copied().map(vector).enumerate().skip(1) {
+            offsets[index] = CHANNEL_WEIGHTS.dot(entry * entry) << 8 | index as i32;
+            (0..3).for_each(|channel| slopes[channel][index] = (-2 * CHANNEL_WEIGHTS * entry)[channel] << 8);
         }
-        let entries @ [first, second] = self.cells[cell];
-        let (miss, step) = (color - entry(first), entry(second) - entry(first));
-        Mix { entries, share: (16 * miss.dot(step) / step.length_squared().max(1)).clamp(0, 16) as u8 }
+        Self { palette, offsets, slopes }
+    }
+
+    #[inline(always)]
+    fn nearest(&self, color: IVec3) -> u8 {
+        let [reds, greens, blues] = &self.slopes;
+        let key = |at: usize| self.offsets[at] + reds[at] * color.x + greens[at] * color.y + blues[at] * color.z;
+        (0..256).map(key).fold(i32::MAX, i32::min) as u8
+    }
+
+    #[inline(always)]
+    fn mix(&self, color: Rgb) -> Mix {
+        let (color, entry) = (vector(color), |index: u8| vector(self.palette[usize::from(index)]));
+        let first = self.nearest(color);
+        let miss = color - entry(first);
+        let second = self.nearest(color + 2 * miss);
+        let step = entry(second) - entry(first);
+        Mix { entries: [first, second], share: (16 * miss.dot(step) / step.length_squared().max(1)).clamp(0, 16) as u8 }
     }
 }

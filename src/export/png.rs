@@ -71,10 +71,10 @@ pub fn save_sequence(names: &Numbering, Frames { size, timeline, images }: Frame
     let save = |(frame, image): (usize, Image)| {
         let file = start(frame)?;
         write_still(&file, size, Deflated::new(rows(&image)))?;
-        Ok(file)
+        file.commit()
     };
     let jobs = images.enumerate().map(|(frame, image)| Ok((frame, image?)));
-    encode_in_order(size, jobs, save, |file: Result<AtomicFile>| file?.commit())
+    encode_in_order(size, jobs, save, |outcome| outcome)
 }
 
 pub fn save_animated(path: &Path, Frames { size, timeline, images }: Frames) -> Result<()> {

@@ -12,7 +12,7 @@ use vecmorph::{Error, Result, app, limits};
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU.
 ///
-/// SHAPE is a .toml, .svg or classic file, or the name of a built-in shape. With no command,
+/// SHAPE is a .toml, .svg, .svgz or classic file, or the name of a built-in shape. With no command,
 /// vecmorph opens the viewer.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -95,7 +95,7 @@ pub struct Render {
     /// The region to frame, in the shape's units
     #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true)]
     pub view: Option<Rect>,
-    /// A CSS colour [default: transparent]
+    /// A CSS colour [default: transparent; in an .mp4, one that the shape shows against]
     #[arg(long, value_name = "COLOR")]
     pub background: Option<Color>,
     /// Fill the picture with this many instances
