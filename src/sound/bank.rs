@@ -23,7 +23,7 @@ struct Interpolator {
 }
 
 impl Interpolator {
-    #[inline]
+    #[inline(always)]
     fn blend(&mut self, sound: &Sound, places: Places, out: &mut Channel) {
         for (index, (member, (segment, joined, blend))) in sound.members().iter().zip(&mut self.members).enumerate() {
             let points = places.points[index];
@@ -72,6 +72,7 @@ impl Bank {
     }
 
     /// Moves on to a span whose first and last frames are at `places`.
+    #[inline(always)]
     pub fn advance(&mut self, sound: &Sound, places: [Places; 2]) {
         let [before, first, last] = &mut self.channels;
         std::mem::swap(before, last);

@@ -48,13 +48,16 @@ pub struct Segment {
     products: [f64; 3],
 }
 
-/// `e` to the power of `x`, to ten digits or better for any two ratios in range. Unlike `f64::exp`
+/// `e` to the power of `x`, to ten digits for ratios up to 10 octaves apart. Unlike `f64::exp`
 /// it has no branch or call, so a loop over it is vectorised.
 #[inline(always)]
 fn exp(x: f64) -> f64 {
-    let small = x / 256.0;
-    let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0].iter().fold(1.0 / 5040.0, |sum, by| sum * small + 1.0 / by);
-    (0..8).fold(series, |power, _| power * power)
+    // Taylor's series for a small root of it, grouped so that few steps wait for each other.
+    let x = x / 64.0;
+    let (square, fourth) = (x * x, (x * x) * (x * x));
+    let low = (1.0 + x) + square * (1.0 / 2.0 + x * (1.0 / 6.0));
+    let high = (1.0 / 24.0 + x * (1.0 / 120.0)) + square * (1.0 / 720.0 + x * (1.0 / 5040.0));
+    (0..6).fold(low + fourth * high, |power, _| power * power)
 }
 
 fn interval(from: f64, to: f64) -> Option<f64> {
@@ -132,25 +135,27 @@ impl Segment {
     }
 
     /// Writes the blend that has `weight` of the second channel.
-    #[inline]
+    #[inline(always)]
     pub fn blend(&self, weight: f64, out: &mut Channel) {
         let ([from_hz, to_hz], [from_loudness, to_loudness]) = (self.frequency_hz, self.loudness);
         out.frequency_hz = [0, 1].map(|end| match self.intervals[end] {
-            Some(interval) => from_hz[end] * exp(interval * weight),
+            Some(interval) => from_hz[end] * (interval * weight).exp(),
             None => mix(from_hz[end], to_hz[end], weight),
         });
         out.loudness = [0, 1].map(|end| mix(from_loudness[end], to_loudness[end], weight));
-        out.components.clear();
+        out.components.resize(self.partners.len(), Component::default());
+        let components = out.components.iter_mut().zip(&self.partners);
         if self.blending == Blending::Classic {
-            return out.components.extend(self.partners.iter().map(|&Partners { ratio, interval, amplitudes }| {
-                Component { ratio: ratio + interval * weight, amplitude: mix(amplitudes[0], amplitudes[1], weight) }
-            }));
+            for (out, &Partners { ratio, interval, amplitudes: [from, to] }) in components {
+                *out = Component { ratio: ratio + interval * weight, amplitude: mix(from, to, weight) };
+            }
+            return;
         }
-        out.components.extend(self.partners.iter().map(|&Partners { ratio, interval, amplitudes: [from, to] }| {
+        for (out, &Partners { ratio, interval, amplitudes: [from, to] }) in components {
             // A sign is only a phase, so opposite signs must not cancel.
             let amplitude = mix(from.abs(), to.abs(), weight).copysign(mix(from, to, weight));
-            Component { ratio: ratio * exp(interval * weight), amplitude }
-        }));
+            *out = Component { ratio: ratio * exp(interval * weight), amplitude };
+        }
         let [first, both, second] = self.products;
         let power = mix(mix(first, both, weight), mix(both, second, weight), weight);
         out.loudness = out.loudness.map(|level| if power > 0.0 { level / power.sqrt() } else { 0.0 });

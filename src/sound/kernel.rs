@@ -139,7 +139,7 @@ fn render_with<S: Simd, const MOVING: bool>(
     let zeros = [f32x16::splat(simd, 0.0); GROUPS];
     // A component's phase is its ratio times `steady`, plus its change of ratio times `shifted`.
     let steady = Cycles::new(span.step, &grid);
-    let shifted_step = if MOVING { span.step * shift } else { span.step };
+    let shifted_step = if MOVING { span.step.times::<3>(shift) } else { span.step };
     let (shifted, shifts) = match MOVING {
         true => (Cycles::new(shifted_step, &grid), grid.sample::<3>(&shift)),
         false => (Cycles { ends: [0.0; 2], slope: 0.0, bend: zeros }, zeros),

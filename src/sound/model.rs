@@ -125,13 +125,11 @@ impl Sound {
         self.tones().flatten().map(|channel| channel.components.len()).max().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn locate(&self, parameters: [f64; 2]) -> Places {
-        let mut places = Places::default();
-        for (member, parameter) in parameters.into_iter().enumerate().take(self.members.len()) {
-            let Place { index, weight } = self.members[member].points.locate(parameter);
-            (places.points[member], places.weights[member]) = ([index, index + usize::from(weight > 0.0)], weight);
-        }
-        places
+        let close = self.members[0].points.locate(parameters[0]);
+        let far = self.members.get(1).map_or(Place { index: 0, weight: 0.0 }, |far| far.points.locate(parameters[1]));
+        let points = |Place { index, weight }| [index, index + usize::from(weight > 0.0)];
+        Places { points: [points(close), points(far)], weights: [close.weight, far.weight] }
     }
 }

@@ -27,6 +27,18 @@ impl Polynomial {
         Self::through([first, 0.5 * (first + last), last], reach)
     }
 
+    /// The product with one that has only its first `THEIRS` terms.
+    #[inline(always)]
+    pub fn times<const THEIRS: usize>(self, other: Self) -> Self {
+        let mut product = [0.0; TERMS];
+        for theirs in 0..THEIRS {
+            for own in 0..TERMS - theirs {
+                product[own + theirs] += self.0[own] * other.0[theirs];
+            }
+        }
+        Self(product)
+    }
+
     #[inline(always)]
     pub fn at(&self, x: f64) -> f64 {
         self.0.iter().rfold(0.0, |sum, term| sum * x + term)
@@ -56,20 +68,6 @@ impl Add for Polynomial {
     }
 }
 
-impl Mul for Polynomial {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        let mut product = [0.0; TERMS];
-        for own in 0..TERMS {
-            for theirs in 0..TERMS - own {
-                product[own + theirs] += self.0[own] * other.0[theirs];
-            }
-        }
-        Self(product)
-    }
-}
-
 impl Mul<f64> for Polynomial {
     type Output = Self;
     #[inline(always)]
@@ -84,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_running_total_adds_up_each_frame() {
-        let cubic = Polynomial::through([3.0, -1.0, 2.0], 40.0) * Polynomial::line([0.5, 7.0], 40.0);
+        let cubic = Polynomial::through([3.0, -1.0, 2.0], 40.0).times::<2>(Polynomial::line([0.5, 7.0], 40.0));
         let total: f64 = (-39..=40).map(|frame| cubic.at(frame.into())).sum();
         assert!((cubic.summed().at(40.0) - cubic.summed().at(-40.0) - total).abs() < 1e-9);
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 use std::sync::atomic::Ordering::Relaxed;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use super::bank::{Bank, When};
 use super::blend::Blending;
@@ -152,6 +152,7 @@ impl Synth {
         0..2 - usize::from(self.is_mono)
     }
 
+    #[inline(always)]
     fn places_after(&self, seconds: f64) -> Places {
         self.cue.sound.locate(self.parameters.map(|ramp| ramp.after(seconds)))
     }
@@ -164,9 +165,9 @@ impl Synth {
             let to_hold = hold.map_or(f64::MAX, |hold| ((hold - self.position) * clock.rate).floor());
             let pace = if to_hold < 1.0 { 0.0 } else { 1.0 };
             let course = if pace == 0.0 { f64::MAX } else { to_hold.min(self.frames_left(clock).round()) };
-            let frames = self.smooth_frames(clock, course.min((BLOCK - start) as f64) as usize);
+            let (frames, places) = self.smooth_frames(clock, course.min((BLOCK - start) as f64) as usize);
 
-            let halfway = self.advance_blend(clock, frames, bus, start);
+            let halfway = self.advance_blend(clock, frames, places, bus, start);
             for side in self.sides() {
                 let mut phases = std::mem::take(&mut self.banks[side].phases);
                 let span = self.span(clock, side, frames, pace, [When::First, When::Last], halfway);
@@ -181,39 +182,46 @@ impl Synth {
         }
     }
 
-    /// How many of the next `most` frames pass before the parameter stops or meets an anchor.
-    fn smooth_frames(&self, clock: Clock, mut most: usize) -> usize {
-        let points = |frame: usize| self.places_after(frame as f64 / clock.rate).points;
-        for ramp in self.parameters.iter().filter(|ramp| ramp.seconds_left > 0.0) {
-            most = most.min((ramp.seconds_left * clock.rate).ceil() as usize);
-            let (first, mut least) = (points(0), 1);
-            let mut tried = most;
-            while least < most {
-                if first == points(tried - 1) {
-                    least = tried
-                } else {
-                    most = tried - 1
-                }
-                tried = (least + most).div_ceil(2);
+    /// How many of the next `most` frames pass before the parameter stops or meets an anchor, and
+    /// where it is at the first and the last of them.
+    fn smooth_frames(&self, clock: Clock, most: usize) -> (usize, [Places; 2]) {
+        let moving = self.parameters.iter().filter(|ramp| ramp.seconds_left > 0.0);
+        let first = self.places_after(0.0);
+        let Some(seconds) = moving.map(|ramp| ramp.seconds_left).reduce(f64::min) else {
+            return (most.max(1), [first; 2]);
+        };
+        let mut most = most.min((seconds * clock.rate).ceil() as usize);
+        let (mut least, mut last, mut tried) = (1, first, most);
+        while least < most {
+            match self.places_after((tried - 1) as f64 / clock.rate) {
+                places if places.points == first.points => (least, last) = (tried, places),
+                _ => most = tried - 1,
             }
+            tried = (least + most).div_ceil(2);
         }
-        most.max(1)
+        (least, [first, last])
     }
 
     /// Blends the sound for the next `frames` frames. If the blend moves meanwhile, gives the share
     /// of its way that it has gone at the middle frame: an easing bends its path, and a parabola
     /// follows that closely over so few frames.
-    fn advance_blend(&mut self, clock: Clock, frames: usize, bus: &mut Bus, start: usize) -> Option<f64> {
+    fn advance_blend(
+        &mut self,
+        clock: Clock,
+        frames: usize,
+        places: [Places; 2],
+        bus: &mut Bus,
+        start: usize,
+    ) -> Option<f64> {
         let seconds = (frames - 1) as f64 / clock.rate;
-        let places @ [first, last] = [0.0, seconds].map(|seconds| self.places_after(seconds));
-        let [earlier, before] = std::mem::replace(&mut self.places, places);
+        let ([earlier, before], [first, last]) = (std::mem::replace(&mut self.places, places), places);
         if [earlier, before, last] == [first; 3] {
             return None;
         }
         let is_smooth = before.points == first.points
             && (0..2).all(|member| (before.weights[member] - first.weights[member]).abs() < CLICK);
         for side in self.sides() {
-            self.banks[side].advance(&self.cue.sound, places);
+            dispatch!(clock.level, _ => self.banks[side].advance(&self.cue.sound, places));
             if !is_smooth {
                 self.bridge(clock, side, bus, start);
             }
@@ -247,16 +255,18 @@ impl Synth {
             let share = (self.position + pace * seconds) / self.cue.duration;
             if self.cue.reversed { 1.0 - share } else { share }
         });
-        let glide =
-            |[start, end]: [[f64; 2]; 2]| blended(start) + blended([end[0] - start[0], end[1] - start[1]]) * progress;
+        let glide = |[start, end]: [[f64; 2]; 2]| {
+            blended(start) + blended([end[0] - start[0], end[1] - start[1]]).times::<2>(progress)
+        };
 
         // With a note to play, frequencies are in units of the sound's own.
         let per_unit = ends.map(|when| self.cue.note_hz.map_or(1.0, |_| self.own_hz(when).max(1e-3).recip()));
-        let frequency = [0, 1].map(|end| {
-            let [first, last] = [0, 1].map(|at| channels[at].frequency_hz[end] * per_unit[at]);
+        let frequency = |end: usize| {
+            let [first, last] =
+                [channels[0].frequency_hz[end] * per_unit[0], channels[1].frequency_hz[end] * per_unit[1]];
             let sag = halfway.map_or(0.0, |_| kernel::mean_pitch([first, last], self.blending) - 0.5 * (first + last));
             [first + sag, last + sag]
-        });
+        };
         let tuning = line(&|seconds| {
             self.pitch.after(seconds) * self.cue.note_hz.map_or(1.0, |_| self.note_hz.after(seconds)) / clock.rate
         });
@@ -274,7 +284,7 @@ impl Synth {
             ends: channels.map(|channel| &channel.components[..]),
             blending: self.blending,
             shift: halfway.map(|_| blended([-0.5, 0.5])),
-            step: glide(frequency) * tuning,
+            step: glide([frequency(0), frequency(1)]).times::<2>(tuning),
             loudness: glide([0, 1].map(|end| channels.map(|channel| channel.loudness[end]))),
             fades: [
                 line(&|seconds| (self.age + seconds) / fade),
