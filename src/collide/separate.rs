@@ -48,7 +48,7 @@ impl Separator {
         let a_try = outlines[0].points.len() + outlines[1].points.len();
         let (mut searched, mut reach) = (0.0, (FIRST_REACH * sizes[0].min(sizes[1])).max(4.0 * margin));
         let mut budget = BUDGET;
-        while searched <= sizes[0] + sizes[1] + margin
+        while searched < sizes[0] + sizes[1] + margin
             && self.list_segments(outlines, bounds, reach, margin, &mut budget).is_some()
         {
             self.list_moves(searched..reach);
