@@ -140,8 +140,14 @@ impl<'a> Mixer<'a> {
     #[inline(always)]
     fn nearest(&self, color: IVec3) -> u8 {
         let [reds, greens, blues] = &self.slopes;
-        let key = |at: usize| self.offsets[at] + reds[at] * color.x + greens[at] * color.y + blues[at] * color.z;
-        (0..256).map(key).fold(i32::MAX, i32::min) as u8
+        // A plain loop is sure to be inlined where SIMD is enabled, and overflow checks would keep it scalar.
+        let mut least = i32::MAX;
+        for at in 0..self.offsets.len() {
+            let (red, green) = (reds[at].wrapping_mul(color.x), greens[at].wrapping_mul(color.y));
+            let sum = red.wrapping_add(green).wrapping_add(blues[at].wrapping_mul(color.z));
+            least = least.min(self.offsets[at].wrapping_add(sum));
+        }
+        least as u8
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::keyframes::even_steps;
 use crate::limits;
 use crate::morph::{Morph, Spin};
+use crate::shape::{Copies, Figure, Paint};
 
 /// The parameter of each frame, and how they are played.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,9 +86,7 @@ impl Timeline {
         if (&first.parts, first.copies) != (&last.parts, last.copies) {
             return 1.0;
         }
-        let copies = first.copies;
-        let is_rosette = copies.count.fract() == 0.0 && copies.scale == 1.0 && copies.spread.abs() == 1.0;
-        let periods = turns * if is_rosette { copies.count + 1.0 } else { 1.0 };
+        let periods = turns * symmetry(&first);
         periods.round().max(1.0) / periods
     }
 
@@ -97,6 +96,16 @@ impl Timeline {
             false => Err(Error::Limit("a frame rate must be from 0.01 to 1000".into())),
         }
     }
+}
+
+/// How many times in a turn `figure` is sure to look the same. Where copies of several colours
+/// overlap, it shows which is on top, so only those of one colour count.
+fn symmetry(figure: &Figure) -> f32 {
+    let mut paints = figure.parts.iter().flat_map(|part| [&part.style.fill, &part.style.border]).flatten();
+    let is_plain =
+        paints.next().is_some_and(|first| matches!(first, Paint::Solid(_)) && paints.all(|paint| paint == first));
+    let Copies { count, scale, spread } = figure.copies;
+    if is_plain && count.fract() == 0.0 && scale == 1.0 && spread.abs() == 1.0 { count + 1.0 } else { 1.0 }
 }
 
 pub fn check_frames(frames: usize) -> Result<()> {

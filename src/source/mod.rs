@@ -17,7 +17,7 @@ pub use embedded::Embedded;
 use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::output::note_input;
-pub use crate::output::{AtomicFile, write_back as write_atomically};
+pub use crate::output::write_back as write_atomically;
 
 /// Text to parse, and the file it came from.
 #[derive(Clone, Debug)]
@@ -98,29 +98,9 @@ impl Source {
         Self::read_up_to(path.as_ref(), limits::FILE_BYTES)
     }
 
-    /// As [`read`](Self::read), for text that will be saved again: it refuses a file with bytes
-    /// that the text cannot hold, and names their line.
-    pub fn read_strictly(path: impl AsRef<Path>) -> Result<Self> {
-        match Self::decode(path.as_ref(), limits::FILE_BYTES)? {
-            (source, true) => {
-                let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                Err(source
-                    .fault(offset, "this is not UTF-8, so saving would damage it; convert the file to UTF-8")
-                    .into())
-            }
-            (source, false) => Ok(source),
-        }
-    }
-
     pub(crate) fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self> {
-        Ok(Self::decode(path, most_bytes)?.0)
-    }
-
-    /// The file's text, and whether any of it was malformed.
-    fn decode(path: &Path, most_bytes: u64) -> Result<(Self, bool)> {
         let bytes = decode::read_text_bytes(path, most_bytes, Format::of(path) == Format::Svg)?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        Ok((Self::new(path, text), is_malformed))
+        Ok(Self::new(path, encoding_rs::UTF_8.decode(&bytes).0))
     }
 
     /// A fault on the line that holds the byte at `offset`.

@@ -208,7 +208,13 @@ fn a_looping_spin_ends_where_it_began() {
     let folder = Folder::new();
     folder.write("faster.toml", hand("at = 0\nspin = 0.2") + &hand("at = 1\nspin = 0.4"));
     folder.write("wheel.toml", hand("spin = -0.6\ncopies = 2"));
+    folder.write(
+        "fan.toml",
+        "[[point]]\npath = 'M-9 3H9L0 -10Z'\nfill = 'red'\nborder = 'white'\nborder_width = 4\nspin = 0.3\ncopies = 2",
+    );
     for (arguments, count) in [
+        // Its last copy lies on top, so only a whole turn brings it back.
+        ("fan.toml --fps 10", 67),
         ("faster.toml --frames 8 --bounce", 14),
         ("wheel.toml --frames 20", 20),
         // At its own speed, four thirds of a turn take this many frames.
