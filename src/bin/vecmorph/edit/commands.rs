@@ -4,7 +4,8 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
 use vecmorph::prelude::{Affine2, Result, vec2};
 
 use super::canvas::Tool;
-use super::dialogs::{Dialog, Export};
+use super::dialogs::Dialog;
+use super::export::Choices;
 use super::ops::{self, Starter, figure};
 use super::{Editor, Tab};
 
@@ -107,8 +108,7 @@ impl Editor {
             (Command::Import, _) => self.dialog = Some(Dialog::Import(String::new())),
             (Command::Export, _) => {
                 let path = beside(if self.tab == Tab::Sound { "wav" } else { "gif" });
-                self.dialog =
-                    Some(Dialog::Export(Export { path, frames: 60, side: 512, bounces: true, is_animated: false }));
+                self.dialog = Some(Dialog::Export(Choices::new(path)));
             }
             (Command::Quit, _) => context.send_viewport_cmd(egui::ViewportCommand::Close),
             (Command::Undo, _) if !canvas.knots.is_empty() => _ = canvas.knots.pop(),
@@ -168,6 +168,9 @@ impl Editor {
             }
             ui.selectable_value(&mut self.tab, Tab::Sound, "Sound");
             ui.separator();
+            if let Some(job) = &self.export {
+                job.show(ui);
+            }
             match self.failure.as_ref().or(self.disk_failure.as_ref()) {
                 Some(failure) => ui.colored_label(ui.visuals().error_fg_color, failure),
                 None => ui.label(&self.status),

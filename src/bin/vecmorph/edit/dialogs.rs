@@ -1,17 +1,13 @@
 //! The questions that the editor asks, and what their answers do.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
 
 use eframe::egui::{self, Ui};
-use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
-use vecmorph::source::extension;
 
 use super::Editor;
 use super::commands::COMMANDS;
-use super::widgets::number;
+use super::export::{Choices, Job};
 
 pub enum Dialog {
     Rescue,
@@ -27,16 +23,10 @@ pub enum Dialog {
         closes: bool,
     },
     Import(String),
-    Export(Export),
+    Export(Choices),
+    /// Closing waits for an export.
+    Finishing,
     Shortcuts,
-}
-
-pub struct Export {
-    pub path: String,
-    pub frames: usize,
-    pub side: u32,
-    pub bounces: bool,
-    pub is_animated: bool,
 }
 
 /// A field for a file's name. True if Enter or its button was pressed.
@@ -55,15 +45,15 @@ impl Editor {
     pub(super) fn show_dialog(&mut self, context: &egui::Context) {
         let Some(mut dialog) = self.dialog.take() else { return };
         let is_optional = !matches!(dialog, Dialog::Rescue | Dialog::Conflict { saves: false, .. });
+        let way_out = match dialog {
+            Dialog::Shortcuts => "Close",
+            Dialog::Finishing => "Keep editing",
+            _ => "Cancel",
+        };
         let response = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
             let outcome = self.ask(ui, &mut dialog);
             self.failure.iter().for_each(|failure| _ = ui.colored_label(ui.visuals().error_fg_color, failure));
-            if is_optional && ui.button(if matches!(dialog, Dialog::Shortcuts) { "Close" } else { "Cancel" }).clicked()
-            {
-                Some(Ok(()))
-            } else {
-                outcome
-            }
+            if is_optional && ui.button(way_out).clicked() { Some(Ok(())) } else { outcome }
         });
         let is_dismissed = is_optional && response.should_close();
         match response.inner {
@@ -134,16 +124,19 @@ impl Editor {
                 ui.label("An SVG file, to add as a control point");
                 ask_path(ui, path, "Import", false).then(|| self.import(Path::new(path)))?
             }
-            Dialog::Export(export) => {
-                ui.label("Export as .png, .svg, .gif, .apng, .mp4, .webm or .wav");
-                number(ui, "Size, px", &mut export.side, 1..=vecmorph::limits::SIDE_PX, 4.0);
-                number(ui, "Frames", &mut export.frames, 1..=vecmorph::limits::FRAMES, 0.5);
-                ui.checkbox(&mut export.bounces, "Back and forth");
-                ui.checkbox(
-                    &mut export.is_animated,
-                    "Animate an .svg, or make a .png a sheet (or numbered, with %04d in its name)",
-                );
-                ask_path(ui, &mut export.path, "Export", true).then(|| self.export(export, ui.ctx()))?
+            Dialog::Export(choices) => {
+                choices.show(ui);
+                ask_path(ui, &mut choices.path, "Export", true).then(|| self.start_export(choices, ui.ctx()))?
+            }
+            Dialog::Finishing => {
+                if let Some(job) = &self.export {
+                    ui.label("The editor will close when this is done.");
+                    ui.horizontal(|ui| job.show(ui));
+                    return None;
+                }
+                // A failure must be seen first.
+                self.failure.is_none().then(|| ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close))?;
+                Ok(())
             }
             Dialog::Shortcuts => {
                 egui::Grid::new("shortcuts").striped(true).spacing([18.0, 5.0]).show(ui, |ui| {
@@ -166,58 +159,13 @@ impl Editor {
         })
     }
 
-    /// Runs `render` or `sound` on a copy, in a process of its own, so that editing goes on.
-    fn export(&mut self, export: &Export, context: &egui::Context) -> Result<()> {
-        let (output, at) = (PathBuf::from(&export.path), format!("--at={}", self.strip.at));
-        let kind = extension(&output);
-        let folder = tempfile::tempdir().map_err(|cause| Diagnostic::new(&output, cause))?;
-        let sound = self.heard().and_then(|sound| sound.to_toml());
-        let mut arguments = vec![];
-        let text = match &self.project.shape {
-            Some(shape) if kind != "wav" => {
-                let is_still = ["png", "svg"].contains(&&*kind) && !export.is_animated;
-                arguments = vec![
-                    "render".into(),
-                    format!("--size={}", export.side),
-                    if is_still { at } else { format!("--frames={}", export.frames) },
-                ];
-                arguments.extend((export.bounces && !is_still).then(|| "--bounce".into()));
-                arguments.extend(
-                    (kind == "png" && !is_still && !vecmorph::export::is_numbered(&output)).then(|| "--sheet".into()),
-                );
-                let link = sound.is_some().then(|| vecmorph::source::Reference::File(folder.path().join("sound.toml")));
-                Shape { sound: link, ..shape.clone() }.to_toml(folder.path())
-            }
-            _ => {
-                arguments.extend(["sound".into(), at]);
-                sound.clone().ok_or_else(|| Diagnostic::new(&output, "there is no sound to export"))?
-            }
-        };
-        for (name, text) in [("sound.toml", sound.unwrap_or_default()), ("export.toml", text)] {
-            std::fs::write(folder.path().join(name), text).map_err(|cause| Diagnostic::new(&output, cause))?;
+    fn start_export(&mut self, choices: &Choices, context: &egui::Context) -> Result<()> {
+        if let Some(job) = &self.export {
+            return Err(vecmorph::Error::Refused(format!("{} is still being exported", job.path.display())));
         }
-        vecmorph::output::check(&output)?;
-        let mut command = Command::new(std::env::current_exe().map_err(|cause| Diagnostic::new(&output, cause))?);
-        command
-            .args(arguments)
-            .arg(folder.path().join("export.toml"))
-            .arg(format!("--output={}", export.path))
-            .stdin(Stdio::null());
-        let ((sender, receiver), context) = (mpsc::channel(), context.clone());
-        (self.status, self.export) = (format!("Exporting {}…", export.path), Some(receiver));
-        std::thread::spawn(move || {
-            let outcome =
-                command.output().map_err(|cause| cause.to_string()).and_then(|done| match done.status.success() {
-                    true => Ok(format!("Exported {}", output.display())),
-                    false => Err(String::from_utf8_lossy(&done.stderr)
-                        .lines()
-                        .find(|line| !line.starts_with("frame "))
-                        .unwrap_or("the export failed")
-                        .into()),
-                });
-            drop(folder);
-            sender.send(outcome).map(|()| context.request_repaint())
-        });
+        let sound = self.heard();
+        self.export = Some(Job::start(choices, self.project.shape.as_ref(), sound, self.strip.at, context)?);
+        self.status.clear();
         Ok(())
     }
 }

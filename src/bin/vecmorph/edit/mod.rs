@@ -4,6 +4,7 @@ mod canvas;
 mod commands;
 mod dialogs;
 mod ear;
+mod export;
 mod file;
 mod inspector;
 mod ops;
@@ -20,7 +21,6 @@ mod widgets;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Receiver;
 use std::sync::{Arc, OnceLock};
 
 use canvas::Canvas;
@@ -28,6 +28,7 @@ use dialogs::Dialog;
 use ear::Ear;
 use eframe::egui::{self, Ui};
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
+use export::Job;
 use file::links::Links;
 use ops::PointEdit;
 use partners::Origins;
@@ -108,7 +109,7 @@ struct Editor {
     /// Why the files, as they are on disk now, do not load.
     disk_failure: Option<String>,
     drawing_failure: Arc<OnceLock<String>>,
-    export: Option<Receiver<Result<String, String>>>,
+    export: Option<Job>,
     title: String,
     may_close: bool,
     watcher: Watcher,
@@ -308,11 +309,15 @@ impl Editor {
             let outcome = self.import(file.path());
             self.report(outcome);
         }
-        match self.export.as_ref().and_then(|export| export.try_recv().ok()) {
-            Some(Ok(done)) => self.status = done,
-            Some(Err(failure)) => self.failure = Some(failure),
-            None => self.failure = self.failure.take().or(self.drawing_failure.get().cloned()),
+        if let Some((outcome, job)) = self.export.as_ref().and_then(|job| Some((job.outcome()?, job))) {
+            match outcome {
+                Ok(()) => self.status = format!("Exported {}", job.path.display()),
+                Err(Error::Interrupted) => self.status = "The export was cancelled".into(),
+                Err(error) => self.failure = Some(error.to_string()),
+            }
+            self.export = None;
         }
+        self.failure = self.failure.take().or(self.drawing_failure.get().cloned());
         self.drawing_failure = Arc::default();
     }
 
@@ -332,9 +337,9 @@ impl Editor {
         }
         if self.may_close {
             context.send_viewport_cmd(egui::ViewportCommand::Close);
-        } else if is_unsaved && context.input(|input| input.viewport().close_requested()) {
+        } else if (is_unsaved || self.export.is_some()) && context.input(|input| input.viewport().close_requested()) {
             context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            self.dialog = Some(Dialog::Closing);
+            self.dialog = Some(if self.export.is_some() { Dialog::Finishing } else { Dialog::Closing });
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Parts without an `id` are partnered by their order or their looks, and an edit can upset either.
 //! Partners that it would separate are given one id, in every control point that they run through.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeSet, HashMap};
 
 use vecmorph::geom::Contour;
@@ -106,29 +107,28 @@ pub fn of(shape: &Shape, point: usize, part: usize) -> Vec<(usize, usize)> {
 /// false if some partners could not be kept.
 pub fn keep(old: &Shape, new: &mut Shape, origins: &Origins, drawn: impl Fn(usize) -> usize) -> bool {
     let places: Vec<HashMap<_, _>> = origins.iter().map(|parts| parts.iter().copied().zip(0..).collect()).collect();
-    let wanted = |first: usize| -> BTreeSet<Pair> {
+    // Pairing by looks takes time, so no segment is asked before it has to be.
+    let known: Vec<_> = segments(old).map(|_| OnceCell::new()).collect();
+    let wanted = |first: usize| -> &BTreeSet<Pair> {
         let moved = |(a, b)| Some((*places[first].get(&a)?, *places[first + 1].get(&b)?));
-        pairs(old, first).into_iter().filter_map(moved).collect()
+        known[first].get_or_init(|| pairs(old, first).into_iter().filter_map(moved).collect())
     };
+    let couples = LazyCell::new(|| Vec::from_iter(segments(old).map(wanted).map(Couples::among)));
     let (old_points, new_points) = (old.points.points(), new.points.points());
-    let is_edited = |first: &usize| old_points[*first..first + 2] != new_points[*first..first + 2];
-    if segments(old).filter(is_edited).all(|first| wanted(first) == pairs(new, first)) {
-        return true;
-    }
     // An edit of a linked drawing writes it out, and then its parts can be named like any others.
     let is_linked =
         |point: usize| new_points[point].value.parts.starts_with(&old_points[point].value.parts[..drawn(point)]);
     let linked: Vec<_> = (0..origins.len()).map(|point| if is_linked(point) { drawn(point) } else { 0 }).collect();
-    let wanted: Vec<_> = segments(old).map(wanted).collect();
-    let couples: Vec<_> = wanted.iter().map(Couples::among).collect();
     // Ids change how the remaining parts are partnered, so look again after each round of them.
     loop {
         let (mut separated, mut strays, mut is_kept) = (Vec::new(), Vec::new(), true);
-        for first in segments(old) {
+        for first in
+            segments(old).filter(|&first| old_points[first..first + 2] != new.points.points()[first..first + 2])
+        {
             let (found, figures) = (pairs(new, first), [0, 1].map(|side| &new.points.points()[first + side].value));
             let can_be_named =
                 |side: usize, part: usize| part >= linked[first + side] || figures[side].parts[part].id.is_some();
-            for &(a, b) in wanted[first].difference(&found).filter(|(a, _)| couples[first].forward.contains_key(a)) {
+            for &(a, b) in wanted(first).difference(&found).filter(|(a, _)| couples[first].forward.contains_key(a)) {
                 is_kept = false;
                 separated.extend((can_be_named(0, a) && can_be_named(1, b)).then_some((first, a)));
             }
@@ -136,7 +136,7 @@ pub fn keep(old: &Shape, new: &mut Shape, origins: &Origins, drawn: impl Fn(usiz
             let are_old = |(a, b): &&Pair| *a < origins[first].len() && *b < origins[first + 1].len();
             if !figures.into_iter().any(goes_by_looks) {
                 strays.extend(
-                    found.difference(&wanted[first]).filter(are_old).flat_map(|(a, b)| [(first, *a), (first + 1, *b)]),
+                    found.difference(wanted(first)).filter(are_old).flat_map(|(a, b)| [(first, *a), (first + 1, *b)]),
                 );
             }
         }

@@ -8,6 +8,8 @@ use vecmorph::shape::{Figure, PartKind};
 
 use super::{CIRCLE, Desk, nudge};
 use crate::edit::Editor;
+use crate::edit::dialogs::Dialog;
+use crate::edit::export::Choices;
 use crate::edit::picture::Palette;
 
 struct Session(Harness<'static, Editor>, Desk);
@@ -233,4 +235,43 @@ fn the_backdrop_and_the_marks_on_it_suit_the_shape() {
         let is_pale_color = |color: Color| color.to_array()[1] > 0.5;
         assert_eq!([backdrop, Palette::on(backdrop).plain].map(is_pale_color), [is_pale, !is_pale]);
     }
+}
+
+#[test]
+fn an_export_runs_beside_the_editor_can_be_cancelled_and_replaces_no_file_that_was_read() {
+    let desk = Desk::with("sound = 'bell'\n[[point]]\nat = 0\nsvg = 'a.svg'\n[[point]]\nat = 1\npath = 'M0 0h5v5'");
+    desk.write("a.svg", CIRCLE);
+    std::fs::hard_link(desk.path("art.toml"), desk.path("art.png")).unwrap();
+    let mut session = Session::at(desk);
+    let start = |session: &mut Session, name: &str, frames: usize| {
+        let mut choices = Choices::new(session.1.path(name).display().to_string());
+        (choices.frames, choices.side_px) = (frames, 32);
+        let replaces = session.1.path(name).exists();
+        session.0.state_mut().dialog = Some(Dialog::Export(choices));
+        session.0.run_steps(3);
+        session.click(if replaces { "Replace the file that is there" } else { "Export" });
+    };
+    let finish = |session: &mut Session, cancels: bool| {
+        while session.0.state().export.is_some() {
+            session.0.query_by_label("Cancel export").filter(|_| cancels).inspect(|button| button.click());
+            session.0.step();
+        }
+        session.0.state().status.clone()
+    };
+    for name in ["a.svg", "art.png"] {
+        start(&mut session, name, 1);
+        assert!(session.0.state().failure.as_ref().unwrap().contains("input"), "{name}");
+    }
+    for name in ["b.svg", "a.wav"] {
+        start(&mut session, name, 1);
+        assert!(finish(&mut session, false).starts_with("Exported") && session.1.path(name).exists(), "{name}");
+    }
+    let files = |session: &Session| std::fs::read_dir(session.1.path("")).unwrap().count();
+    let before = files(&session);
+    start(&mut session, "long.gif", vecmorph::limits::FRAMES / 2);
+    assert!(
+        finish(&mut session, true).contains("cancelled")
+            && files(&session) == before
+            && session.1.read("a.svg") == CIRCLE
+    );
 }
