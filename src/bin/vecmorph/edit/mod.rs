@@ -81,8 +81,10 @@ pub fn run(args: &args::Edit) -> Result<()> {
 fn graphics() -> WgpuConfiguration {
     let device =
         |adapter: &wgpu::Adapter| wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-    let setup =
+    let mut setup =
         WgpuSetupCreateNew { device_descriptor: Arc::new(device), ..WgpuSetupCreateNew::without_display_handle() };
+    // wgpu's checks of indirect draws need shaders that OpenGL 4.1 cannot compile.
+    setup.instance_descriptor.flags = wgpu::InstanceFlags::empty().with_env();
     WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() }
 }
 

@@ -7,6 +7,7 @@ use vecmorph::geom::{Contour, Vertex};
 use vecmorph::keyframes::{ControlPoint, Keyframes, Real};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Paint, Part, PartKind, Style};
+use vecmorph::sound::Tone;
 
 use super::file::links::Links;
 use super::partners::{self, Origins};
@@ -317,6 +318,11 @@ pub fn edit_points<T: Clone, N: Real>(space: &mut Keyframes<T, N>, edit: PointEd
     if let Some(changed) = Keyframes::new(points).filter(|changed| changed.points().len() == count) {
         *space = changed;
     }
+}
+
+/// A sound of other points that still blends by the rule of `sound`.
+pub fn with_points(sound: &Sound, duration: f64, points: Keyframes<Tone, f64>) -> Sound {
+    Sound::new(duration, points).with_blending(sound.blending())
 }
 
 /// One figure alone, to draw or to query.

@@ -32,7 +32,7 @@ impl Editor {
                 );
                 if let Some(request) = self.strip.show(ui, &anchors, &eases) {
                     apply(&mut points, request, |at| sound.tone(at));
-                    *sound = Sound::new(sound.duration(), points);
+                    *sound = ops::with_points(sound, sound.duration(), points);
                 }
             }
             (_, Some(shape)) => {
@@ -141,7 +141,7 @@ impl Editor {
             Some(tone) => self.tones.edit(ui, tone),
             None => _ = ui.add_enabled_ui(false, |ui| self.tones.edit(ui, &mut sound.tone(self.strip.at))),
         }
-        *sound = Sound::new(duration, points);
+        *sound = ops::with_points(sound, duration, points);
         self.tones.show(ui, sound, self.strip.at);
     }
 }

@@ -91,7 +91,7 @@ fn random_edit(project: &mut Project, random: &mut Rng) {
             3 => ops::edit_points(&mut points, PointEdit::Capture(at), |at| sound.tone(at)),
             _ => ops::edit_points(&mut points, PointEdit::Delete(point), |at| sound.tone(at)),
         }
-        *sound = Sound::new(if random.bool() { sound.duration() } else { 0.5 + at }, points);
+        *sound = ops::with_points(sound, if random.bool() { sound.duration() } else { 0.5 + at }, points);
         return;
     }
     if project.sound.is_none() && random.u8(..30) == 0 {

@@ -20,10 +20,14 @@ impl Session {
     }
 
     fn at(desk: Desk) -> Self {
+        Self::on(desk, "art.toml")
+    }
+
+    fn on(desk: Desk, name: &str) -> Self {
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0).with_accessibility_check(false);
         let mut session = Self(
-            builder.build_ui_state(|ui, editor: &mut Editor| editor.show(ui), Editor::new(desk.open("art.toml"), true)),
+            builder.build_ui_state(|ui, editor: &mut Editor| editor.show(ui), Editor::new(desk.open(name), true)),
             desk,
         );
         session.0.run_steps(3);
@@ -274,4 +278,31 @@ fn an_export_runs_beside_the_editor_can_be_cancelled_and_replaces_no_file_that_w
             && files(&session) == before
             && session.1.read("a.svg") == CIRCLE
     );
+}
+
+#[test]
+fn a_sound_keeps_its_rule_of_blending_through_edits_and_saving() {
+    let points = "duration = 1\n[[point]]\nat = 0\nfrequency = 110\n[[point]]\nat = 1\nfrequency = 1760\n";
+    let classic = "1\n0 1 1 1 110 110 1 1 1 1 1 110 110 1 1\n1 1 1 1 1760 1760 1 1 1 1 1 1760 1760 1 1";
+    for (name, text, middle_hz) in [
+        ("hum.toml", points.to_owned(), 440.0),
+        ("hum.toml", format!("format = 1\n{points}"), 935.0),
+        ("hum.toml", format!("format = 2\nblend = 'classic'\n{points}"), 935.0),
+        ("hum.txt", classic.to_owned(), 935.0),
+    ] {
+        let desk = Desk::with("");
+        desk.write(name, &text);
+        let mut session = Session::on(desk, name);
+        let revision = session.0.state().project.revision;
+        session.0.run_steps(3);
+        assert_eq!(session.0.state().project.revision, revision);
+        session.drag_in("Loudness", [[0.9, 0.7], [0.9, 0.3]]);
+        session.drag_in("Parameter strip", [[0.4, 0.5], [0.5, 0.5]]);
+        session.click("Add point");
+        session.0.state_mut().project.save().unwrap();
+        let saved = Sound::load(session.1.path("hum.toml")).unwrap();
+        let [left, _] = &saved.points().points()[1].value;
+        assert!((left.frequency_hz[0] * left.components[0].ratio - middle_hz).abs() < 1.0, "{text}");
+        assert_eq!(saved.blending() == vecmorph::sound::Blending::Classic, middle_hz == 935.0, "{text}");
+    }
 }
