@@ -1,14 +1,17 @@
 // Draws every shape: blends a baked mesh's corners, then widens borders and anti-aliases edges
 // in pixel space.
 //
-// The constants in capitals come from Rust, and are explained in src/bake/sheet.rs and
-// src/render/layout.rs. Data is in textures, which software and GL drivers read fastest.
+// The constants in capitals come from Rust, and are explained in src/bake/packed.rs and
+// src/render/gpu/layout.rs. Data is in textures, which software and GL drivers read fastest.
 
 // What the frame needs. Software drivers run both sides of every branch, so they get a shader
 // with the rest compiled out.
 override NEEDS: u32;
 // Whether the target turns what it is given from linear to sRGB.
 override ENCODES_SRGB = false;
+
+// A facet's `edge` has how far inside each side it is, and this less the most that it may cover.
+const FACET_MARK = -4.0;
 
 struct Globals {
     // Takes pixels to clip space, less the offset.
@@ -172,8 +175,7 @@ fn turn_of(incoming: vec2f, outgoing: vec2f) -> Turn {
     let b = select(a, outgoing / lengths.y, known.y);
     a = select(b, a, known.x);
     let sine = cross2(a, b);
-    let rise = max(1.0 + dot(a, b), 1e-7);
-    let tangent = sqrt(max(2.0 - rise, 0.0) / rise);
+    let tangent = sqrt(dot(a - b, a - b) / max(dot(a + b, a + b), 1e-9));
     let lean = select(-tangent, tangent, sine < 0.0);
     return Turn(a, b, min(lengths.x, lengths.y), sine, tangent, perp(a) + a * lean);
 }
@@ -185,7 +187,7 @@ struct Offset {
 }
 
 // How much fill there is at a corner, in pixels.
-struct Room {
+struct Clearance {
     half_thickness: f32,
     furthest_inset: f32,
     length: f32,
@@ -197,16 +199,16 @@ struct Room {
 
 // A fill is drawn half a pixel smaller, with a fringe one pixel wide around it. Where it is
 // thinner than a pixel, coverage is capped by its thickness.
-fn fringe_offset(word: u32, role: u32, turn: Turn, room: Room) -> Offset {
-    let inward = select(1.0, -1.0, room.mirrored);
+fn fringe_offset(word: u32, role: u32, turn: Turn, clearance: Clearance) -> Offset {
+    let inward = select(1.0, -1.0, clearance.mirrored);
     let miter = turn.miter * inward;
     let convex = turn.sine * inward >= 0.0;
     // A miter may run along a spike or a crack as far as its edges do, but not into the open.
-    let along_edges = min(0.5, max(min(turn.shorter, room.shorter_edge), 0.5) / max(turn.tangent, 1e-6));
+    let along_edges = min(0.5, max(min(turn.shorter, clearance.shorter_edge), 0.5) / max(turn.tangent, 1e-6));
     let into_open = 0.5 * min(1.0, 3.0 / length(miter));
-    let inset = min(min(room.half_thickness, room.furthest_inset), select(into_open, along_edges, convex));
+    let inset = min(min(clearance.half_thickness, clearance.furthest_inset), select(into_open, along_edges, convex));
     let outset = select(along_edges, into_open, convex);
-    let cap = 2.0 * room.half_thickness * min(room.length, 1.0);
+    let cap = 2.0 * clearance.half_thickness * min(clearance.length, 1.0);
     if role <= ROLE_INNER {
         return Offset(miter * inset, vec4f(0.0, 0.0, select(0.5 + inset, 1.0, role == ROLE_CORE), cap));
     }
@@ -251,8 +253,8 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
     let inside = (turn.sine >= 0.0) == (side > 0.0);
     if inside && role <= ROLE_RIM {
         // A brief join has no vertex on the corner, so a long miter would fade a spike all along it.
-        let room = select(turn.shorter, min(turn.shorter, 4.0 * reach), role == ROLE_BRIEF_JOIN);
-        return Offset(select(across.by, mitered, reach * turn.tangent <= room), across.edge);
+        let clearance = select(turn.shorter, min(turn.shorter, 4.0 * reach), role == ROLE_BRIEF_JOIN);
+        return Offset(select(across.by, mitered, reach * turn.tangent <= clearance), across.edge);
     }
     let join = (style >> STYLE_JOIN_SHIFT) & 3u;
     let round = join == JOIN_ROUND;
@@ -273,8 +275,8 @@ fn border_offset(word: u32, role: u32, turn: Turn, half_width: f32, style: u32) 
     return Offset(perp(along) * local.x + outward * local.y, edge);
 }
 
-fn outline_room(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) -> Room {
-    // Measured at the start, middle and end of the mesh's life.
+fn fill_clearance(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) -> Clearance {
+    // Measured at the start, middle and end of the mesh's interval.
     let detail = mesh_words(corner.address + SLOT_DETAIL);
     let end = unpack_floats(select(detail.x, detail.z, draw.weight > 0.5));
     let measures = mix(unpack_floats(detail.y), end, abs(2.0 * draw.weight - 1.0));
@@ -286,16 +288,7 @@ fn outline_room(corner: Corner, draw: Draw, incoming: vec2f, outgoing: vec2f) ->
     let area = determinant(draw.matrix);
     let across = measures * abs(area) / along;
     let lengths = unpack_floats(detail.w) * along;
-    return Room(across.x, across.y, lengths.x, lengths.y, area < 0.0);
-}
-
-// A mesh may turn over, so its room comes from a triangle as it is now.
-fn mesh_room(corner: Corner, draw: Draw, inradii: f32) -> Room {
-    let a = draw.matrix * blend_vector(corner, SLOT_EXTRA);
-    let b = draw.matrix * blend_vector(corner, SLOT_EXTRA_2);
-    let perimeter = max(length(a) + length(b) + length(a + b), 1e-12);
-    let area = cross2(a, b);
-    return Room(inradii * abs(area) / perimeter, 0.5, inradii * perimeter / 3.0, 1e30, area < 0.0);
+    return Clearance(across.x, across.y, lengths.x, lengths.y, area < 0.0);
 }
 
 // ---- Perspective ----
@@ -307,6 +300,9 @@ struct Seen {
     tangent: mat2x2f,
     depth: f32,
     near: f32,
+    // From the unwarped pixel to the pivot, and how depth grows.
+    to_pivot: vec2f,
+    slope: vec2f,
 }
 
 fn warp(address: u32, pixel: vec2f) -> Seen {
@@ -316,7 +312,56 @@ fn warp(address: u32, pixel: vec2f) -> Seen {
     let depth = select(exact, 1e-6, abs(exact) < 1e-6);
     let away = (pixel - words.xy) / depth;
     let tangent = mat2x2f(vec2f(1.0, 0.0) - away * slope.x, vec2f(0.0, 1.0) - away * slope.y) * (1.0 / depth);
-    return Seen(words.xy + away, tangent, depth, floats(draw_words(address + 1u)).x);
+    return Seen(words.xy + away, tangent, depth, floats(draw_words(address + 1u)).x, words.xy - pixel, slope);
+}
+
+// ---- Triangles of a `triangles` part ----
+
+struct Facet {
+    offset: Offset,
+    color: vec4f,
+}
+
+// `matrix` takes the mesh to unwarped pixels, and `turn` is that of the mesh's boundary at this corner.
+fn facet(word: u32, role: u32, corner: Corner, matrix: mat2x2f, turn: Turn, seen: Seen, tint: Tint) -> Facet {
+    let to_second = matrix * blend_vector(corner, SLOT_EXTRA);
+    let to_third = matrix * blend_vector(corner, SLOT_EXTRA_2);
+    let area = cross2(to_second, to_third);
+    let inward = select(1.0, -1.0, area < 0.0);
+    // Each of these has an entry for each corner, or for the side that faces it.
+    let own = vec3u(role) == vec3u(ROLE_FACET, ROLE_FACET + 1u, ROLE_FACET + 2u);
+    let outer = (vec3u(word) & vec3u(FLAG_RIGHT, FLAG_TINTED, FLAG_LEAVING)) != vec3u(0u);
+    let normals_x = vec3f(to_second.y - to_third.y, to_third.y, -to_second.y) * inward;
+    let normals_y = vec3f(to_third.x - to_second.x, -to_third.x, to_second.x) * inward;
+    let heights = vec3f(own) * abs(area);
+
+    // Only a triangle that has both edges of a spike knows where to fade it.
+    let furthest = select(1.5, 16.0 * turn.shorter + 1.5, all(outer | own));
+    let outset = min(0.5, furthest * inverseSqrt(1.0 + turn.tangent * turn.tangent)) * f32(turn.shorter > 0.0);
+    let by = turn.miter * outset * select(-inward, inward, seen.depth < 0.0);
+
+    let at_pivot = heights + normals_x * seen.to_pivot.x + normals_y * seen.to_pivot.y;
+    let slopes_x = normals_x - at_pivot * seen.slope.x;
+    let slopes_y = normals_y - at_pivot * seen.slope.y;
+    let moved = slopes_x * by.x + slopes_y * by.y;
+    let distances = (heights / seen.depth + moved) * inverseSqrt(slopes_x * slopes_x + slopes_y * slopes_y + 1e-20);
+    var inside = select(vec3f(1.0), distances + 0.5, outer);
+    // The longest side goes first.
+    let lengths = normals_x * normals_x + normals_y * normals_y;
+    let longest = max(lengths.x, max(lengths.y, lengths.z));
+    inside = select(select(inside.zxy, inside.yzx, lengths.y == longest), inside, lengths.x == longest);
+    let most = min(tint.factor * sqrt(abs(determinant(matrix))), 1.0);
+
+    // Colours carry on past the corner, but not far past a sliver's.
+    let weights = vec3f(own) + moved * seen.depth / max(abs(area), sqrt(longest) + 1e-20);
+    var color = tint.color * weights.x;
+    for (var layer = 0u; layer < corner.layers; layer++) {
+        let keys = mesh_words(corner.address + SLOT_COLORS * corner.layers + layer);
+        let shares = select(layer_weights(corner, layer), corner.first, layer == 0u);
+        color += (unpack_color(keys.x) * shares.x + unpack_color(keys.y) * shares.y) * weights.y;
+        color += (unpack_color(keys.z) * shares.x + unpack_color(keys.w) * shares.y) * weights.z;
+    }
+    return Facet(Offset(by, vec4f(inside, FACET_MARK - most)), color);
 }
 
 @vertex
@@ -340,7 +385,8 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     var opacity = select(1.0, -1.0, has(draw.style, STYLE_ADDITIVE));
     var offset = Offset(vec2f(0.0), vec4f(0.0, 0.0, 1.0, 1.0));
     var tint = Tint(vec4f(1.0), 1.0);
-    let tinted = needs(NEED_TINTS) && has(word, FLAG_TINTED);
+    let is_facet = needs(NEED_FACETS) && role >= ROLE_FACET;
+    let tinted = needs(NEED_TINTS) && (has(word, FLAG_TINTED) || is_facet);
     let crossing = needs(NEED_CROSSINGS) && has(word, FLAG_CROSSING);
     if tinted {
         tint = blend_tint(corner);
@@ -356,8 +402,9 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
         let sine = cross2(incoming, outgoing);
         position += incoming * select(0.0, saturate(apart / sine), sine != 0.0);
     }
+    let flat_matrix = draw.matrix;
     let unwarped = draw.matrix * position + draw.translation;
-    var seen = Seen(unwarped, mat2x2f(), 1.0, 1.0);
+    var seen = Seen(unwarped, mat2x2f(), 1.0, 1.0, vec2f(), vec2f());
     let warped = needs(NEED_WARPS) && has(draw.style, STYLE_WARPED);
     if warped {
         seen = warp(chunk.draw - 2u, unwarped);
@@ -365,22 +412,21 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     }
     if role != ROLE_POINT {
         let turn = turn_of(draw.matrix * incoming, draw.matrix * outgoing);
-        if role >= ROLE_MITER {
+        if is_facet {
+            let facet = facet(word, role, corner, flat_matrix, turn, seen, tint);
+            offset = facet.offset;
+            tint.color = facet.color;
+        } else if role >= ROLE_MITER {
             // A border thinner than a pixel is one pixel wide, and that much fainter.
             let half_width = draw.half_width_px * tint.factor;
             opacity *= min(2.0 * draw.half_width_px, 1.0);
             tint.color.a *= min(2.0 * half_width, 1.0) / clamp(2.0 * draw.half_width_px, 1e-9, 1.0);
             offset = border_offset(word, role, turn, max(half_width, 0.5), draw.style);
         } else if needs(NEED_EDGES) {
-            var room: Room;
-            if tinted {
-                room = mesh_room(corner, draw, tint.factor);
-            } else {
-                room = outline_room(corner, draw, incoming, outgoing);
-            }
+            var clearance = fill_clearance(corner, draw, incoming, outgoing);
             // The part of an edge that is seen lies beyond a corner behind the camera, not between two.
-            room.mirrored = room.mirrored != (seen.depth < 0.0);
-            offset = fringe_offset(word, role, turn, room);
+            clearance.mirrored = clearance.mirrored != (seen.depth < 0.0);
+            offset = fringe_offset(word, role, turn, clearance);
             offset.edge.w = select(offset.edge.w, min(offset.edge.w, 1.0), warped);
         }
     }
@@ -410,8 +456,8 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
     let header = draw_words(address + 2u);
     let focus = floats(header).xy;
     let along = dot(ray, focus);
-    let room = 1.0 - dot(focus, focus);
-    let radial = (along + sqrt(along * along + room * dot(ray, ray))) / room;
+    let rest = 1.0 - dot(focus, focus);
+    let radial = (along + sqrt(along * along + rest * dot(ray, ray))) / rest;
     var offset = select(ray.x, radial, has(header.z, GRADIENT_RADIAL));
     offset = select(offset, fract(offset), has(header.z, GRADIENT_REPEAT));
     offset = select(offset, 1.0 - abs(2.0 * fract(0.5 * offset) - 1.0), has(header.z, GRADIENT_REFLECT));
@@ -429,7 +475,7 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
 
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
-    var color = select(in.color, in.color * in.shade, needs(NEED_TINTS));
+    var color = select(in.color, in.color * saturate(in.shade), needs(NEED_TINTS));
     if needs(NEED_GRADIENTS) && in.color.r < 0.0 {
         let address = (u32(in.color.g) << 16u) | u32(in.color.b);
         color = gradient_color(address, in.shade.xy) * vec4f(1.0, 1.0, 1.0, in.color.a * in.shade.a);
@@ -439,7 +485,12 @@ fn shade(in: Varyings) -> @location(0) vec4f {
         color = vec4f(select(curved, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
     }
     let edge = select(in.edge, in.edge * in.position.w, needs(NEED_WARPS));
-    let coverage = select(edge.z - abs(edge.x), min(edge.z - length(edge.xy), edge.w), needs(NEED_EDGES));
+    var coverage = select(edge.z - abs(edge.x), min(edge.z - length(edge.xy), edge.w), needs(NEED_EDGES));
+    if needs(NEED_FACETS) {
+        // The other two sides meet the longest at sharp corners, so what they cut off adds to what it does.
+        let inside = min(edge.x, 1.0) + min(min(edge.y, edge.z), 1.0) - 1.0;
+        coverage = select(coverage, min(inside, FACET_MARK - edge.w), edge.w < FACET_MARK + 1.0);
+    }
     let alpha = color.a * saturate(coverage);
     // Premultiplied, so light that covers nothing is simply added.
     return vec4f(color.rgb * abs(alpha), max(alpha, 0.0));

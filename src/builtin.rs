@@ -4,7 +4,7 @@ use include_dir::include_dir;
 
 use crate::error::Result;
 use crate::render::Effect;
-pub use crate::render::post::effect::EFFECTS;
+pub use crate::render::gpu::post::effect::EFFECTS;
 use crate::shape::Shape;
 pub use crate::sound::SOUNDS;
 use crate::sound::Sound;

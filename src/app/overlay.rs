@@ -4,7 +4,8 @@
 use egui::{Event, Modifiers, PointerButton};
 
 use crate::input::{Input, Key};
-use crate::render::{Gpu, begin_pass};
+use crate::render::Gpu;
+use crate::render::gpu::resources::begin_pass;
 
 #[derive(Default)]
 pub struct Overlay {

@@ -5,7 +5,8 @@ use super::runner::Runner;
 use super::timings::Phase;
 use crate::error::Result;
 use crate::geom::UVec2;
-use crate::render::{Effect, Effects, Gpu, Image, Moment, Renderer, begin_pass, texture};
+use crate::render::gpu::resources::{begin_pass, texture};
+use crate::render::{Effect, Effects, Gpu, Image, Moment, Renderer};
 
 pub struct Painter {
     gpu: Gpu,

@@ -11,7 +11,7 @@ use super::painter::Painter;
 use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::render::Gpu;
-use crate::render::gpu::{best_adapter, request_adapter};
+use crate::render::gpu::device::{best_adapter, request_adapter};
 
 pub struct Screen {
     pub window: Arc<Window>,

@@ -5,13 +5,14 @@ use lyon::path::{ControlPointId, EndpointId, IdEvent, PositionStore};
 use lyon::tessellation as tess;
 
 use super::fringe::{self, Fringe};
-use super::rings::{Leeway, Rings};
-use super::sheet::{Sheet, Texel, flag, role, vertex};
-use super::surface::Surface;
+use super::packed::{PackedMesh, Texel, flag, role, vertex};
+use super::strip;
 use crate::color::Color;
 use crate::geom::{Vec2, polygon::nearest_on_segment, vec2};
 use crate::keyframes::{Weights, mix};
 use crate::morph::{crowding, most_sweep_vertices};
+use crate::outline::half_edges::HalfEdges;
+use crate::outline::{KeyedPolylines, Tolerance, lyon_rule};
 use crate::shape::FillRule;
 
 /// Lyon joins a vertex to an edge this close to it, in pixels.
@@ -30,9 +31,9 @@ enum Origin {
 
 #[derive(Default)]
 pub struct Filler {
-    edge: Rings,
+    edge: KeyedPolylines,
     tessellator: tess::FillTessellator,
-    pub surface: Surface,
+    pub surface: HalfEdges,
     origins: Vec<Origin>,
     /// Where lyon put each vertex, unless [`Self::move_to`] has moved them since.
     pub positions: Vec<Vec2>,
@@ -42,9 +43,10 @@ pub struct Filler {
     pub gave_up: bool,
     fringe: Fringe,
     corners: Vec<u32>,
+    visited: Vec<bool>,
 }
 
-struct Blended<'a>(&'a Rings, f32);
+struct Blended<'a>(&'a KeyedPolylines, f32);
 
 impl PositionStore for Blended<'_> {
     fn get_endpoint(&self, id: EndpointId) -> Point {
@@ -118,7 +120,7 @@ impl tess::FillGeometryBuilder for Collector<'_> {
 
 impl Origin {
     /// The same sum as the shader's.
-    fn at(self, rings: &Rings, weight: f32) -> Option<Vec2> {
+    fn at(self, rings: &KeyedPolylines, weight: f32) -> Option<Vec2> {
         match self {
             Self::Point(point) => Some(rings.blended(point, weight)),
             Self::Crossing(edges) => {
@@ -132,9 +134,9 @@ impl Origin {
 }
 
 impl Filler {
-    /// Triangulates the blend at `weight`. `plump` pays for triangles that can move or be fringed.
-    pub fn tessellate(&mut self, rings: &Rings, rule: FillRule, weight: f32, plump: bool) {
-        let rule = if rule == FillRule::EvenOdd { tess::FillRule::EvenOdd } else { tess::FillRule::NonZero };
+    /// Triangulates the blend at `weight`. Triangles that are to move should be `delaunay`.
+    pub fn tessellate(&mut self, rings: &KeyedPolylines, rule: FillRule, weight: f32, delaunay: bool) {
+        let rule = lyon_rule(rule);
         let input = Blended(rings, weight);
         let id = EndpointId::from_usize;
         let events = rings.rings.iter().filter(|ring| ring.points.len() > 2).flat_map(|ring| {
@@ -183,14 +185,21 @@ impl Filler {
             }
         }
         self.surface.link();
-        if plump {
-            self.surface.improve(&self.positions);
+        if delaunay {
+            self.surface.flip_to_delaunay(&self.positions);
         }
     }
 
     /// Triangulates and adds rings that do not move. Where they overlap themselves, only the edge
     /// of what they cover is kept, since a vertex just inside it would leave no room for the fringe.
-    pub fn emit_still(&mut self, rings: &Rings, rule: FillRule, fringed: bool, paint: u32, sheet: &mut Sheet) {
+    pub fn emit_still(
+        &mut self,
+        rings: &KeyedPolylines,
+        rule: FillRule,
+        fringed: bool,
+        paint: u32,
+        mesh: &mut PackedMesh,
+    ) {
         self.tessellate(rings, rule, 0.0, false);
         let mut edge = std::mem::take(&mut self.edge);
         self.fringe.trace(&self.surface, fringed);
@@ -203,33 +212,33 @@ impl Filler {
                 }
                 edge.end_ring(true, [1.0; Weights::MOST]);
             }
-            edge.simplify(false, &Leeway::USUAL);
+            edge.simplify(&Tolerance::USUAL);
             self.tessellate(&edge, FillRule::NonZero, 0.0, false);
         }
         if fringed {
-            self.surface.improve(&self.positions);
+            self.surface.flip_to_delaunay(&self.positions);
         }
-        self.emit(if overlaps { &edge } else { rings }, fringed, paint, 0.0, sheet);
+        self.emit(if overlaps { &edge } else { rings }, fringed, paint, 0.0, mesh);
         self.edge = edge;
     }
 
     /// Moves `positions` to the blend at `weight`.
-    pub fn move_to(&mut self, rings: &Rings, weight: f32) {
+    pub fn move_to(&mut self, rings: &KeyedPolylines, weight: f32) {
         for (position, origin) in self.positions.iter_mut().zip(&self.origins) {
             *position = origin.at(rings, weight).unwrap_or(*position);
         }
     }
 
-    /// Adds the triangles to `sheet`, for its life, which is `slack` too long at each end. `paint` is
+    /// Adds the triangles to `mesh`, for its valid interval, which is `slack` too long at each end. `paint` is
     /// the flag that picks their paint.
-    pub fn emit(&mut self, rings: &Rings, fringed: bool, paint: u32, slack: f32, sheet: &mut Sheet) {
+    pub fn emit(&mut self, rings: &KeyedPolylines, fringed: bool, paint: u32, slack: f32, mesh: &mut PackedMesh) {
         self.fringe.trace(&self.surface, fringed);
         if (0..rings.len()).any(|point| rings.position(point, 0) != rings.position(point, 1)) {
             // The ends are measured from just inside, since the mesh is degenerate at them. The
             // middle goes last: `push_corner` tells directions by it.
-            let margin = (1e-3 + slack / (sheet.life.end - sheet.life.start)).min(0.5);
+            let margin = (1e-3 + slack / (mesh.interval.end - mesh.interval.start)).min(0.5);
             for (moment, share) in [(0, margin), (2, 1.0 - margin), (1, 0.5)] {
-                self.move_to(rings, mix(sheet.life.start, sheet.life.end, share));
+                self.move_to(rings, mix(mesh.interval.start, mesh.interval.end, share));
                 self.fringe.measure(&self.surface, &self.positions, moment..moment + 1);
             }
         } else {
@@ -241,11 +250,11 @@ impl Filler {
         corners.clear();
         corners.extend(self.fringe.rims.iter().map(|rim| {
             let neighbours = [self.surface.start(rim.arriving), self.surface.end(rim.leaving)];
-            self.push_corner(self.surface.start(rim.leaving), Some((neighbours, rim.detail())), rings, sheet) | paint
+            self.push_corner(self.surface.start(rim.leaving), Some((neighbours, rim.detail())), rings, mesh) | paint
         }));
         for rims in &self.fringe.loops {
             let corners = rims.clone().map(|rim| (corners[rim], self.fringe.rims[rim].sharp));
-            corners.clone().zip(corners.cycle().skip(1)).for_each(|(from, to)| fringe::emit_edge(sheet, from, to));
+            corners.clone().zip(corners.cycle().skip(1)).for_each(|(from, to)| fringe::emit_edge(mesh, from, to));
         }
         // After the rims' corners comes one for each vertex that is on no fringe.
         let inner = corners.len();
@@ -255,10 +264,10 @@ impl Filler {
             .map(|edge| self.surface.start(edge))
         {
             if corners[inner + index] == u32::MAX {
-                corners[inner + index] = self.push_corner(index, None, rings, sheet) | paint;
+                corners[inner + index] = self.push_corner(index, None, rings, mesh) | paint;
             }
         }
-        self.surface.stripify(sheet, |edge, index| match self.fringe.rim_at[edge] {
+        strip::emit(&self.surface, &mut self.visited, mesh, |edge, index| match self.fringe.rim_at[edge] {
             Some(rim) => vertex(corners[rim as usize], role::CORE),
             None => vertex(corners[inner + index], role::POINT),
         });
@@ -266,8 +275,14 @@ impl Filler {
     }
 
     /// Adds the corner of a vertex; on a fringe, with its neighbours and its thickness.
-    fn push_corner(&self, index: usize, fringe: Option<([usize; 2], Texel)>, rings: &Rings, sheet: &mut Sheet) -> u32 {
-        let corner = sheet.next_corner();
+    fn push_corner(
+        &self,
+        index: usize,
+        fringe: Option<([usize; 2], Texel)>,
+        rings: &KeyedPolylines,
+        mesh: &mut PackedMesh,
+    ) -> u32 {
+        let corner = mesh.next_corner();
         let position = |index: usize, key| match self.origins[index] {
             Origin::Point(point) => rings.position(point, key),
             _ => self.positions[index],
@@ -275,7 +290,7 @@ impl Filler {
         // Of a crossing's two edges, the one that runs from `from` to `to`, pointing that way.
         let along = |edges: [Edge; 2], from: usize, to: usize| {
             let (wanted, middle) =
-                (self.positions[to] - self.positions[from], sheet.life.start.midpoint(sheet.life.end));
+                (self.positions[to] - self.positions[from], mesh.interval.start.midpoint(mesh.interval.end));
             let agreement =
                 |[a, b]: Edge| (rings.blended(b, middle) - rings.blended(a, middle)).normalize_or_zero().dot(wanted);
             let edge = edges[usize::from(agreement(edges[1]).abs() > agreement(edges[0]).abs())];
@@ -292,20 +307,20 @@ impl Filler {
             let other_than = |line| edges[usize::from(is_same(line, edges[0]))];
             let [incoming, outgoing] =
                 [lines[0], if is_same(lines[0], lines[1]) { other_than(lines[0]) } else { lines[1] }];
-            sheet.push_vectors(|key| rings.position(incoming[0], key));
-            [incoming, outgoing].into_iter().for_each(|[from, to]| sheet.push_vectors(|key| rings.edge(from, to, key)));
-            sheet.texels.push(fringe.map_or([0; 4], |(_, detail)| detail));
-            sheet.push_vectors(|key| rings.position(outgoing[0], key));
+            mesh.push_vectors(|key| rings.position(incoming[0], key));
+            [incoming, outgoing].into_iter().for_each(|[from, to]| mesh.push_vectors(|key| rings.edge(from, to, key)));
+            mesh.texels.push(fringe.map_or([0; 4], |(_, detail)| detail));
+            mesh.push_vectors(|key| rings.position(outgoing[0], key));
             return corner | flag::CROSSING;
         }
         let lines = sides.map(|sides| sides.map(|(from, to)| (from, to, line(from, to))));
-        sheet.push_vectors(|key| position(index, key));
+        mesh.push_vectors(|key| position(index, key));
         for (from, to, line) in lines.into_iter().flatten() {
-            sheet.push_vectors(|key| {
+            mesh.push_vectors(|key| {
                 line.map_or_else(|| position(to, key) - position(from, key), |[from, to]| rings.edge(from, to, key))
             });
         }
-        sheet.texels.extend(fringe.map(|(_, detail)| detail));
+        mesh.texels.extend(fringe.map(|(_, detail)| detail));
         corner
     }
 }

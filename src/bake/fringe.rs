@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::sheet::{Sheet, Texel, flag, role, vertex};
-use super::surface::{Surface, THICK, next, previous};
+use super::packed::{PackedMesh, Texel, flag, role, vertex};
 use crate::geom::{Rect, Vec2};
+use crate::outline::half_edges::{HalfEdges, THICK, next, previous};
 
 /// Half a pixel in mesh units, at the smallest that a mesh is drawn.
 const FULL_INSET: f32 = 1.0;
@@ -22,11 +22,11 @@ pub struct Rim {
     pub arriving: usize,
     pub leaving: usize,
     pub sharp: bool,
-    /// Half the thickness and the furthest inset, at the start, middle and end of the mesh's life.
+    /// Half the thickness and the furthest inset, at the start, middle and end of the mesh's interval.
     measures: [[f32; 2]; 3],
     /// How long its loop is across.
     length: f32,
-    /// The length of its shorter edge, in the middle of the life.
+    /// The length of its shorter edge, in the middle of the interval.
     shorter: f32,
     miter: Vec2,
     inset: f32,
@@ -53,7 +53,7 @@ pub struct Fringe {
 
 impl Fringe {
     /// Finds the boundary of `surface`, or with `fringed` false, none.
-    pub fn trace(&mut self, surface: &Surface, fringed: bool) {
+    pub fn trace(&mut self, surface: &HalfEdges, fringed: bool) {
         let edges = surface.vertices.len();
         self.rims.clear();
         self.loops.clear();
@@ -82,8 +82,8 @@ impl Fringe {
         }
     }
 
-    /// Takes the measures for some of the three `moments` of a life, with the vertices as they are then.
-    pub fn measure(&mut self, surface: &Surface, positions: &[Vec2], moments: Range<usize>) {
+    /// Takes the measures for some of the three `moments` of an interval, with the vertices as they are then.
+    pub fn measure(&mut self, surface: &HalfEdges, positions: &[Vec2], moments: Range<usize>) {
         let along = |edge: usize| positions[surface.end(edge)] - positions[surface.start(edge)];
         for rims in &self.loops {
             let rims = &mut self.rims[rims.clone()];
@@ -114,7 +114,7 @@ impl Fringe {
                 rim.inset = FULL_INSET.min(thickness).min(reach);
                 rim.sharp |= is_sharp(incoming, outgoing);
                 (rim.length, rim.shorter) = (rim.length.max(length), a.min(b));
-                // Room to spare is recorded too, so that a limit at one end of a life sets in late.
+                // Room to spare is recorded too, so that a limit at one end of an interval sets in late.
                 let clearances = surface.fan(rim.leaving).map(|edge| {
                     along(edge).perp_dot(along(next(edge)))
                         / along(edge).length().max(along(next(edge)).length()).max(along(previous(edge)).length())
@@ -127,7 +127,7 @@ impl Fringe {
     }
 
     /// Holds back the insets that would turn a triangle over.
-    fn keep_upright(&mut self, surface: &Surface, positions: &[Vec2], moments: Range<usize>) {
+    fn keep_upright(&mut self, surface: &HalfEdges, positions: &[Vec2], moments: Range<usize>) {
         self.pending.clear();
         self.pending.extend(0..surface.vertices.len() / 3);
         for _ in 0..16 * surface.vertices.len() {
@@ -157,21 +157,21 @@ impl Fringe {
 }
 
 /// Whether a boundary turns inwards by so much more than a right angle that its miter would stick out.
-pub fn is_sharp(incoming: Vec2, outgoing: Vec2) -> bool {
+fn is_sharp(incoming: Vec2, outgoing: Vec2) -> bool {
     incoming.perp_dot(outgoing) >= 0.0 && incoming.dot(outgoing) < -0.2 * incoming.length() * outgoing.length()
 }
 
 /// Adds the fringe of one boundary edge, and round the corner at its end. Each corner comes with
 /// whether it is sharp.
-pub fn emit_edge(sheet: &mut Sheet, from: (u32, bool), to: (u32, bool)) {
+pub fn emit_edge(mesh: &mut PackedMesh, from: (u32, bool), to: (u32, bool)) {
     let outer = |(corner, sharp): (u32, bool), side| {
         if sharp { vertex(corner, role::OUTER_CLIPPED) | side } else { vertex(corner, role::OUTER) }
     };
-    sheet.begin(outer(from, flag::LEAVING), vertex(from.0, role::INNER));
-    sheet.push(outer(to, 0));
-    sheet.push(vertex(to.0, role::INNER));
+    mesh.begin(outer(from, flag::LEAVING), vertex(from.0, role::INNER));
+    mesh.push(outer(to, 0));
+    mesh.push(vertex(to.0, role::INNER));
     if to.1 {
-        sheet.push(outer(to, flag::LEAVING));
-        sheet.push(vertex(to.0, role::INNER));
+        mesh.push(outer(to, flag::LEAVING));
+        mesh.push(vertex(to.0, role::INNER));
     }
 }

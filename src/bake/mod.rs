@@ -1,43 +1,35 @@
 //! Turns one track of a morph into a triangle strip that the vertex shader can blend.
 //!
-//! Between two anchors every vertex moves in a straight line, so one triangulation stays right for
-//! a whole interval of the blend, its *life*. A few meshes cover a stretch, and a frame then only
-//! has to pick one. All work here is in pixels, at the scale that the [`Recipe`] names.
+//! Between two anchors every vertex moves in a straight line, so one triangulation stays valid for
+//! a whole interval of the blend. A few meshes cover a segment, and a frame then only has to pick
+//! one. All work here is in pixels, at the scale that the [`Options`] name.
 
 mod border;
-mod dash;
 mod fill;
 mod fringe;
-mod life;
-mod mesh;
-mod rings;
-pub mod sheet;
-mod surface;
+pub mod packed;
+mod strip;
+mod triangles;
+mod validity;
 
 use std::ops::Range;
 
-pub use life::Touches;
-use rings::{Leeway, Rings};
-use sheet::{Sheet, flag};
+use fearless_simd::Level;
+use packed::{PackedMesh, flag};
+pub use validity::Events;
 
-use crate::color::Color;
-use crate::geom::{Mat2, Vec2};
-use crate::keyframes::Weights;
+use crate::geom::Mat2;
 use crate::morph::{Track, blend_dashes, blend_stroke};
+use crate::outline::{Blends, KeyedPolylines, Polylines, Stroker, Tolerance, dash};
 use crate::shape::{FillRule, Paint, Stroke, Units};
 
-/// Which blends of a track a mesh is for.
-#[derive(Clone, Copy)]
-pub enum Blends {
-    /// Just this one.
-    Moment(Weights),
-    /// Any of them. Not for a filled outline with several keys, whose mesh depends on the blend.
-    All,
-}
+/// Where in an uncovered interval a mesh is made. It is off centre, since symmetric morphs are at
+/// their most degenerate exactly half way.
+const NEAR_HALF: f32 = 0.4873;
 
-/// How to mesh a track.
+/// How to tessellate a track.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Recipe {
+pub struct Options {
     /// Mesh units per shape unit. A mesh unit is drawn as at most one pixel.
     pub scale: f32,
     /// Applied along with the scale, and stretching nothing by more than 1.
@@ -47,20 +39,24 @@ pub struct Recipe {
     /// Whether the fill gets an anti-aliased edge. One under an opaque border needs none.
     pub fringed: bool,
     /// Whether the border is filled as one outline, which is slower but never overlaps itself.
-    /// Only for a [`Blends::Moment`].
+    /// Only for a single blend.
     pub outlined: bool,
 }
 
-impl Recipe {
+impl Options {
+    /// Mesh units per unit of a border's width.
+    fn border_unit(&self, track: &Track) -> f32 {
+        if track.first().style.stroke.units == Units::Px { self.px } else { self.scale }
+    }
+
     /// The edge of a fill with no fringe can stray as far as its border hides it.
-    fn fill_leeway(&self, track: &Track) -> Leeway {
-        let unit = if track.first().style.stroke.units == Units::Px { self.px } else { self.scale };
+    fn fill_tolerance(&self, track: &Track) -> Tolerance {
         let narrowest = track.keys.iter().map(|key| key.style.stroke.width).fold(f32::MAX, f32::min);
-        let hidden = (0.5 * narrowest * unit - 0.5 * self.px).clamp(0.0, 1.0);
+        let hidden = (0.5 * narrowest * self.border_unit(track) - 0.5 * self.px).clamp(0.0, 1.0);
         if self.fringed {
-            Leeway::MOVING
+            Tolerance::MOVING
         } else {
-            Leeway { distance: Leeway::USUAL.distance + hidden, ..Leeway::USUAL }
+            Tolerance { distance: Tolerance::USUAL.distance + hidden, ..Tolerance::USUAL }
         }
     }
 }
@@ -68,106 +64,98 @@ impl Recipe {
 /// Scratch memory for meshing. Once it has grown, meshing allocates nothing of its own.
 #[derive(Default)]
 pub struct Baker {
-    sheet: Sheet,
-    rings: Rings,
-    spare: Rings,
+    mesh: PackedMesh,
+    rings: KeyedPolylines,
+    outline: KeyedPolylines,
+    lines: Polylines,
+    dashes: Polylines,
+    stroker: Stroker,
     fill: fill::Filler,
-    mesh: mesh::Mesher,
-    outliner: border::Outliner,
 }
 
 impl Baker {
-    /// A mesh that is right for all of `blends`.
-    pub fn bake(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {
-        self.rings.flatten(track, blends, recipe, Leeway::USUAL);
-        self.sheet.start(self.rings.keys, 0.0..1.0);
-        let style = &track.first().style;
-        if track.is_mesh() {
-            self.mesh.connect(&self.rings);
-            if style.fill.is_some() {
-                self.mesh.emit(&self.rings, track, blends, &mut self.sheet);
-            }
-            self.mesh.boundary(&self.rings, &mut self.spare);
-            std::mem::swap(&mut self.rings, &mut self.spare);
-        } else if style.fill.is_some() {
-            self.fill.emit_still(&self.rings, style.fill_rule, recipe.fringed, 0, &mut self.sheet);
-            self.sheet.is_too_tangled = self.fill.gave_up;
-        }
-        self.add_border(track, blends, recipe)
+    fn flatten(&mut self, track: &Track, blends: Blends, options: Options, tolerance: &Tolerance) {
+        self.rings.flatten(&track.keys, track.mesh(), blends, options.scale, options.distortion);
+        self.rings.simplify(tolerance);
     }
 
-    /// The times at which a filled outline of two keys touches itself; `None` if they are too many.
-    pub fn touches(&mut self, track: &Track, recipe: Recipe) -> Option<Touches> {
-        self.rings.flatten(track, Blends::All, recipe, recipe.fill_leeway(track));
-        Touches::find(&self.rings)
+    /// A mesh that is right for all of `blends`. A filled outline that moves has none for all blends.
+    pub fn bake(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
+        self.flatten(track, blends, options, &Tolerance::USUAL);
+        self.mesh.start(self.rings.keys, 0.0..1.0);
+        let style = &track.first().style;
+        match track.mesh() {
+            _ if style.fill.is_none() => {}
+            Some(mesh) => triangles::emit(mesh, &track.keys, blends, options, &mut self.mesh),
+            None => {
+                self.fill.emit_still(&self.rings, style.fill_rule, options.fringed, 0, &mut self.mesh);
+                self.mesh.is_too_tangled = self.fill.gave_up;
+            }
+        }
+        self.add_border(track, blends, options)
+    }
+
+    /// The topology events of a filled outline of two keys; `None` if they are too many.
+    pub fn events(&mut self, track: &Track, options: Options) -> Option<Events> {
+        self.flatten(track, Blends::All, options, &options.fill_tolerance(track));
+        Events::find(&self.rings)
     }
 
     /// A mesh of a filled outline of two keys, for as much of `gap` around its middle as one lasts.
-    pub fn bake_within(&mut self, track: &Track, recipe: Recipe, touches: &Touches, gap: Range<f32>) -> &Sheet {
-        self.rings.flatten(track, Blends::All, recipe, recipe.fill_leeway(track));
-        // Off centre, since symmetric morphs are at their most degenerate exactly half way.
-        let birth = gap.start + (gap.end - gap.start) * 0.4873;
-        self.fill.tessellate(&self.rings, track.first().style.fill_rule, birth, true);
-        let life = touches.life(&mut self.fill, &self.rings, birth, gap, recipe.fringed);
-        self.sheet.start(2, life);
-        self.sheet.is_too_tangled = self.fill.gave_up;
-        self.fill.emit(&self.rings, recipe.fringed, 0, touches.slack, &mut self.sheet);
-        if !recipe.fringed {
-            // The border has its own vertices, and needs only those that count during this life.
-            self.rings.flatten(
-                track,
-                Blends::All,
-                recipe,
-                Leeway { distance: 0.2, weights: self.sheet.life.clone(), is_centered: true },
-            );
+    pub fn bake_within(&mut self, track: &Track, options: Options, events: &Events, gap: Range<f32>) -> &PackedMesh {
+        self.flatten(track, Blends::All, options, &options.fill_tolerance(track));
+        let sample = gap.start + (gap.end - gap.start) * NEAR_HALF;
+        self.fill.tessellate(&self.rings, track.first().style.fill_rule, sample, true);
+        let interval = events.valid_interval(&mut self.fill, &self.rings, sample, gap, options.fringed);
+        self.mesh.start(2, interval.clone());
+        self.mesh.is_too_tangled = self.fill.gave_up;
+        self.fill.emit(&self.rings, options.fringed, 0, events.slack, &mut self.mesh);
+        if !options.fringed {
+            // The border has its own vertices, and needs only those that count during this interval.
+            let tolerance = Tolerance { distance: 0.2, weights: interval, is_centered: true };
+            self.flatten(track, Blends::All, options, &tolerance);
         }
-        self.add_border(track, Blends::All, recipe)
+        self.add_border(track, Blends::All, options)
     }
 
-    /// A mesh of a line, whose points and width are in the target's pixels.
-    pub fn bake_line(&mut self, points: impl Iterator<Item = (Vec2, Color)>, closed: bool, stroke: &Stroke) -> &Sheet {
-        self.rings.reset(2, false);
-        let mut last = Vec2::NAN;
-        for (point, color) in points.filter(|(point, _)| std::mem::replace(&mut last, *point) != *point) {
-            if point.is_finite() {
-                self.rings.tinted |= color != Color::WHITE;
-                self.rings.push(|_| (point, color));
-            } else {
-                self.rings.end_ring(false, [1.0; Weights::MOST]);
-            }
-        }
-        self.rings.end_ring(closed && self.rings.rings.is_empty(), [1.0; Weights::MOST]);
-        self.sheet.start(2, 0.0..1.0);
-        border::emit(&self.rings, stroke, stroke.width, 1.0, &mut self.sheet);
-        self.sheet.finish()
+    /// A mesh of lines whose points and width are in the target's pixels.
+    pub fn bake_lines(&mut self, lines: &Polylines, stroke: &Stroke) -> &PackedMesh {
+        self.rings.set_still(lines, 1.0);
+        self.mesh.start(2, 0.0..1.0);
+        border::emit(&self.rings, stroke, stroke.width, 1.0, &mut self.mesh);
+        self.mesh.finish()
     }
 
-    fn add_border(&mut self, track: &Track, blends: Blends, recipe: Recipe) -> &Sheet {
-        let Some(paint) = &track.first().style.border else { return self.sheet.finish() };
-        let strokes = || track.keys.iter().map(|key| &key.style.stroke);
-        let unit = if track.first().style.stroke.units == Units::Px { recipe.px } else { recipe.scale };
+    fn add_border(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
+        let Some(paint) = &track.first().style.border else { return self.mesh.finish() };
+        let (unit, in_key) = (options.border_unit(track), |key: usize| &track.keys[key].style.stroke);
+        let strokes = || (0..track.keys.len()).map(in_key);
         let stroke = match blends {
-            Blends::Moment(weights) => blend_stroke(&weights, |key| &track.keys[key].style.stroke),
+            Blends::One(weights) => blend_stroke(&weights, in_key),
             Blends::All => Stroke {
                 width: strokes().map(|stroke| stroke.width).fold(0.0, f32::max),
                 miter_limit: strokes().map(|stroke| stroke.miter_limit).fold(f32::MAX, f32::min),
                 dash: Vec::new(),
-                ..track.first().style.stroke
+                ..*in_key(0)
             },
         };
-        if let (Blends::Moment(weights), false) = (blends, track.first().style.stroke.dash.is_empty()) {
-            let pattern = blend_dashes(&weights, |key| &track.keys[key].style.stroke).map(|length| length * unit);
-            dash::cut(&self.rings, pattern, unit * stroke.dash_offset, &mut self.spare);
-            std::mem::swap(&mut self.rings, &mut self.spare);
+        let colored = *paint == Paint::PerVertex;
+        if let (Blends::One(weights), false) = (blends, in_key(0).dash.is_empty()) {
+            let pattern = blend_dashes(&weights, in_key).map(|length| length * unit);
+            self.rings.copy_key(0, colored, &mut self.lines);
+            let opacity = dash(&self.lines, pattern, unit * stroke.dash_offset, &mut self.dashes);
+            self.rings.set_still(&self.dashes, opacity);
         }
-        let is_outlined = recipe.outlined && *paint != Paint::PerVertex && !self.rings.tinted;
+        let is_outlined = options.outlined && !colored && !self.rings.tinted;
         if is_outlined {
-            self.outliner.outline(&self.rings, &stroke, stroke.width * unit, &mut self.spare);
-            self.fill.emit_still(&self.spare, FillRule::NonZero, true, flag::BORDER_PAINT, &mut self.sheet);
+            self.rings.copy_key(0, false, &mut self.lines);
+            let outline = self.stroker.stroke(Level::new(), &self.lines, &stroke, 0.5 * stroke.width * unit);
+            self.outline.set_still(outline, 1.0);
+            self.fill.emit_still(&self.outline, FillRule::NonZero, true, flag::BORDER_PAINT, &mut self.mesh);
         }
         if !is_outlined || self.fill.gave_up {
-            border::emit(&self.rings, &stroke, stroke.width * unit, recipe.px, &mut self.sheet);
+            border::emit(&self.rings, &stroke, stroke.width * unit, options.px, &mut self.mesh);
         }
-        self.sheet.finish()
+        self.mesh.finish()
     }
 }

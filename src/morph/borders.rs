@@ -45,9 +45,9 @@ pub struct Borders {
 impl Borders {
     pub fn new(plan: &Plan) -> Self {
         let mut builder = Builder { keys: vec![Vec::new(); plan.motions.len()], borders: Self::default() };
-        let has_outline = plan.tracks.iter().any(|track| !track.is_mesh() && track.vertices > 0);
+        let has_outline = plan.tracks.iter().any(|track| !track.mesh().is_some() && track.vertices > 0);
         for track in &plan.tracks {
-            match track.is_mesh() {
+            match track.mesh().is_some() {
                 false => builder.add_outline(track, FLATNESS * plan.extent.radius),
                 true if !has_outline => builder.add_mesh(track),
                 true => {}

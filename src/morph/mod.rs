@@ -7,6 +7,7 @@ mod assign;
 mod auto;
 mod borders;
 mod bounds;
+mod flattened;
 mod index;
 mod join;
 mod likeness;
@@ -17,18 +18,19 @@ mod route;
 mod styles;
 mod tangle;
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use borders::{Borders, EdgeGroup, LANES};
-pub(crate) use plan::{Extent, Look, Plan, Pose, Track, unique_id};
+pub(crate) use flattened::Doubling;
+pub use plan::Track;
+pub(crate) use plan::{Extent, Plan, Pose, unique_id};
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke};
 pub(crate) use tangle::{TOO_TANGLED, crowding, most_sweep_vertices};
 
 use crate::error::{Error, Result};
 use crate::geom::Rect;
-use crate::keyframes::{Ease, Place, Weights};
+use crate::keyframes::{Place, Weights};
 use crate::shape::{Figure, Shape};
 
 /// How many shapes can be nested.
@@ -55,11 +57,6 @@ impl Parameter {
     #[inline]
     pub fn at(parameter: f32) -> Self {
         Self { at: [parameter, 0.0, 0.0], ..Self::default() }
-    }
-
-    #[inline]
-    pub(crate) fn first(&self) -> f32 {
-        self.at[0]
     }
 
     /// Mixes the blend so far, by `weight`, to the next shape of a [nest](Morph::nest) at its own
@@ -159,7 +156,7 @@ impl Morph {
 
     /// SVG path data, filled white so that it can be tinted any colour.
     pub fn silhouette(path: &str) -> Result<Self> {
-        Self::from_toml(&format!("[[point]]\nfill = 'white'\npath = {}", crate::source::writer::quoted(path)))
+        Shape::filled_path(path, crate::color::Color::WHITE).map(Self::new)
     }
 
     /// Up to three shapes, each blended by its own parameter and then mixed in turn, as an enemy
@@ -257,19 +254,6 @@ impl Morph {
     #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id
-    }
-
-    /// The open range of parameters around `parameter` over which one plan's weight rises evenly,
-    /// and that plan. A still shape has every parameter; an anchor, an eased segment or a nest has none.
-    pub(crate) fn linear_segment(&self, parameter: f32) -> Option<(Range<f32>, &Plan)> {
-        let [shape] = &self.0.shapes[..] else { return None };
-        let (segment, _) = Segment::of(shape.points.locate(parameter));
-        let range = match &shape.points.points()[segment.points()] {
-            [_] if shape.points.points().len() == 1 => -1e9..1e9,
-            [from, to] if from.ease == Ease::Linear => from.at..to.at,
-            _ => return None,
-        };
-        Some((range, self.plan([Some(segment), None, None])))
     }
 
     #[inline(always)]

@@ -1,12 +1,16 @@
 //! Control points with one structure, so that a blend of them is a weighted sum.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
+use super::flattened::{Flattened, Levels};
 use super::{Borders, styles};
 use crate::color::Color;
-use crate::geom::{Contour, Rect, Vec2, Vertex};
-use crate::keyframes::Weights;
+use crate::geom::{Contour, Rect, Vec2};
+use crate::keyframes::{Weights, mix};
+use crate::outline::Mesh;
 use crate::shape::{Copies, Figure, Paint, Part, PartKind, Units};
 
 /// A number that no other call returns, and never 0.
@@ -18,29 +22,45 @@ pub fn unique_id() -> u64 {
 /// Some control points, its *keys*, whose parts correspond one to one.
 pub struct Plan {
     pub id: u64,
-    /// Tells whoever keeps its meshes whether it still exists.
-    pub life: std::sync::Arc<()>,
     /// In painter's order.
-    pub tracks: Vec<Track>,
+    pub tracks: Vec<Arc<Track>>,
     /// Each key's copies and spin.
     pub motions: Vec<(Copies, f32)>,
     pub has_copies: bool,
+    /// Whether it has no copies, no gradients and at most two keys.
+    pub is_plain: bool,
     /// Of the figure itself, without copies.
     pub extent: Extent,
     borders: OnceLock<Borders>,
 }
 
-/// One part in every key of a plan. All have the same contours, vertex counts and kinds of paint.
+/// One part of a shape in each of the control points that are being blended, its *keys*.
 pub struct Track {
+    /// All have the same contours, numbers of vertices and kinds of paint.
     pub keys: Vec<Part>,
-    /// The numbers of each key's style, packed for the renderer to blend for every instance.
-    pub looks: Vec<Look>,
-    pub extent: Extent,
+    pub(crate) id: u64,
+    /// The numbers of each key's style, packed to be blended for every instance.
+    looks: SmallVec<[Look; 2]>,
+    pub(crate) extent: Extent,
     /// In each key.
-    pub vertices: usize,
-    pub has_gradient: bool,
+    pub(crate) vertices: usize,
+    has_gradient: bool,
+    /// `None` if it has no border.
+    pub(crate) border_units: Option<Units>,
+    /// The least alpha, in any key, of the colours of a gradient or of the vertices of its border.
+    pub(crate) least_border_alpha: f32,
+    /// Whether its border is translucent in any key.
+    pub(crate) has_translucent_border: bool,
     /// Whether the border runs along all of the fill's edge, at its full width.
-    pub border_hides_edge: bool,
+    pub(crate) border_hides_edge: bool,
+    mesh: OnceLock<Box<Mesh>>,
+    flattened: Levels,
+}
+
+impl std::fmt::Debug for Track {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Track").field("keys", &self.keys).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,8 +70,6 @@ pub struct Look {
     pub border: Color,
     pub width: f32,
     pub opacity: f32,
-    pub miter_limit: f32,
-    pub least_border_alpha: f32,
 }
 
 impl Look {
@@ -59,19 +77,7 @@ impl Look {
         let style = &part.style;
         let [fill, border] =
             [&style.fill, &style.border].map(|paint| paint.as_ref().map_or(Color::TRANSPARENT, Paint::base_color));
-        let least_border_alpha = match &style.border {
-            Some(Paint::Gradient(gradient)) => gradient.stops.iter().map(|stop| stop.color.alpha()).fold(1.0, f32::min),
-            Some(Paint::PerVertex) => part.vertices().map(|vertex| vertex.border.alpha()).fold(1.0, f32::min),
-            _ => border.alpha(),
-        };
-        Self {
-            fill,
-            border,
-            width: style.stroke.width,
-            opacity: style.opacity,
-            miter_limit: style.stroke.miter_limit,
-            least_border_alpha,
-        }
+        Self { fill, border, width: style.stroke.width, opacity: style.opacity }
     }
 
     #[inline(always)]
@@ -81,8 +87,6 @@ impl Look {
             border: colors(self.border, other.border),
             width: numbers(self.width, other.width),
             opacity: numbers(self.opacity, other.opacity),
-            miter_limit: numbers(self.miter_limit, other.miter_limit),
-            least_border_alpha: numbers(self.least_border_alpha, other.least_border_alpha),
         }
     }
 }
@@ -112,10 +116,17 @@ impl Extent {
                 strokes.fold((0f32, 0f32), |most, stroke| (most.0.max(stroke.width), most.1.max(stroke.reach())));
             width * reach
         };
+        let edges = parts.clone().flat_map(|part| &part.contours).flat_map(|contour| {
+            let ends = contour.vertices.iter().map(|vertex| vertex.at);
+            ends.chain(
+                contour.edges().filter(|(from, _)| !from.is_straight()).flat_map(|(from, to)| from.handles(to.at)),
+            )
+        });
+        let farthest = edges.map(|point| point.distance_squared(bounds.center())).fold(0.0, f32::max).sqrt();
         // Anti-aliasing reaches a little past the geometry.
         Self {
             center: bounds.center(),
-            radius: 0.5 * bounds.size().length() + border(Units::Shape),
+            radius: farthest.min(0.5 * bounds.size().length()) + border(Units::Shape),
             margin_px: border(Units::Px) + 2.0,
         }
     }
@@ -123,12 +134,15 @@ impl Extent {
 
 impl Plan {
     pub fn new(tracks: Vec<Vec<Part>>, motions: Vec<(Copies, f32)>) -> Self {
+        let extent = Extent::of(tracks.iter().flatten());
+        let tracks: Vec<_> = tracks.into_iter().map(Track::new).map(Arc::new).collect();
+        let has_copies = motions.iter().any(|(copies, _)| copies.count > 0.0);
         Self {
             id: unique_id(),
-            life: Default::default(),
-            extent: Extent::of(tracks.iter().flatten()),
-            tracks: tracks.into_iter().map(Track::new).collect(),
-            has_copies: motions.iter().any(|(copies, _)| copies.count > 0.0),
+            extent,
+            is_plain: !has_copies && !tracks.iter().any(|track| track.has_detail()),
+            tracks,
+            has_copies,
             motions,
             borders: OnceLock::new(),
         }
@@ -160,39 +174,74 @@ impl Track {
         let style = &keys[0].style;
         let has_gradient = [&style.fill, &style.border].into_iter().flatten().any(|paint| paint.gradient().is_some());
         let is_whole = keys.iter().flat_map(|key| &key.contours).all(|contour| contour.closed && contour.girth == 1.0);
+        let alpha = |key: &Part| match &key.style.border {
+            Some(Paint::Gradient(gradient)) => gradient.stops.iter().map(|stop| stop.color.alpha()).fold(1.0, f32::min),
+            Some(Paint::PerVertex) => key.vertices().map(|vertex| vertex.border.alpha()).fold(1.0, f32::min),
+            _ => 1.0,
+        };
+        let looks: SmallVec<[_; 2]> = keys.iter().map(Look::of).collect();
+        let least_border_alpha = keys.iter().map(alpha).fold(1.0, f32::min);
         Self {
-            looks: keys.iter().map(Look::of).collect(),
+            id: unique_id(),
             extent: Extent::of(keys.iter()),
             vertices: keys[0].vertex_count(),
             has_gradient,
+            border_units: style.border.as_ref().map(|_| style.stroke.units),
+            least_border_alpha,
+            has_translucent_border: looks
+                .iter()
+                .any(|look| look.border.alpha() * look.opacity * least_border_alpha < 0.99),
             border_hides_edge: style.stroke.dash.is_empty() && is_whole,
+            looks,
             keys,
+            mesh: OnceLock::new(),
+            flattened: Levels::default(),
         }
     }
 
     /// For whatever all keys share.
     #[inline]
-    pub fn first(&self) -> &Part {
+    pub(crate) fn first(&self) -> &Part {
         &self.keys[0]
     }
 
-    pub fn is_mesh(&self) -> bool {
-        self.first().kind == PartKind::Triangles
+    /// Whether it has a gradient, or more than two keys.
+    #[inline]
+    pub(crate) fn has_detail(&self) -> bool {
+        self.has_gradient || self.keys.len() > 2
     }
 
-    pub fn vertex(&self, weights: &Weights, contour: usize, vertex: usize) -> Vertex {
-        weights.blend(|key| self.keys[key].contours[contour].vertices[vertex])
+    #[inline(always)]
+    pub(crate) fn look(&self, weights: &Weights) -> Look {
+        match self.looks[..] {
+            [from, to] => mix(from, to, weights.second()),
+            _ => weights.blend(|key| self.looks[key]),
+        }
     }
 
-    pub fn girth(&self, weights: &Weights, contour: usize) -> f32 {
-        weights.blend(|key| self.keys[key].contours[contour].girth)
+    /// How its triangles are joined, if it is a `triangles` part.
+    #[inline]
+    pub(crate) fn mesh(&self) -> Option<&Mesh> {
+        (self.first().kind == PartKind::Triangles).then(|| &**self.mesh.get_or_init(|| Box::new(Mesh::new(&self.keys))))
     }
 
+    /// Its outline, finely enough for `zoom` pixels to the unit.
+    #[inline]
+    pub(crate) fn flattened(&self, zoom: f32) -> &Flattened {
+        self.flattened.get(&self.keys, self.mesh(), self.extent.radius, zoom)
+    }
+
+    /// The part at one blend of its keys.
+    ///
+    /// # Panics
+    /// If there are more weights than keys.
     pub fn blend(&self, weights: &Weights) -> Part {
         let contours = self.first().contours.iter().enumerate().map(|(index, contour)| Contour {
-            vertices: (0..contour.vertices.len()).map(|vertex| self.vertex(weights, index, vertex)).collect(),
+            vertices: (0..contour.vertices.len())
+                .map(|vertex| weights.blend(|key| self.keys[key].contours[index].vertices[vertex]))
+                .collect(),
             closed: contour.closed,
-            girth: self.girth(weights, index),
+            girth: weights.blend(|key| self.keys[key].contours[index].girth),
         });
         Part {
             kind: self.first().kind,

@@ -1,28 +1,20 @@
 //! A list of what to draw: plain data, with no GPU behind it.
 
 mod basics;
+mod resolve;
 mod stage;
 mod text;
 
 pub use basics::Line;
 pub(crate) use basics::Polyline;
 use rustc_hash::FxHashMap;
-pub(crate) use stage::Flat;
+pub(crate) use stage::Planar;
 pub use stage::Stage;
 
 use crate::color::Color;
+pub use crate::display::Blend;
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
 use crate::morph::{Morph, Parameter};
-
-/// How a shape is combined with what is under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Blend {
-    /// Covers it, by its alpha.
-    #[default]
-    Normal,
-    /// Adds light to it.
-    Additive,
-}
 
 /// One drawing of a shape. Its methods can be chained in any order.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +33,7 @@ pub struct Instance {
 pub(crate) enum Subject {
     Morph(u32),
     Line(u32),
-    Flat(u32),
+    Planar(u32),
 }
 
 impl Instance {
@@ -56,6 +48,11 @@ impl Instance {
             subject,
             view: view as u32,
         }
+    }
+
+    #[inline]
+    fn own_transform(&self) -> Affine2 {
+        Affine2::from_mat2_translation(self.matrix, self.position)
     }
 
     /// Puts the shape's origin at `position`.
@@ -168,7 +165,7 @@ pub struct Scene {
     pub(crate) instances: Vec<Instance>,
     pub(crate) morphs: Vec<Morph>,
     pub(crate) lines: Vec<Polyline>,
-    pub(crate) flats: Vec<Flat>,
+    pub(crate) planars: Vec<Planar>,
     pub(crate) points: Vec<Vec2>,
     pub(crate) colors: Vec<Color>,
     /// The first instance that effects leave alone.
@@ -190,7 +187,7 @@ impl Scene {
         self.morphs.clear();
         self.hud = None;
         self.lines.clear();
-        self.flats.clear();
+        self.planars.clear();
         self.points.clear();
         self.colors.clear();
         self.views.clear();
@@ -246,17 +243,17 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        let Self { instances, views, lines, flats, points, colors, .. } = self;
-        ([instances.len(), views.len(), lines.len(), flats.len(), points.len(), colors.len()], self.hud)
+        let Self { instances, views, lines, planars, points, colors, .. } = self;
+        ([instances.len(), views.len(), lines.len(), planars.len(), points.len(), colors.len()], self.hud)
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, ([instances, views, lines, flats, points, colors], hud): Mark) {
+    pub(crate) fn rewind(&mut self, ([instances, views, lines, planars, points, colors], hud): Mark) {
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);
         self.lines.truncate(lines);
-        self.flats.truncate(flats);
+        self.planars.truncate(planars);
         self.points.truncate(points);
         self.colors.truncate(colors);
     }

@@ -20,11 +20,11 @@ const MOST_POINTS: usize = 1 << 14;
 
 /// A shape in a plane of its own.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Flat {
+pub(crate) struct Planar {
     /// In the scene's list.
     pub morph: u32,
-    /// From the plane to lifted points of the view.
-    pub lift: DMat3,
+    /// From the plane to the view, in homogeneous coordinates.
+    pub to_view: DMat3,
     pub near: f64,
 }
 
@@ -63,10 +63,10 @@ impl Stage<'_> {
     /// Borders in pixels keep their width. Seen exactly edge on, it is not drawn.
     pub fn draw(&mut self, shape: &impl Drawable, Placement { position, rotation, scale }: Placement) -> &mut Instance {
         let [across, down] = [DVec3::X, DVec3::Y].map(|axis| self.lens.lift_vector(rotation * axis * scale));
-        let lift = DMat3::from_cols(across, down, self.lens.lift(position));
+        let to_view = DMat3::from_cols(across, down, self.lens.lift(position));
         let morph = self.scene.slot(shape);
-        self.scene.flats.push(Flat { morph, lift, near: self.lens.near });
-        self.scene.add(Subject::Flat(self.scene.flats.len() as u32 - 1))
+        self.scene.planars.push(Planar { morph, to_view, near: self.lens.near });
+        self.scene.add(Subject::Planar(self.scene.planars.len() as u32 - 1))
     }
 
     /// Adds a shape that faces the screen and keeps its size at any distance. One that is before the

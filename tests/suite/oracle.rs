@@ -1,4 +1,4 @@
-//! Random morphs on the GPU, against tiny-skia's picture of the CPU's blend.
+//! Random morphs against tiny-skia's picture of the same blend.
 
 use fastrand::Rng;
 use tiny_skia as skia;
@@ -146,6 +146,7 @@ pub fn reference(figure: &Figure, transform: Affine2) -> Image {
 /// Holds 25 morphs made by `make`, each at 6 parameters and transforms, against the oracle. Errors
 /// are measured against the length of the edges, where all of them should be.
 fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
+    let mut worst = [0f32; 2];
     for seed in 0..25 {
         let mut random = Rng::with_seed(seed);
         let points = make(&mut random);
@@ -163,6 +164,7 @@ fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
                 differences(&got, &wanted).filter(|gap| *gap > 3.0).sum::<f32>() / edge,
                 unlike(&got, &wanted) as f32 / edge,
             );
+            worst = [worst[0].max(error), worst[1].max(wrong)];
             if error > 24.0 || wrong > 0.1 {
                 let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
                 got.save_png(format!("{stem}-got.png")).and(wanted.save_png(format!("{stem}-wanted.png"))).unwrap();
@@ -170,6 +172,7 @@ fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
             }
         }
     }
+    println!("{name}: at worst {worst:?}");
 }
 
 /// Points at any place in the picture.

@@ -2,7 +2,7 @@
 
 use vecmorph::builtin;
 use vecmorph::prelude::*;
-use vecmorph::render::Offscreen;
+use vecmorph::render::{Effects, Offscreen};
 
 use crate::support::*;
 
@@ -197,4 +197,117 @@ fn a_moving_curve_keeps_its_area_though_it_has_few_vertices() {
         // Within a twentieth of a pixel, all round.
         assert_near((drawn / std::f32::consts::PI).sqrt(), 24.0 * scale, 0.05);
     }
+}
+
+#[test]
+fn each_of_a_crowd_has_its_own_blend_zoom_and_paint() {
+    let spiky = |radius| {
+        let outline = crate::oracle::jagged(&mut fastrand::Rng::with_seed(radius), 11, radius as f32);
+        format!(
+            "outline = {outline:?}\nfill = '#{:02x}80ffa0'\nborder = 'white'\nborder_width = {}",
+            20 * radius,
+            radius / 5
+        )
+    };
+    let morph = through(&[&spiky(7), &spiky(12), &spiky(9)]);
+    let members = (0..16u8).map(|index| {
+        let (cell, share) = (vec2((index % 4).into(), (index / 4).into()), f32::from(index * 7 % 16) / 15.0);
+        let scale = Vec2::splat(0.5 + 0.06 * f32::from(index));
+        (Affine2::from_scale_angle_translation(scale, index.into(), 20.0 + 40.0 * cell), share)
+    });
+    let mut figure = vecmorph::shape::Figure::default();
+    for (transform, at) in members.clone() {
+        let mut part = morph.figure(at).parts.remove(0);
+        part.transform(transform);
+        figure.parts.push(part);
+    }
+    let wanted = crate::oracle::reference(&figure, Affine2::IDENTITY);
+    // The second time, all meshes are already there.
+    for _ in 0..2 {
+        let got =
+            picture(|scene| members.clone().for_each(|(place, at)| _ = scene.draw(&morph).transform(place).morph(at)));
+        let mean = differences(&got, &wanted).sum::<f32>() / area(&wanted);
+        assert!(unlike(&got, &wanted) <= 30 && mean < 16.0, "{}, {mean}", unlike(&got, &wanted));
+    }
+}
+
+#[test]
+fn a_pixel_scale_enlarges_borders_dashes_and_lines_as_well() {
+    let keys = |unit: f32| {
+        format!(
+            "path = 'M0 0H40V30H0Z'\nfill = 'red'\nborder = 'white'\nborder_width = {}\ndash = [{}]",
+            3.0 * unit,
+            7.0 * unit
+        )
+    };
+    let draw = |scene: &mut Scene, unit: f32| {
+        scene.set_view(Affine2::from_scale(Vec2::splat(unit)));
+        scene.draw(&through(&[&keys(unit)])).at([10.0, 10.0]);
+        scene.line([10.0, 60.0], [70.0, 70.0]).width(2.0 * unit);
+        scene.disc([-2.0, 50.0], 4.0, Color::WHITE);
+    };
+    for scale in [0.5, 1.75, 2.0] {
+        let (mut scaled, mut scene) = (target([SIDE; 2]), Scene::new());
+        scaled.set_pixel_scale(scale);
+        draw(&mut scene, 1.0);
+        let (got, wanted) = (scaled.render(&scene).unwrap(), picture(|scene| draw(scene, scale)));
+        assert!(unlike(&got, &wanted) == 0 && area(&got) > 1400.0 * scale * scale, "at {scale}");
+    }
+}
+
+#[test]
+fn resizing_at_an_uneven_scale_and_still_dashes_tessellate_nothing() {
+    let (dashed, mut scene) = (through(&["path = 'M0 0Q40 0 40 40'\ndash = [4, 2]"]), Scene::new());
+    let mut renderer = Offscreen::new(&GPU, [64, 64]).unwrap().renderer;
+    scene.draw(&dashed).rotate(0.3).scale(1.3);
+    let frames: Vec<_> = (0..4).map(|_| renderer.prepare(&scene, [64, 64]).unwrap().tessellated).collect();
+    assert_eq!(frames, [1, 0, 0, 0]);
+
+    scene.clear();
+    scene.draw(&Morph::new(builtin::shape("heart").unwrap())).at([9.0, 9.0]).morph(0.5);
+    let [first, later, last] = [1.75, 1.7493, 1.7507].map(|scale| {
+        renderer.set_pixel_scale(scale);
+        renderer.prepare(&scene, [64, 64]).unwrap().uploaded_bytes
+    });
+    assert!(later == last && 2 * later < first, "{first}, {later}, {last}");
+}
+
+#[test]
+fn a_hopeless_tangle_is_refused_and_never_ends_a_frame() {
+    let spokes: Vec<_> = (0..3000).map(|index| [100.0, 179.03 * f64::from(index)]).collect();
+    let tangle = through(&[&format!("polar = {spokes:?}\nfill = 'red'")]);
+    assert!(tangle.check().unwrap_err().to_string().contains("cross itself"));
+    let lines = through(&[&format!("polar = {spokes:?}")]);
+    let chart: Vec<_> = (0..20_000).map(|x| [x, x * x % 97]).chain([[20_000, -1], [0, -1]]).collect();
+    assert!(lines.check().is_ok() && through(&[&format!("outline = {chart:?}\nfill = 'red'")]).check().is_ok());
+
+    let (mut target, mut scene) = (Offscreen::new(&GPU, [8, 8]).unwrap(), Scene::new());
+    scene.draw(&tangle);
+    scene.draw(&square("blue"));
+    for _ in 0..2 {
+        assert!(target.submit(&scene).unwrap().left_out.is_some());
+        assert_eq!(GPU.read(target.texture()).unwrap().pixel(4, 4), [0, 0, 255, 255]);
+    }
+    assert!(target.render(&scene).is_err());
+}
+
+#[test]
+fn a_chain_of_no_effects_passes_the_picture_on() {
+    let (target, mut scene) = (Offscreen::new(&GPU, [8, 8]).unwrap(), Scene::new());
+    let mut effects = Effects::new(&GPU.device, &GPU.queue, target.texture().format());
+    let mut source = Offscreen::new(&GPU, [8, 8]).unwrap();
+    scene.draw(&square("teal")).at([3.0, 3.0]);
+    let wanted = source.render(&scene).unwrap();
+    let (canvas, mut commands) = (effects.canvas([8, 8]), GPU.device.create_command_encoder(&Default::default()));
+    let attachment = vecmorph::wgpu::RenderPassColorAttachment {
+        view: &canvas,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    let pass = vecmorph::wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    source.renderer.draw(&mut commands.begin_render_pass(&pass));
+    effects.apply(&mut commands, &target.texture().create_view(&Default::default()), Default::default());
+    GPU.queue.submit([commands.finish()]);
+    assert!(effects.is_empty() && GPU.read(target.texture()).unwrap() == wanted);
 }

@@ -31,6 +31,18 @@ struct Args {
     /// Also race the enemy of this level of Transcend's
     #[arg(long, value_name = "DIR")]
     classic: Option<PathBuf>,
+    /// How many threads draw, for those that draw on the CPU [default: every core, up to 8]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Hold those that draw on the CPU to AVX2
+    #[arg(long)]
+    avx2: bool,
+    /// How many frames to time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Save each contestant's last frame in this folder
+    #[arg(long, value_name = "DIR")]
+    pictures: Option<PathBuf>,
 }
 
 impl Args {
@@ -75,18 +87,20 @@ fn milliseconds(since: std::time::Instant) -> f64 {
 
 fn print_table(rows: &[Row]) {
     println!(
-        "{:<22}{:<11}{:>10}{:>8}{:>10}{:>8}{:>12}",
+        "{:<22}{:<14}{:>10}{:>8}{:>10}{:>8}{:>12}",
         "case", "contestant", "ms", "ratio", "host ms", "ratio", "difference"
     );
     for row in rows {
-        let ours = rows.iter().find(|other| other.case == row.case && other.contestant == "vecmorph").unwrap_or(row);
+        // A rasteriser on the CPU is held against ours on the CPU.
+        let rival = if row.contestant.ends_with("_cpu") { "vecmorph_cpu" } else { "vecmorph" };
+        let ours = rows.iter().find(|other| other.case == row.case && other.contestant == rival).unwrap_or(row);
         let cell = |value: Option<f64>, digits: usize| value.map_or(String::new(), |value| format!("{value:.digits$}"));
         let (host, host_ratio) =
             (cell(row.host_ms, 3), cell(row.host_ms.zip(ours.host_ms).map(|(theirs, ours)| theirs / ours), 1));
         let verdict = if row.wrong { "WRONG OUTPUT " } else { "" };
         let Row { case, contestant, ms, note, .. } = row;
         println!(
-            "{case:<22}{contestant:<11}{ms:>10.3}{:>8.2}{host:>10}{host_ratio:>8}{:>12}  {verdict}{note}",
+            "{case:<22}{contestant:<14}{ms:>10.3}{:>8.2}{host:>10}{host_ratio:>8}{:>12}  {verdict}{note}",
             ms / ours.ms,
             cell(row.difference, 2)
         );

@@ -7,15 +7,29 @@ use std::time::{Duration, Instant};
 
 use vecmorph::geom::{Contour, UVec2};
 use vecmorph::prelude::*;
-use vecmorph::render::{Gpu, Image, Offscreen};
+use vecmorph::render::{Backend, Gpu, Image, Offscreen, Render};
 
 pub static GPU: LazyLock<Gpu> =
     LazyLock::new(|| Gpu::new().expect("these tests need an adapter; `make test` installs one"));
 pub const SIDE: u32 = 160;
 
+/// The back end that pictures are drawn with. `drivers.rs` runs their tests again on the others.
+pub fn backend() -> Backend {
+    if std::env::var("VECMORPH_BACKEND").is_ok_and(|name| name == "gpu") { Backend::Gpu } else { Backend::Cpu }
+}
+
+/// A target of its own on that back end.
+pub fn target(size: [u32; 2]) -> Box<dyn Render + Send> {
+    if backend() == Backend::Gpu {
+        Box::new(Offscreen::new(&GPU, size).unwrap())
+    } else {
+        backend().offscreen(size).unwrap()
+    }
+}
+
 /// Draws on a shared target, [`SIDE`] pixels square.
 pub fn picture(draw: impl FnOnce(&mut Scene)) -> Image {
-    static TARGET: LazyLock<Mutex<Offscreen>> = LazyLock::new(|| Mutex::new(Offscreen::new(&GPU, [SIDE; 2]).unwrap()));
+    static TARGET: LazyLock<Mutex<Box<dyn Render + Send>>> = LazyLock::new(|| Mutex::new(target([SIDE; 2])));
     let mut scene = Scene::new();
     draw(&mut scene);
     TARGET.lock().unwrap_or_else(PoisonError::into_inner).render(&scene).unwrap()

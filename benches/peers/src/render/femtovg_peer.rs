@@ -2,17 +2,16 @@
 
 use femtovg::renderer::WGPURenderer;
 use femtovg::{Canvas, Color, FillRule, Paint, Path};
-use vecmorph::render::Gpu;
 
 use super::swarm::{BACKGROUND, MITER_LIMIT, SIZE, Swarm, Verb};
-use super::{Contestant, Target};
+use super::{Contestant, Field, Target};
 
 struct Femtovg {
     target: Target,
     canvas: Canvas<WGPURenderer>,
 }
 
-pub fn enter(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+pub fn enter(Field { gpu, .. }: &Field, _: &Swarm) -> Box<dyn Contestant> {
     let mut canvas = Canvas::new(WGPURenderer::new(gpu.device.clone(), gpu.queue.clone())).expect("femtovg starts");
     canvas.set_size(SIZE[0], SIZE[1], 1.0);
     Box::new(Femtovg { target: Target::new(gpu, wgpu::TextureUsages::RENDER_ATTACHMENT), canvas })

@@ -7,7 +7,7 @@ use lyon::tessellation::*;
 use vecmorph::render::Gpu;
 
 use super::swarm::{BACKGROUND, MITER_LIMIT, Mark, SIZE, Swarm, Verb};
-use super::{Contestant, Target, texture};
+use super::{Contestant, Field, Target, texture};
 
 const SAMPLES: u32 = 4;
 
@@ -27,7 +27,7 @@ struct Lyon {
     events: Vec<PathEvent>,
 }
 
-pub fn enter(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+pub fn enter(Field { gpu, .. }: &Field, _: &Swarm) -> Box<dyn Contestant> {
     let source = format!(
         "struct Out {{ @builtin(position) position: vec4f, @location(0) color: vec4f }}
          @vertex fn place(@location(0) at: vec2f, @location(1) color: vec4f) -> Out {{

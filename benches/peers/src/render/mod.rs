@@ -60,10 +60,19 @@ impl Target {
     }
 }
 
-type Enter = fn(&Gpu, &Swarm) -> Box<dyn Contestant>;
+/// What every contestant is given to draw with.
+struct Field {
+    gpu: Gpu,
+    /// These two are for those that draw on the CPU.
+    threads: usize,
+    holds_to_avx2: bool,
+}
 
-const CONTESTANTS: [(&str, Enter); 6] = [
+type Enter = fn(&Field, &Swarm) -> Box<dyn Contestant>;
+
+const CONTESTANTS: [(&str, Enter); 7] = [
     ("vecmorph", ours::enter),
+    ("vecmorph_cpu", ours::enter_cpu),
     ("lyon", lyon_peer::enter),
     ("vello", vello_peers::enter_compute),
     ("vello_gpu", vello_peers::enter_gpu),
@@ -75,7 +84,10 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     let gpu = Gpu::new()?;
     let adapter = gpu.adapter.get_info();
     eprintln!("on {} ({:?}, {})", adapter.name, adapter.backend, adapter.driver_info);
-    let frames = if adapter.device_type == wgpu::DeviceType::Cpu { 9 } else { 61 };
+    let frames = args.frames.unwrap_or(if gpu.is_software() { 15 } else { 61 });
+    // vello_cpu's default leaves a core free, and stops at 8 as more do not help it.
+    let threads = args.threads.unwrap_or(std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
+    let field = Field { gpu: gpu.clone(), threads, holds_to_avx2: args.avx2 };
     let mut rows = Vec::new();
     let mut swarms = vec![cases::swarm(10_000)];
     if !args.quick {
@@ -87,17 +99,17 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
         // The largest case is there to show how our own cost grows.
         let runs = |name: &str| {
             args.wants(name)
-                && (swarm.members.len() <= 10_000 || name == "vecmorph")
+                && (swarm.members.len() <= 10_000 || name.starts_with("vecmorph"))
                 && !(args.quick && ["vello", "femtovg"].contains(&name))
         };
-        let mut field: Vec<_> = CONTESTANTS
+        let mut runners: Vec<_> = CONTESTANTS
             .iter()
             .filter(|(name, _)| runs(name))
-            .map(|(name, enter)| (*name, enter(&gpu, &swarm), Vec::new()))
+            .map(|(name, enter)| (*name, enter(&field, &swarm), Vec::new()))
             .collect();
         // Frame 0 compiles shaders and grows buffers.
         for frame in 0..=frames {
-            for (_, contestant, times) in &mut field {
+            for (_, contestant, times) in &mut runners {
                 let start = Instant::now();
                 contestant.submit(&swarm, frame);
                 let host = milliseconds(start);
@@ -105,11 +117,15 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
                 times.extend((frame > 0).then_some((milliseconds(start), host)));
             }
         }
-        let mut reference = if swarm.is_shaded() { lyon_peer::enter } else { vello_peers::enter_cpu }(&gpu, &swarm);
+        let mut reference = if swarm.is_shaded() { lyon_peer::enter } else { vello_peers::enter_cpu }(&field, &swarm);
         reference.submit(&swarm, frames);
         let reference = reference.pixels();
-        for (name, mut contestant, times) in field {
+        for (name, mut contestant, times) in runners {
             let pixels = contestant.pixels();
+            if let Some(folder) = &args.pictures {
+                let image = vecmorph::render::Image { size: SIZE.into(), pixels: pixels.clone() };
+                image.save_png(folder.join(format!("{}-{name}.png", swarm.name)))?;
+            }
             let gaps = pixels
                 .iter()
                 .zip(&reference)

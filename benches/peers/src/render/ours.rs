@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use vecmorph::prelude::*;
-use vecmorph::render::{Gpu, Offscreen, Stats};
+use vecmorph::render::{Gpu, Offscreen, Rasterizer, Simd, Stats};
 
-use super::Contestant;
 use super::swarm::{BACKGROUND, PERIOD, SIZE, Swarm};
+use super::{Contestant, Field};
 
 struct Ours {
     gpu: Gpu,
@@ -16,15 +16,13 @@ struct Ours {
     baking_ms: f64,
 }
 
-pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
-    let mut scene = Scene::new();
-    scene.background = BACKGROUND.into();
+pub fn enter(Field { gpu, .. }: &Field, swarm: &Swarm) -> Box<dyn Contestant> {
     let target = Offscreen::new(gpu, SIZE).expect("the size is within limits");
-    let mut ours = Ours { gpu: gpu.clone(), target, scene, stats: Stats::default(), baking_ms: 0.0 };
+    let mut ours = Ours { gpu: gpu.clone(), target, scene: Scene::new(), stats: Stats::default(), baking_ms: 0.0 };
     // Baking is load time. It is kept out of the frames, and reported.
     let start = Instant::now();
     for frame in 0..PERIOD {
-        ours.build(swarm, frame);
+        build(&mut ours.scene, swarm, frame);
         ours.target.renderer.prepare(&ours.scene, SIZE).expect("the scene fits");
         gpu.queue.submit([]);
         gpu.finish().expect("the GPU works");
@@ -33,19 +31,18 @@ pub fn enter(gpu: &Gpu, swarm: &Swarm) -> Box<dyn Contestant> {
     Box::new(ours)
 }
 
-impl Ours {
-    fn build(&mut self, swarm: &Swarm, frame: u32) {
-        self.scene.clear();
-        for member in &swarm.members {
-            let kind = &swarm.kinds[member.kind];
-            self.scene.draw(&kind.morph).transform(member.transform).morph(kind.parameter(member.at(frame)));
-        }
+fn build(scene: &mut Scene, swarm: &Swarm, frame: u32) {
+    scene.clear();
+    scene.background = BACKGROUND.into();
+    for member in &swarm.members {
+        let kind = &swarm.kinds[member.kind];
+        scene.draw(&kind.morph).transform(member.transform).morph(kind.parameter(member.at(frame)));
     }
 }
 
 impl Contestant for Ours {
     fn submit(&mut self, swarm: &Swarm, frame: u32) {
-        self.build(swarm, frame);
+        build(&mut self.scene, swarm, frame);
         self.stats = self.target.submit(&self.scene).expect("the scene fits");
     }
 
@@ -62,5 +59,28 @@ impl Contestant for Ours {
             self.stats.tessellated,
             self.baking_ms
         )
+    }
+}
+
+struct OursOnCpu(Rasterizer, Scene);
+
+pub fn enter_cpu(field: &Field, _: &Swarm) -> Box<dyn Contestant> {
+    let mut rasterizer = Rasterizer::new(SIZE).expect("the size is within limits");
+    rasterizer.set_threads(field.threads);
+    if field.holds_to_avx2 {
+        #[cfg(target_arch = "x86_64")]
+        rasterizer.set_simd(Simd::Avx2(Simd::new().as_avx2().expect("--avx2 needs a CPU that has it")));
+    }
+    Box::new(OursOnCpu(rasterizer, Scene::new()))
+}
+
+impl Contestant for OursOnCpu {
+    fn submit(&mut self, swarm: &Swarm, frame: u32) {
+        build(&mut self.1, swarm, frame);
+        self.0.draw(&self.1);
+    }
+
+    fn pixels(&mut self) -> Vec<[u8; 4]> {
+        self.0.image().pixels
     }
 }

@@ -6,7 +6,7 @@ use vello::kurbo::{Affine, BezPath, Join, Rect, Stroke};
 use vello::peniko::{Color, Fill};
 
 use super::swarm::{BACKGROUND, MITER_LIMIT, SIZE, Swarm, Verb};
-use super::{Contestant, Target};
+use super::{Contestant, Field, Target};
 
 const WIDTH: u16 = SIZE[0] as u16;
 const HEIGHT: u16 = SIZE[1] as u16;
@@ -64,7 +64,7 @@ macro_rules! paint_strips {
 
 struct Compute(Target, vello::Renderer, vello::Scene);
 
-pub fn enter_compute(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+pub fn enter_compute(Field { gpu, .. }: &Field, _: &Swarm) -> Box<dyn Contestant> {
     let options = vello::RendererOptions { antialiasing_support: vello::AaSupport::area_only(), ..Default::default() };
     let renderer = vello::Renderer::new(&gpu.device, options).expect("vello starts");
     Box::new(Compute(Target::new(gpu, wgpu::TextureUsages::STORAGE_BINDING), renderer, vello::Scene::new()))
@@ -103,7 +103,7 @@ struct GpuStrips {
 
 const RENDER_SIZE: vello_gpu::RenderSize = vello_gpu::RenderSize { width: WIDTH, height: HEIGHT };
 
-pub fn enter_gpu(gpu: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
+pub fn enter_gpu(Field { gpu, .. }: &Field, _: &Swarm) -> Box<dyn Contestant> {
     let config =
         vello_gpu::RenderTargetConfig { format: wgpu::TextureFormat::Rgba8Unorm, width: WIDTH, height: HEIGHT };
     Box::new(GpuStrips {
@@ -144,14 +144,15 @@ impl Contestant for GpuStrips {
 
 struct CpuStrips(vello_cpu::RenderContext, vello_cpu::Resources, vello_cpu::Pixmap);
 
-pub fn enter_cpu(_: &Gpu, _: &Swarm) -> Box<dyn Contestant> {
-    // Its default leaves a core free, and stops at 8 as more do not help it.
-    let num_threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8) as u16);
-    let context = vello_cpu::RenderContext::new_with(
-        WIDTH,
-        HEIGHT,
-        vello_cpu::RenderSettings { num_threads, ..Default::default() },
-    );
+pub fn enter_cpu(field: &Field, _: &Swarm) -> Box<dyn Contestant> {
+    // With 0 it draws on the calling thread.
+    let num_threads = if field.threads > 1 { field.threads as u16 } else { 0 };
+    let mut settings = vello_cpu::RenderSettings { num_threads, ..Default::default() };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = settings.level.as_avx2().filter(|_| field.holds_to_avx2) {
+        settings.level = vello_cpu::Level::Avx2(avx2);
+    }
+    let context = vello_cpu::RenderContext::new_with(WIDTH, HEIGHT, settings);
     Box::new(CpuStrips(context, vello_cpu::Resources::new(), vello_cpu::Pixmap::new(WIDTH, HEIGHT)))
 }
 

@@ -6,7 +6,6 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::sheet::Sheet;
 use crate::geom::Vec2;
 
 const NONE: u32 = u32::MAX;
@@ -24,7 +23,7 @@ pub fn previous(edge: usize) -> usize {
 }
 
 #[derive(Default)]
-pub struct Surface {
+pub struct HalfEdges {
     pub vertices: Vec<u32>,
     twins: Vec<u32>,
     unpaired: FxHashMap<(u32, u32), u32>,
@@ -32,7 +31,7 @@ pub struct Surface {
     visited: Vec<bool>,
 }
 
-impl Surface {
+impl HalfEdges {
     #[inline]
     pub fn start(&self, edge: usize) -> usize {
         self.vertices[edge] as usize
@@ -74,6 +73,21 @@ impl Surface {
         (0..self.twins.len()).filter(|edge| self.twins[*edge] == NONE)
     }
 
+    /// Goes backwards round each loop of the boundary: `each` gets its edges, and then `None`.
+    pub fn boundary_loops(&mut self, mut each: impl FnMut(&Self, Option<usize>)) {
+        self.visited.clear();
+        self.visited.extend(self.twins.iter().map(|twin| *twin != NONE));
+        for mut edge in 0..self.twins.len() {
+            if !self.visited[edge] {
+                while !std::mem::replace(&mut self.visited[edge], true) {
+                    each(self, Some(edge));
+                    edge = self.arriving(edge);
+                }
+                each(self, None);
+            }
+        }
+    }
+
     /// The half-edges that leave the start of a boundary edge, from that edge round the inside.
     pub fn fan(&self, edge: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(edge), |edge| self.twin(previous(*edge)))
@@ -85,8 +99,8 @@ impl Surface {
     }
 
     /// The sine of the sum of the two angles that face an inner edge: negative where flipping the
-    /// edge would give plumper triangles.
-    pub fn plumpness(&self, edge: usize, twin: usize, positions: &[Vec2]) -> f64 {
+    /// edge would bring the two triangles nearer to Delaunay.
+    pub fn delaunay_margin(&self, edge: usize, twin: usize, positions: &[Vec2]) -> f64 {
         let at = |edge: usize| positions[self.start(edge)].as_dvec2();
         let angle = |edge: usize| {
             let (a, b) = (at(edge) - at(previous(edge)), at(next(edge)) - at(previous(edge)));
@@ -96,16 +110,16 @@ impl Surface {
         if sum.y >= 0.0 { 0.0 } else { sum.y / sum.length() }
     }
 
-    /// Flips inner edges towards the Delaunay triangulation. Plump triangles live longer, keep
-    /// their shape under the fringe, and rasterise faster than the slivers of a sweep.
-    pub fn improve(&mut self, positions: &[Vec2]) {
+    /// Flips inner edges towards the Delaunay triangulation. Fat triangles stay valid for longer as they
+    /// morph, keep their shape under the fringe, and rasterise faster than the slivers of a sweep.
+    pub fn flip_to_delaunay(&mut self, positions: &[Vec2]) {
         self.pending.clear();
         self.pending
             .extend((0..self.twins.len() as u32).filter(|edge| (*edge..NONE).contains(&self.twins[*edge as usize])));
         let mut flips_left = 24 * self.twins.len();
         while let (Some(edge), 1..) = (self.pending.pop(), flips_left) {
             let edge = edge as usize;
-            let Some(twin) = self.twin(edge).filter(|twin| self.plumpness(edge, *twin, positions) < -1e-3) else {
+            let Some(twin) = self.twin(edge).filter(|twin| self.delaunay_margin(edge, *twin, positions) < -1e-3) else {
                 continue;
             };
             let (own_back, twin_back) = (previous(edge), previous(twin));
@@ -140,41 +154,5 @@ impl Surface {
             far = if miter.perp_dot(at(previous(twin))) > 0.0 { next(twin) } else { previous(twin) };
         }
         THICK
-    }
-
-    /// Adds all triangles to the strip, in long runs. `vertex` gives the strip vertex for a
-    /// half-edge and the index of its start.
-    pub fn stripify(&mut self, sheet: &mut Sheet, vertex: impl Fn(usize, usize) -> u32) {
-        let mut visited = std::mem::take(&mut self.visited);
-        let vertex = |edge| vertex(edge, self.start(edge));
-        visited.clear();
-        visited.resize(self.vertices.len() / 3, false);
-        // Runs that start at a dead end are longest, so those go first.
-        for most_exits in [1, 1, 3] {
-            for triangle in 0..visited.len() {
-                let exit = |edge: usize, visited: &[bool]| self.twin(edge).filter(|twin| !visited[twin / 3]);
-                let edges = 3 * triangle..3 * triangle + 3;
-                let mut exits = edges.filter(|edge| exit(*edge, &visited).is_some());
-                if visited[triangle] || exits.clone().count() > most_exits {
-                    continue;
-                }
-                // The strip has just drawn `entry`, and ended at its end if `forward`.
-                let (mut entry, mut forward) = (exits.next().map_or(3 * triangle, previous), true);
-                sheet.begin(vertex(entry), vertex(next(entry)));
-                loop {
-                    visited[entry / 3] = true;
-                    let (straight, turning) =
-                        if forward { (next(entry), previous(entry)) } else { (previous(entry), next(entry)) };
-                    let turn = exit(turning, &visited).filter(|_| exit(straight, &visited).is_none());
-                    if turn.is_some() {
-                        sheet.push(vertex(if forward { entry } else { next(entry) }));
-                    }
-                    sheet.push(vertex(previous(entry)));
-                    let Some(onward) = turn.or_else(|| exit(straight, &visited)) else { break };
-                    (entry, forward) = (onward, forward == turn.is_some());
-                }
-            }
-        }
-        self.visited = visited;
     }
 }

@@ -1,39 +1,12 @@
 //! Pictures with no window.
 
-use super::{Gpu, Renderer, Stats};
+use super::device::Gpu;
+use super::renderer::{Renderer, Stats};
+use super::resources::{begin_pass, buffer, texture};
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
-use crate::limits;
+use crate::render::image::Image;
 use crate::scene::Scene;
-
-/// Pixels in memory.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
-    /// Width and height.
-    pub size: UVec2,
-    /// sRGB with straight alpha, row by row from the top.
-    pub pixels: Vec<[u8; 4]>,
-}
-
-impl Image {
-    /// The pixel in column `x` of row `y`.
-    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
-        self.pixels[y as usize * self.size.x as usize + x as usize]
-    }
-
-    /// Refuses a size that is empty or past [`limits::SIDE_PX`].
-    pub fn check_size(size: UVec2) -> Result<()> {
-        match (size.min_element(), size.max_element()) {
-            (1.., ..=limits::SIDE_PX) => Ok(()),
-            _ => Err(Error::Limit(format!(
-                "a picture of {}x{} is past the limit of 1 to {} pixels a side",
-                size.x,
-                size.y,
-                limits::SIDE_PX
-            ))),
-        }
-    }
-}
 
 /// Renders scenes to a texture of its own.
 ///
@@ -63,14 +36,16 @@ impl Offscreen {
         let format = wgpu::TextureFormat::Rgba8Unorm;
         Ok(Self {
             gpu: gpu.clone(),
-            view: super::texture(&gpu.device, size, format),
+            view: texture(&gpu.device, size, format),
             renderer: Renderer::new(&gpu.device, &gpu.queue, format),
         })
     }
 
-    /// Draws `scene` and reads it back.
+    /// Draws `scene` and reads it back. It fails rather than leave anything out.
     pub fn render(&mut self, scene: &Scene) -> Result<Image> {
-        self.submit(scene)?;
+        if let Some(cause) = self.submit(scene)?.left_out {
+            return Err(Error::Limit(cause.into()));
+        }
         self.gpu.read(self.view.texture())
     }
 
@@ -78,7 +53,7 @@ impl Offscreen {
     pub fn submit(&mut self, scene: &Scene) -> Result<Stats> {
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
         let stats = self.renderer.prepare(scene, [self.texture().width(), self.texture().height()])?;
-        self.renderer.draw(&mut super::begin_pass(&mut commands, &self.view, Some(scene.background)));
+        self.renderer.draw(&mut begin_pass(&mut commands, &self.view, Some(scene.background)));
         self.gpu.queue.submit([commands.finish()]);
         self.gpu.check().map(|()| stats)
     }
@@ -108,8 +83,8 @@ impl Gpu {
         let row_bytes = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         // In bands, since the largest pictures are larger than a buffer can be.
         let band = ((64 << 20) / row_bytes).min(size.y);
-        let buffer = super::buffer(&self.device, (row_bytes * band) as usize, wgpu::BufferUsages::MAP_READ);
-        let mut pixels = Vec::with_capacity(size.x as usize * size.y as usize);
+        let buffer = buffer(&self.device, (row_bytes * band) as usize, wgpu::BufferUsages::MAP_READ);
+        let mut image = Image::with_capacity(size);
         for y in (0..size.y).step_by(band as usize) {
             let height = band.min(size.y - y);
             let mut commands = self.device.create_command_encoder(&Default::default());
@@ -128,24 +103,11 @@ impl Gpu {
                 .get_mapped_range(..)
                 .map_err(|error| Error::Gpu(format!("cannot read the picture back: {error}"), Some(error.into())))?;
             for row in bytes.chunks(row_bytes as usize).take(height as usize) {
-                pixels.extend(row.as_chunks().0[..size.x as usize].iter().copied().map(straighten));
+                image.push_premultiplied(&row.as_chunks().0[..size.x as usize]);
             }
             drop(bytes);
             buffer.unmap();
         }
-        Ok(Image { size, pixels })
-    }
-}
-
-fn straighten(pixel @ [red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
-    // Added light has colour without alpha, which a file cannot hold; it gets just enough.
-    match alpha.max(red).max(green).max(blue) {
-        0 => pixel,
-        255 => [red, green, blue, 255],
-        alpha => {
-            let [red, green, blue] =
-                [red, green, blue].map(|channel| (f32::from(channel) * 255.0 / f32::from(alpha) + 0.5) as u8);
-            [red, green, blue, alpha]
-        }
+        Ok(image)
     }
 }

@@ -1,26 +1,35 @@
-//! A track's contours as straight edges, with the same vertices in every key.
+//! A part's contours as straight edges, with the same vertices in every key.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Blends, Recipe};
+use super::mesh::Mesh;
+use super::polylines::Polylines;
 use crate::color::Color;
-use crate::geom::{Vec2, Vertex, polygon::nearest_on_segment};
+use crate::geom::{Mat2, Vec2, Vertex, polygon::nearest_on_segment};
 use crate::keyframes::{Weights, mix};
-use crate::morph::Track;
-use crate::shape::Paint;
+use crate::shape::{Paint, Part};
 
 /// How far a chord may lie from its curve, in pixels.
-pub const FLATNESS: f32 = 0.06;
+const FLATNESS: f32 = 0.06;
 /// Bounds the cost of dropping vertices.
 const LONGEST_RUN: usize = 40;
 /// Curves are flattened more coarsely rather than into more points than this.
 const MOST_POINTS: usize = 400_000;
 
+/// Which blends of a part's keys some geometry is for.
+#[derive(Clone, Copy)]
+pub enum Blends {
+    /// Just this one.
+    One(Weights),
+    /// Any of them.
+    All,
+}
+
 /// Which vertices may be dropped: those within `distance` of the edge that replaces them, for all
 /// of `weights`.
-pub struct Leeway {
+pub struct Tolerance {
     pub distance: f32,
     pub weights: Range<f32>,
     /// Whether the vertices that stay are moved, so that edges run through the middle of what they
@@ -28,7 +37,7 @@ pub struct Leeway {
     pub is_centered: bool,
 }
 
-impl Leeway {
+impl Tolerance {
     pub const USUAL: Self = Self { distance: 0.03, weights: 0.0..1.0, is_centered: false };
     /// For a fill between two keys, whose every vertex costs meshes as well as triangles. Its edge lies
     /// within a quarter of a pixel of a curve, and on it on average.
@@ -36,13 +45,13 @@ impl Leeway {
 }
 
 #[derive(Clone)]
-pub struct Ring {
+pub struct KeyedRing {
     pub points: Range<usize>,
     pub closed: bool,
-    pub girth: [f32; Weights::MOST],
+    pub width_scales: [f32; Weights::MOST],
 }
 
-impl Ring {
+impl KeyedRing {
     #[inline]
     pub fn after(&self, point: usize) -> usize {
         if point + 1 == self.points.end { self.points.start } else { point + 1 }
@@ -54,11 +63,12 @@ impl Ring {
     }
 }
 
+/// Rings of points, each of which has a position and a colour in every key.
 #[derive(Default)]
-pub struct Rings {
+pub struct KeyedPolylines {
     /// Always even: a last key with no partner is repeated.
     pub keys: usize,
-    pub rings: Vec<Ring>,
+    pub rings: Vec<KeyedRing>,
     /// Whether the border's colours or width vary along the rings.
     pub tinted: bool,
     /// `keys` entries for each point.
@@ -71,7 +81,7 @@ pub struct Rings {
     owners: FxHashMap<[u32; 2], Option<usize>>,
 }
 
-impl Rings {
+impl KeyedPolylines {
     pub fn reset(&mut self, keys: usize, tinted: bool) {
         (self.keys, self.tinted) = (keys, tinted);
         self.rings.clear();
@@ -114,28 +124,51 @@ impl Rings {
     }
 
     /// Makes a ring of the points pushed since the last one, if there are any.
-    pub fn end_ring(&mut self, closed: bool, girth: [f32; Weights::MOST]) {
+    pub fn end_ring(&mut self, closed: bool, width_scales: [f32; Weights::MOST]) {
         let points = self.rings.last().map_or(0, |ring| ring.points.end)..self.len();
         if !points.is_empty() {
-            self.rings.push(Ring { points, closed, girth });
+            self.rings.push(KeyedRing { points, closed, width_scales });
         }
     }
 
-    pub fn flatten(&mut self, track: &Track, blends: Blends, Recipe { scale, distortion, .. }: Recipe, leeway: Leeway) {
-        let colored = track.first().style.border == Some(Paint::PerVertex);
-        let distinct = if let Blends::Moment(_) = blends { 1 } else { track.keys.len() };
+    /// Replaces it with the outline of a part, taken to pixels by `scale` and then by `distortion`, which
+    /// stretches nothing by more than 1. The outline of triangles is the boundary of their `mesh`.
+    pub fn flatten(&mut self, keys: &[Part], mesh: Option<&Mesh>, blends: Blends, scale: f32, distortion: Mat2) {
+        let colored = keys[0].style.border == Some(Paint::PerVertex);
+        let distinct = if let Blends::One(_) = blends { 1 } else { keys.len() };
         self.reset(distinct.next_multiple_of(2), colored);
         let vertices = |contour, index| {
             let mut vertices = [Vertex::default(); Weights::MOST];
-            (0..distinct).for_each(|key| vertices[key] = blends.vertex(track, key, contour, index));
+            (0..distinct).for_each(|key| vertices[key] = blends.vertex(keys, key, contour, index));
             vertices
         };
-        let contours = track.first().contours.iter().enumerate();
+        let push = |rings: &mut Self, from: &[Vertex], to: &[Vertex], step: usize, steps: usize| {
+            let (along, rest) = (step as f32 / steps as f32, (steps - step) as f32 / steps as f32);
+            rings.push(|key| {
+                let (from, to) = (&from[key.min(distinct - 1)], &to[key.min(distinct - 1)]);
+                let stays = step == 0 || from.at == to.at && from.is_straight();
+                let position = if stays { from.at } else { from.point_on_edge(to.at, along, rest) };
+                (distortion * position * scale, if colored { mix(from.border, to.border, along) } else { Color::WHITE })
+            });
+        };
+        let end_ring = |rings: &mut Self, contour, closed| {
+            let width_scales = std::array::from_fn(|key| blends.width_scale(keys, key, contour));
+            rings.tinted |= width_scales != [1.0; Weights::MOST] && distinct > 1;
+            rings.end_ring(closed, width_scales);
+        };
+        if let Some(mesh) = mesh {
+            for ring in &mesh.boundary {
+                ring.iter().map(|index| vertices(0, *index)).for_each(|vertex| push(self, &vertex, &vertex, 0, 1));
+                end_ring(self, 0, true);
+            }
+            return;
+        }
+        let contours = keys[0].contours.iter().enumerate();
         let mut tolerance = FLATNESS / scale;
         let steps_of = |from: &[Vertex], tolerance| {
             from[..distinct].iter().map(|vertex| vertex.steps(tolerance)).max().unwrap_or(1)
         };
-        if track.first().vertex_count() * 4096 > MOST_POINTS && !track.is_mesh() {
+        if keys[0].vertex_count() * 4096 > MOST_POINTS {
             let all = contours
                 .clone()
                 .flat_map(|(contour, shape)| (0..shape.vertices.len()).map(move |index| (contour, index)));
@@ -148,31 +181,39 @@ impl Rings {
             for index in 0..count {
                 let from = std::mem::replace(&mut to, vertices(contour, (index + 1) % count));
                 let steps = if index + 1 == count && !shape.closed { 1 } else { steps_of(&from, tolerance) };
-                for step in 0..steps {
-                    let (along, rest) = (step as f32 / steps as f32, (steps - step) as f32 / steps as f32);
-                    self.push(|key| {
-                        let (from, to) = (&from[key.min(distinct - 1)], &to[key.min(distinct - 1)]);
-                        let stays = from.at == to.at && from.is_straight();
-                        let position = if stays { from.at } else { from.point_on_edge(to.at, along, rest) };
-                        (
-                            distortion * position * scale,
-                            if colored { mix(from.border, to.border, along) } else { Color::WHITE },
-                        )
-                    });
-                }
+                (0..steps).for_each(|step| push(self, &from, &to, step, steps));
             }
-            let girth = std::array::from_fn(|key| blends.girth(track, key, contour));
-            self.tinted |= girth != [1.0; Weights::MOST] && distinct > 1;
-            self.end_ring(shape.closed, girth);
+            end_ring(self, contour, shape.closed);
         }
-        if !track.is_mesh() {
-            self.simplify(colored, &leeway);
+    }
+
+    /// Copies one key to `lines`, with its colours if `colored`.
+    pub fn copy_key(&self, key: usize, colored: bool, lines: &mut Polylines) {
+        lines.clear();
+        for ring in &self.rings {
+            for point in ring.points.clone() {
+                lines.push(self.position(point, key), colored.then(|| self.color(point, key)));
+            }
+            lines.end_ring(ring.closed, ring.width_scales[key]);
+        }
+        lines.finish();
+    }
+
+    /// Replaces it with `lines`, which stay still, faded to `opacity`.
+    pub fn set_still(&mut self, lines: &Polylines, opacity: f32) {
+        self.reset(2, !lines.colors.is_empty() || opacity < 1.0);
+        for ring in &lines.rings {
+            for point in ring.points.clone() {
+                self.push(|_| (lines.points[point], lines.color(point).unwrap_or(Color::WHITE).faded(opacity)));
+            }
+            self.end_ring(ring.closed, [ring.width_scale; Weights::MOST]);
         }
     }
 
     /// Drops vertices that make no visible difference in any blend. Those that several rings share
     /// stay, or the seam between the rings could open.
-    pub fn simplify(&mut self, colored: bool, leeway: &Leeway) {
+    pub fn simplify(&mut self, tolerance: &Tolerance) {
+        let colored = self.colors.iter().any(|color| *color != Color::WHITE);
         self.owners.clear();
         for index in (0..self.rings.len()).filter(|_| self.rings.len() > 1) {
             for point in self.rings[index].points.clone() {
@@ -183,7 +224,7 @@ impl Rings {
         let (keys, mut kept) = (self.keys, 0);
         self.cuts.clear();
         for index in 0..self.rings.len() {
-            let Ring { points, closed, .. } = self.rings[index].clone();
+            let KeyedRing { points, closed, .. } = self.rings[index].clone();
             let start = kept;
             let mut run = points.start;
             for point in points.clone() {
@@ -201,11 +242,11 @@ impl Rings {
                                     if skipped > run { skipped - 1 } else { kept - 1 },
                                     if skipped < point { skipped + 1 } else { next },
                                 ];
-                                self.is_on_edge(skipped, neighbours, [kept - 1, next], leeway)
+                                self.is_on_edge(skipped, neighbours, [kept - 1, next], tolerance)
                             })
                 };
                 if !droppable {
-                    if leeway.is_centered && kept > start {
+                    if tolerance.is_centered && kept > start {
                         self.add_cut(kept - 1, run..point, point);
                     }
                     self.positions.copy_within(point * keys..(point + 1) * keys, kept * keys);
@@ -214,13 +255,13 @@ impl Rings {
                 }
             }
             self.rings[index].points = start..kept;
-            if leeway.is_centered {
+            if tolerance.is_centered {
                 self.add_cut(kept - 1, run..points.end, if closed { start } else { kept - 1 });
             }
         }
         self.positions.truncate(kept * keys);
         self.colors.truncate(kept * keys);
-        if leeway.is_centered {
+        if tolerance.is_centered {
             self.center();
         }
     }
@@ -264,22 +305,22 @@ impl Rings {
         self.owners.get(&self.place(point)).is_some_and(Option::is_none)
     }
 
-    fn is_on_edge(&self, point: usize, neighbours: [usize; 2], [from, to]: [usize; 2], leeway: &Leeway) -> bool {
+    fn is_on_edge(&self, point: usize, neighbours: [usize; 2], [from, to]: [usize; 2], tolerance: &Tolerance) -> bool {
         let near = |at: &dyn Fn(usize) -> Vec2| {
             // A step across the edge may be the whole width of something thin.
             let chord = at(to) - at(from);
             let steps = [at(point) - at(neighbours[0]), at(neighbours[1]) - at(point)];
             let is_across = |step: Vec2| step.dot(chord) < step.perp_dot(chord).abs() - 0.01 * chord.length();
-            let distance = if leeway.is_centered && steps.into_iter().any(is_across) {
-                Leeway::USUAL.distance
+            let distance = if tolerance.is_centered && steps.into_iter().any(is_across) {
+                Tolerance::USUAL.distance
             } else {
-                leeway.distance
+                tolerance.distance
             };
             // Relative as well, so that a shape smaller than the tolerance keeps its area.
             let allowed = distance.powi(2).min(0.01 * chord.length_squared());
             at(point).distance_squared(nearest_on_segment(at(point), at(from), at(to))) <= allowed
         };
-        let Range { start, end } = leeway.weights;
+        let Range { start, end } = tolerance.weights;
         let between = |a, b, weight| near(&|point| mix(self.position(point, a), self.position(point, b), weight));
         (1..self.keys)
             .all(|b| (0..b).all(|a| [start, end, start.midpoint(end)].into_iter().all(|weight| between(a, b, weight))))
@@ -287,19 +328,19 @@ impl Rings {
 }
 
 impl Blends {
-    /// A vertex in one key of the mesh, which for a moment is the blend itself.
+    /// A vertex in one key of the geometry, which for a single blend is that blend itself.
     #[inline]
-    pub(super) fn vertex(&self, track: &Track, key: usize, contour: usize, index: usize) -> Vertex {
+    pub fn vertex(&self, keys: &[Part], key: usize, contour: usize, index: usize) -> Vertex {
         match self {
-            Self::Moment(weights) => track.vertex(weights, contour, index),
-            Self::All => track.keys[key.min(track.keys.len() - 1)].contours[contour].vertices[index],
+            Self::One(weights) => weights.blend(|key| keys[key].contours[contour].vertices[index]),
+            Self::All => keys[key.min(keys.len() - 1)].contours[contour].vertices[index],
         }
     }
 
-    fn girth(&self, track: &Track, key: usize, contour: usize) -> f32 {
+    fn width_scale(&self, keys: &[Part], key: usize, contour: usize) -> f32 {
         match self {
-            Self::Moment(weights) => track.girth(weights, contour),
-            Self::All => track.keys[key.min(track.keys.len() - 1)].contours[contour].girth,
+            Self::One(weights) => weights.blend(|key| keys[key].contours[contour].girth),
+            Self::All => keys[key.min(keys.len() - 1)].contours[contour].girth,
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The shape shader, compiled for one kind of target and for what each frame uses of it.
 
+use rustc_hash::FxHashMap;
+
 use super::atlas::Atlas;
 use super::layout::{self, Chunk};
+use super::resources::{UNIFORM, bindings};
 
-/// The attachments of the passes that a [`Renderer`](super::Renderer) will draw in.
+/// The attachments of the passes that a [`Renderer`](crate::render::Renderer) will draw in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     /// Of the colour attachment. Colours look the same in any format, but an sRGB one mixes
@@ -25,8 +28,9 @@ pub struct Pipelines {
     target: Target,
     shader: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
-    needs: u32,
-    compiled: Option<wgpu::RenderPipeline>,
+    /// Hardware skips branches, so it gets one pipeline that does everything.
+    least_needs: u32,
+    compiled: FxHashMap<u32, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -38,9 +42,9 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let bindings = super::bindings(device, &[super::UNIFORM, data, data]);
-        let needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
-        Self { target, shader, bindings, needs, compiled: None }
+        let bindings = bindings(device, &[UNIFORM, data, data]);
+        let least_needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
+        Self { target, shader, bindings, least_needs, compiled: FxHashMap::default() }
     }
 
     pub fn bind(
@@ -61,17 +65,16 @@ impl Pipelines {
 
     /// A pipeline that can do at least what `needs` says.
     pub fn get(&mut self, device: &wgpu::Device, needs: u32) -> wgpu::RenderPipeline {
-        // Needs only grow, so there are few recompilations; and hardware, which skips branches, has none.
-        if needs & !self.needs != 0 {
-            (self.needs, self.compiled) = (self.needs | needs, None);
+        let needs = needs | self.least_needs;
+        if !self.compiled.contains_key(&needs) {
+            self.compiled.insert(needs, self.compile(device, needs));
         }
-        let pipeline = self.compiled.take().unwrap_or_else(|| self.compile(device));
-        self.compiled.insert(pipeline).clone()
+        self.compiled[&needs].clone()
     }
 
-    fn compile(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
+    fn compile(&self, device: &wgpu::Device, needs: u32) -> wgpu::RenderPipeline {
         let Target { format, samples, depth } = self.target;
-        let constants = &[("NEEDS", self.needs.into()), ("ENCODES_SRGB", u8::from(format.is_srgb()).into())];
+        let constants = &[("NEEDS", needs.into()), ("ENCODES_SRGB", u8::from(format.is_srgb()).into())];
         let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&self.bindings)],

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 pub use effect::Effect;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
 
+use super::resources::{UNIFORM, begin_pass, bindings, buffer, texture};
 use crate::geom::{UVec2, Vec2};
 
 /// The glow is blurred at a quarter of the picture's size, and at this many halvings of that.
@@ -131,7 +132,7 @@ impl Passes {
             layout: &self.layout,
             entries: &entries,
         });
-        let mut pass = super::begin_pass(commands, target, Some(crate::color::Color::TRANSPARENT));
+        let mut pass = begin_pass(commands, target, Some(crate::color::Color::TRANSPARENT));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
@@ -140,11 +141,12 @@ impl Passes {
 
 impl Glow {
     fn new(passes: &Passes, size: UVec2) -> Self {
-        let sources =
-            [include_str!("../../../shaders/post/shrink.wgsl"), include_str!("../../../shaders/post/spread.wgsl")];
-        let level = |level: u32| {
-            [0; 2].map(|_| super::texture(&passes.device, (size >> (2 + level)).max(UVec2::ONE), GLOW_FORMAT))
-        };
+        let sources = [
+            include_str!("../../../../shaders/post/shrink.wgsl"),
+            include_str!("../../../../shaders/post/spread.wgsl"),
+        ];
+        let level =
+            |level: u32| [0; 2].map(|_| texture(&passes.device, (size >> (2 + level)).max(UVec2::ONE), GLOW_FORMAT));
         Self {
             pipelines: sources.map(|source| passes.pipeline(&[source, effect::PRELUDE].concat(), GLOW_FORMAT)),
             levels: (0..GLOW_LEVELS).map(level).collect(),
@@ -178,17 +180,11 @@ impl Effects {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let types = [
-            super::UNIFORM,
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            texture,
-            texture,
-            texture,
-        ];
+        let types =
+            [UNIFORM, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering), texture, texture, texture];
         let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
-        let passes =
-            Passes { device: device.clone(), queue: queue.clone(), layout: super::bindings(device, &types), sampler };
+        let passes = Passes { device: device.clone(), queue: queue.clone(), layout: bindings(device, &types), sampler };
         Self { passes, format, links: Vec::new(), is_empty: true, canvas: None, glow: None }
     }
 
@@ -213,7 +209,7 @@ impl Effects {
                     self.links[count].effect = effect;
                 }
                 None => {
-                    let uniforms = super::buffer(&self.passes.device, size_of::<Post>(), wgpu::BufferUsages::UNIFORM);
+                    let uniforms = buffer(&self.passes.device, size_of::<Post>(), wgpu::BufferUsages::UNIFORM);
                     let pipeline = self.passes.pipeline(&effect.wgsl, self.format);
                     self.links.insert(count, Link { effect, pipeline, uniforms, outputs: Vec::new() });
                 }
@@ -235,9 +231,7 @@ impl Effects {
             self.glow = None;
             self.links.iter_mut().for_each(|link| link.outputs.clear());
         }
-        self.canvas
-            .get_or_insert_with(|| super::texture(&self.passes.device, size, self.format.remove_srgb_suffix()))
-            .clone()
+        self.canvas.get_or_insert_with(|| texture(&self.passes.device, size, self.format.remove_srgb_suffix())).clone()
     }
 
     /// Records the passes that take the canvas through every effect to `target`.
@@ -253,7 +247,7 @@ impl Effects {
             passes.queue.write_buffer(uniforms, 0, bytemuck::bytes_of(&post));
             let is_last = index + 1 == count;
             outputs.resize_with(if effect.uses_previous { 2 } else { usize::from(!is_last) }, || {
-                super::texture(&passes.device, size, self.format)
+                texture(&passes.device, size, self.format)
             });
             outputs.reverse();
             let glow = match effect.uses_glow {

@@ -37,11 +37,12 @@ pub mod slot {
         /// Of an outline's fill: the measures of a rim. Of anything else: a colour, and a factor
         /// for width or thickness.
         DETAIL = 3;
-        /// Of a crossing: a point on the edge that leaves. Of a `triangles` part: one side of the
-        /// triangle that says which way is in.
+        /// Of a crossing: a point on the edge that leaves. Of a facet: from its first corner to its second.
         EXTRA = 4;
-        /// The other side of that triangle.
+        /// Of a facet: from its first corner to its third.
         EXTRA_2 = 5;
+        /// Of a facet: the colours of its second and third corners. `DETAIL` has that of the first.
+        COLORS = 6;
     }
 }
 
@@ -69,6 +70,8 @@ pub mod role {
         /// Where a cap starts, and where it ends.
         CAP_BASE = 11;
         CAP_END = 12;
+        /// The first corner of a triangle of a `triangles` part. The next two roles are its other corners.
+        FACET = 13;
     }
 }
 
@@ -85,6 +88,9 @@ pub mod flag {
         /// Takes the border's paint.
         BORDER_PAINT = 1 << 31;
     }
+
+    /// In a facet, these bits say instead whether the edge that leaves each corner is on the boundary.
+    pub const OUTER_EDGES: [u32; 3] = [LEAVING, RIGHT, TINTED];
 }
 
 /// The optional parts of the shader.
@@ -97,11 +103,15 @@ pub mod need {
         /// Fringes, caps and wide joins.
         EDGES = 16;
         WARPS = 32;
+        FACETS = 64;
     }
 }
 
 /// What the shader needs for a strip vertex.
 fn needs(vertex: u32) -> u32 {
+    if vertex >> CORNER_BITS & 15 >= role::FACET {
+        return need::FACETS | need::TINTS;
+    }
     let is_plain = matches!(vertex >> CORNER_BITS & 15, role::POINT | role::MITER | role::BRIEF_JOIN);
     let uses = [
         (!is_plain, need::EDGES),
@@ -118,28 +128,28 @@ pub fn vertex(corner: u32, role: u32) -> u32 {
 }
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct PackedMesh {
     /// The corners, and once finished the strip.
     pub texels: Vec<Texel>,
     strip: Vec<u32>,
     keys: usize,
     /// The blends that the mesh is for. The shader's weight runs from 0 to 1 over these.
-    pub life: Range<f32>,
+    pub interval: Range<f32>,
     /// The word at which the strip starts.
     pub strip_start: u32,
     pub chunks: u32,
     pub needs: u32,
     /// The widest that half the border can be without overlapping itself at a join.
-    pub room: f32,
+    pub clearance: f32,
     /// Whether its fill was left out, for crossing itself too often.
     pub is_too_tangled: bool,
 }
 
-impl Sheet {
-    pub(super) fn start(&mut self, keys: usize, life: Range<f32>) {
+impl PackedMesh {
+    pub(super) fn start(&mut self, keys: usize, interval: Range<f32>) {
         self.texels.clear();
         self.strip.clear();
-        (self.keys, self.life, self.room, self.is_too_tangled) = (keys, life, f32::INFINITY, false);
+        (self.keys, self.interval, self.clearance, self.is_too_tangled) = (keys, interval, f32::INFINITY, false);
     }
 
     /// Whether a strip vertex can name every corner.
@@ -158,8 +168,8 @@ impl Sheet {
         for key in (0..self.keys).step_by(2) {
             let (from, to) = (vector(key), vector(key + 1));
             // Exact at both anchors, where edges of no length must stay so.
-            let ends =
-                [self.life.start, self.life.end].map(|weight| if weight == 1.0 { to } else { mix(from, to, weight) });
+            let ends = [self.interval.start, self.interval.end]
+                .map(|weight| if weight == 1.0 { to } else { mix(from, to, weight) });
             self.texels.push(bytemuck::cast(ends));
         }
     }
@@ -168,10 +178,18 @@ impl Sheet {
     pub(super) fn push_tints(&mut self, tint: impl Fn(usize) -> (Color, f32)) {
         for key in (0..self.keys).step_by(2) {
             let (from, to) = (tint(key), tint(key + 1));
-            let ends = [self.life.start, self.life.end];
+            let ends = [self.interval.start, self.interval.end];
             let [first, last] = ends.map(|weight| u32::from_le_bytes(mix(from.0, to.0, weight).to_bytes()));
             let factors = ends.map(|weight| mix(from.1, to.1, weight).to_bits());
             self.texels.push([first, last, factors[0], factors[1]]);
+        }
+    }
+
+    /// A slot with two colours for each key.
+    pub(super) fn push_colors(&mut self, colors: impl Fn(usize) -> [Color; 2]) {
+        for key in (0..self.keys).step_by(2) {
+            let ([a, b], [c, d]) = (colors(key), colors(key + 1));
+            self.texels.push([a, c, b, d].map(|color| u32::from_le_bytes(color.to_bytes())));
         }
     }
 
@@ -183,18 +201,6 @@ impl Sheet {
             [.., a, b] if (a, b) == (first, second) => {}
             [.., last] if last == first => self.strip.extend([first, second]),
             [.., last] => self.strip.extend([last, first, first, second]),
-        }
-    }
-
-    /// Adds one triangle, as a single vertex if it has the last two.
-    pub(super) fn triangle(&mut self, vertices: [u32; 3]) {
-        let is_last = |vertex: &u32| self.strip.last_chunk::<2>().is_some_and(|last| last.contains(vertex));
-        match vertices.iter().find(|vertex| !is_last(vertex)) {
-            Some(new) if vertices.iter().filter(|vertex| is_last(vertex)).count() == 2 => self.push(*new),
-            _ => {
-                self.begin(vertices[0], vertices[1]);
-                self.push(vertices[2]);
-            }
         }
     }
 

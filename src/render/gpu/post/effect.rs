@@ -12,7 +12,7 @@ use crate::source::{Embedded, Source};
 pub static EFFECTS: Embedded =
     Embedded::new(&include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders/effects"), ".wgsl");
 
-pub(super) const PRELUDE: &str = include_str!("../../../shaders/post/prelude.wgsl");
+pub(super) const PRELUDE: &str = include_str!("../../../../shaders/post/prelude.wgsl");
 const PRELUDE_BINDINGS: usize = 5;
 
 /// A WGSL function that is run on every pixel of a picture. Clones share it.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::bake::sheet::{self, shared_constants};
+use crate::bake::packed::{self, shared_constants};
 use crate::shape::{Cap, Join};
 
 /// Texels in a row of either data texture.
@@ -78,18 +78,18 @@ pub mod gradient {
 /// The shader, with the constants that it shares with Rust.
 pub fn shader_source() -> String {
     let groups: [(&str, &[(&str, u32)]); 9] = [
-        ("", &[("ATLAS_WIDTH", ATLAS_WIDTH), ("CORNER_BITS", sheet::CORNER_BITS)]),
-        ("SLOT_", sheet::slot::ALL),
-        ("ROLE_", sheet::role::ALL),
-        ("FLAG_", sheet::flag::ALL),
-        ("NEED_", sheet::need::ALL),
+        ("", &[("ATLAS_WIDTH", ATLAS_WIDTH), ("CORNER_BITS", packed::CORNER_BITS)]),
+        ("SLOT_", packed::slot::ALL),
+        ("ROLE_", packed::role::ALL),
+        ("FLAG_", packed::flag::ALL),
+        ("NEED_", packed::need::ALL),
         ("STYLE_", style::ALL),
         ("GRADIENT_", gradient::ALL),
         ("JOIN_", &[("MITER", Join::Miter as u32), ("ROUND", Join::Round as u32)]),
         ("CAP_", &[("ROUND", Cap::Round as u32), ("SQUARE", Cap::Square as u32)]),
     ];
     // They go last, so that line numbers in errors are the file's own.
-    let mut source = String::from(include_str!("../../shaders/shape.wgsl"));
+    let mut source = String::from(include_str!("../../../shaders/shape.wgsl"));
     for (prefix, constants) in groups {
         for (name, value) in constants {
             let _ = writeln!(source, "const {prefix}{name} = {value}u;");
@@ -123,9 +123,9 @@ mod tests {
 
     #[test]
     fn effects_read_the_moment_where_it_is_written() {
-        use crate::render::post::Post;
+        use crate::render::gpu::post::Post;
         let source = "fn effect(uv: vec2f) -> vec4f { return vec4f(); }".to_owned()
-            + include_str!("../../shaders/post/prelude.wgsl");
+            + include_str!("../../../shaders/post/prelude.wgsl");
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let (name, _, fields) = layout!(Post: size, pointer, time, dt, parameter, level, strength);
         assert_eq!(offsets(wgsl_struct(&module, name).0), fields);

@@ -1,7 +1,7 @@
 //! A long list of texels, wrapped into the rows of a texture that grows as needed.
 
 use super::layout::ATLAS_WIDTH;
-use crate::bake::sheet::Texel;
+use crate::bake::packed::Texel;
 
 const WIDTH: usize = ATLAS_WIDTH as usize;
 

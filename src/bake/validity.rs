@@ -8,27 +8,27 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::fill::{Filler, SNAP};
-use super::rings::Rings;
-use super::surface::previous;
 use crate::geom::Rect;
 use crate::keyframes::mix;
+use crate::outline::KeyedPolylines;
+use crate::outline::half_edges::previous;
 
-/// With more touches than this, meshing each frame is cheaper than baking.
-const MOST_TOUCHES: usize = 1024;
+/// With more events than this, meshing each frame is cheaper than baking.
+const MOST_EVENTS: usize = 1024;
 const MOST_PAIRS: usize = 2_000_000;
 /// A movement that cannot be seen, in pixels.
 const UNSEEN: f32 = 0.1;
 
-/// The weights at which a vertex touches an edge.
-pub struct Touches {
+/// Topology events: the weights at which a vertex touches an edge.
+pub struct Events {
     weights: Vec<f32>,
-    /// A change of weight too small to see. Every life is this much longer than it should be, so
-    /// that lives meet and none is vanishingly short.
+    /// A change of weight too small to see. Every interval is this much longer than it should be, so
+    /// that intervals meet and none is vanishingly short.
     pub(super) slack: f32,
 }
 
-impl Touches {
-    pub(super) fn find(rings: &Rings) -> Option<Self> {
+impl Events {
+    pub(super) fn find(rings: &KeyedPolylines) -> Option<Self> {
         let travel = (0..rings.len())
             .map(|point| rings.position(point, 0).distance(rings.position(point, 1)))
             .fold(0.0, f32::max);
@@ -52,37 +52,37 @@ impl Touches {
                     weights.extend(touches.filter(|weight| (slack..1.0 - slack).contains(weight)));
                 }
             }
-            if pairs > MOST_PAIRS || weights.len() > 16 * MOST_TOUCHES {
+            if pairs > MOST_PAIRS || weights.len() > 16 * MOST_EVENTS {
                 return None;
             }
         }
         weights.sort_unstable_by(f32::total_cmp);
         weights.dedup_by(|later, earlier| *later - *earlier < 0.5 * slack);
-        (weights.len() <= MOST_TOUCHES).then_some(Self { weights, slack })
+        (weights.len() <= MOST_EVENTS).then_some(Self { weights, slack })
     }
 
-    /// The part of `gap` around `birth` in which the triangles of `fill` are right.
-    pub(super) fn life(
+    /// The part of `gap` around `sample` in which the triangles of `fill` are right.
+    pub(super) fn valid_interval(
         &self,
         fill: &mut Filler,
-        rings: &Rings,
-        birth: f32,
+        rings: &KeyedPolylines,
+        sample: f32,
         gap: Range<f32>,
         fringed: bool,
     ) -> Range<f32> {
-        let later = self.weights.partition_point(|weight| *weight < birth);
+        let later = self.weights.partition_point(|weight| *weight < sample);
         let earliest = later.checked_sub(1).map_or(gap.start, |index| self.weights[index].max(gap.start));
         let latest = self.weights.get(later).map_or(gap.end, |weight| weight.min(gap.end));
-        let (fragile, plump) = (fill.fragile, fringed && !has_sliver(fill));
+        let (fragile, is_fat) = (fill.fragile, fringed && !has_sliver(fill));
         let mut holds = |weight| {
             fill.move_to(rings, weight);
-            is_upright(fill) && !(plump && has_sliver(fill))
+            is_upright(fill) && !(is_fat && has_sliver(fill))
         };
         let mut reach = |limit: f32| {
             // The mesh is degenerate at a touch itself.
-            let last = limit + (birth - limit).clamp(-0.5 * self.slack, 0.5 * self.slack);
-            let steps = 4 + (32.0 * (last - birth).abs()) as usize;
-            let weight = |step| mix(birth, last, step as f32 / steps as f32);
+            let last = limit + (sample - limit).clamp(-0.5 * self.slack, 0.5 * self.slack);
+            let steps = 4 + (32.0 * (last - sample).abs()) as usize;
+            let weight = |step| mix(sample, last, step as f32 / steps as f32);
             let Some(failed) = (1..=steps).find(|step| !holds(weight(*step))) else { return limit };
             let (mut good, mut bad) = (weight(failed - 1), weight(failed));
             while (good - bad).abs() > self.slack {
@@ -91,13 +91,13 @@ impl Touches {
             }
             good
         };
-        let (start, end) = if fragile { (birth, birth) } else { (reach(earliest), reach(latest)) };
+        let (start, end) = if fragile { (sample, sample) } else { (reach(earliest), reach(latest)) };
         (start - self.slack).max(gap.start)..(end + self.slack).min(gap.end)
     }
 }
 
 /// The weights at which `point` is on `edge`; those that do not exist are NaN.
-fn touches(rings: &Rings, point: usize, [from, to]: [usize; 2]) -> [f64; 2] {
+fn touches(rings: &KeyedPolylines, point: usize, [from, to]: [usize; 2]) -> [f64; 2] {
     let ends = |to| [0, 1].map(|key| rings.position(to, key).as_dvec2() - rings.position(from, key).as_dvec2());
     let (edge, offset) = (ends(to), ends(point));
     let at = |[start, end]: [DVec2; 2], weight: f64| mix(start, end, weight);
@@ -140,6 +140,6 @@ fn has_sliver(fill: &Filler) -> bool {
         let (blunt, area) = (-to_a.dot(to_b), to_a.perp_dot(to_b));
         blunt > area
             && area * area < 2.0 * a.distance_squared(b)
-            && surface.plumpness(edge, twin, &fill.positions) < -0.05
+            && surface.delaunay_margin(edge, twin, &fill.positions) < -0.05
     })
 }

@@ -1,0 +1,235 @@
+//! What a display list holds.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::warp::Warp;
+use crate::color::Color;
+use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex};
+use crate::keyframes::Weights;
+use crate::morph::{Track, blend_stroke};
+use crate::shape::{Cap, GradientKind, Paint, Part, PartKind, Spread, Stop, Stroke, Style};
+
+/// How a shape is combined with what is under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Blend {
+    /// Covers it, by its alpha.
+    #[default]
+    Normal,
+    /// Adds light to it.
+    Additive,
+}
+
+/// Everything in one picture. Reuse one from frame to frame, and it allocates nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DisplayList {
+    /// The picture's width and height. Set it before a scene is resolved.
+    pub size: UVec2,
+    /// How many of the picture's pixels make one of the scene's. Set it likewise.
+    pub pixel_scale: f32,
+    /// What the picture is cleared to.
+    pub background: Color,
+    /// In painter's order, the first lowest.
+    pub draws: Vec<Draw>,
+    /// The first of the draws that effects leave alone, or their number if there is none.
+    pub hud: usize,
+    /// What the draws refer to.
+    pub geometries: Vec<Geometry>,
+    /// What only some draws need.
+    pub details: Vec<Detail>,
+    /// Those of every gradient.
+    pub stops: Vec<Stop>,
+    /// Those of every line. One that is not finite leaves a gap.
+    pub points: Vec<Vec2>,
+    /// Those of every line that has a colour at each point.
+    pub colors: Vec<Color>,
+    /// How many instances were off the picture or invisible.
+    pub culled: usize,
+    /// The first geometry of each plan that is listed, by the plan's id.
+    pub(crate) plans: FxHashMap<u64, u32>,
+}
+
+/// One part of one copy of one instance: its fill, and then its border.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Draw {
+    /// With the translation, it takes the geometry to pixels.
+    pub matrix: Mat2,
+    /// Where the geometry's origin is.
+    pub translation: Vec2,
+    /// The most that the matrix stretches anything by.
+    pub zoom: f32,
+    /// The share of the second key. A blend of more keys has all its weights in its [`Detail`].
+    pub weight: f32,
+    /// RGBA with straight alpha. It multiplies the colours of a gradient, or of each vertex.
+    pub fill: [u8; 4],
+    /// Likewise. It is clear if there is no border.
+    pub border: [u8; 4],
+    /// Half the border's width, in pixels. Of one that is stretched, it is the mean.
+    pub half_width: f32,
+    /// An index into [`DisplayList::geometries`].
+    pub geometry: u32,
+    /// An index into [`DisplayList::details`].
+    pub detail: Option<u32>,
+    /// Which of the scene's instances it came from.
+    pub instance: u32,
+    /// Which of that shape's copies it is; 0 is the shape itself.
+    pub copy: u16,
+    /// How it is combined with what is under it.
+    pub blend: Blend,
+    /// Whether the border is in shape units and the matrix stretches unevenly, so that it must be
+    /// given its width before it is transformed.
+    pub is_stretched: bool,
+}
+
+/// What a draw draws.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A part of a shape, to be blended.
+    Track(Arc<Track>),
+    /// A line that belongs to this picture alone.
+    Line(Line),
+}
+
+/// A border with round joins, through some of the list's points.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Line {
+    /// In [`DisplayList::points`].
+    pub points: Range<usize>,
+    /// In [`DisplayList::colors`]: one for each point, or none.
+    pub colors: Range<usize>,
+    /// The shape of its ends.
+    pub cap: Cap,
+    /// Whether its last point is joined to its first.
+    pub closed: bool,
+}
+
+/// What a draw has besides solid colours and a blend of two keys. Copies may share one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Detail {
+    /// The share of each key.
+    pub weights: Weights,
+    /// The fill's gradient.
+    pub fill: Option<Shading>,
+    /// The border's gradient.
+    pub border: Option<Shading>,
+    /// Perspective, which applies after the draw's transform.
+    pub warp: Option<Warp>,
+}
+
+/// A gradient, blended and ready to be worked out for each pixel.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shading {
+    /// From the geometry's coordinates to ones whose origin is the start or focus. There a linear
+    /// gradient's offset is x, and a radial one's circle has a radius of 1.
+    pub to_ray: Affine2,
+    /// A radial gradient's focus, from its centre, in radii.
+    pub focus: Vec2,
+    /// Linear or radial.
+    pub kind: GradientKind,
+    /// What lies beyond offsets 0 and 1.
+    pub spread: Spread,
+    /// In [`DisplayList::stops`].
+    pub stops: Range<usize>,
+}
+
+impl Draw {
+    /// From the geometry to pixels, before any [`Warp`].
+    #[inline]
+    pub fn transform(&self) -> Affine2 {
+        Affine2::from_mat2_translation(self.matrix, self.translation)
+    }
+}
+
+impl DisplayList {
+    /// An empty list for a picture of `size` pixels.
+    pub fn new(size: impl Into<UVec2>) -> Self {
+        Self { size: size.into(), pixel_scale: 1.0, ..Self::default() }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.draws.clear();
+        self.geometries.clear();
+        self.details.clear();
+        self.stops.clear();
+        self.points.clear();
+        self.colors.clear();
+        self.plans.clear();
+        (self.hud, self.culled) = (0, 0);
+    }
+
+    /// What `draw` draws.
+    #[inline]
+    pub fn geometry(&self, draw: &Draw) -> &Geometry {
+        &self.geometries[draw.geometry as usize]
+    }
+
+    /// The gradients, perspective and weights of `draw`, if it needs any.
+    #[inline]
+    pub fn detail(&self, draw: &Draw) -> Option<&Detail> {
+        draw.detail.map(|detail| &self.details[detail as usize])
+    }
+
+    /// The perspective of `draw`, if it has any.
+    #[inline]
+    pub fn warp(&self, draw: &Draw) -> Option<&Warp> {
+        self.detail(draw)?.warp.as_ref()
+    }
+
+    /// The share that each key of `track` has in `draw`.
+    #[inline]
+    pub fn weights(&self, draw: &Draw, track: &Track) -> Weights {
+        let plain = || if track.keys.len() == 1 { Weights::ONE } else { Weights::pair(draw.weight) };
+        self.detail(draw).map_or_else(plain, |detail| detail.weights)
+    }
+
+    /// The blended geometry and style of `draw`, before its transform. Its colours lack the instance's
+    /// tint, which the draw's own have. This allocates.
+    pub fn part(&self, draw: &Draw) -> Part {
+        let line = match self.geometry(draw) {
+            Geometry::Track(track) => return track.blend(&self.weights(draw, track)),
+            Geometry::Line(line) => line,
+        };
+        let vertex =
+            |(at, color): (Vec2, Option<Color>)| Vertex { border: color.unwrap_or_default(), ..Vertex::new(at) };
+        let vertices: Vec<_> = self.line_points(line).map(vertex).collect();
+        let closed = line.closed && vertices.iter().all(|vertex| vertex.at.is_finite());
+        let runs = vertices.split(|vertex| !vertex.at.is_finite()).filter(|run| !run.is_empty());
+        let border = Some(if line.colors.is_empty() { Paint::Solid(Color::WHITE) } else { Paint::PerVertex });
+        let stroke = Stroke { width: 2.0 * draw.half_width / self.pixel_scale, ..self.stroke(draw) };
+        Part {
+            kind: PartKind::Path,
+            contours: runs.map(|run| Contour::new(run.into(), closed)).collect(),
+            style: Style { border, stroke, ..Style::default() },
+            ..Part::default()
+        }
+    }
+
+    /// The joins, caps and miter limit of a draw's border. Nothing is allocated, so it has no dashes.
+    #[inline]
+    pub(crate) fn stroke(&self, draw: &Draw) -> Stroke {
+        match self.geometry(draw) {
+            Geometry::Track(track) => blend_stroke(&self.weights(draw, track), |key| &track.keys[key].style.stroke),
+            Geometry::Line(line) => Stroke { cap: line.cap, ..Stroke::round() },
+        }
+    }
+
+    pub(crate) fn line_points(&self, line: &Line) -> impl Iterator<Item = (Vec2, Option<Color>)> + '_ {
+        let colors = self.colors[line.colors.clone()].iter().copied().map(Some).chain(std::iter::repeat(None));
+        self.points[line.points.clone()].iter().copied().zip(colors)
+    }
+
+    /// Each stop of a gradient after the first, as the offset from which its colour takes over from
+    /// those before, the rate at which it does so, and that colour.
+    pub(crate) fn ramps(&self, shading: &Shading) -> impl Iterator<Item = (f32, f32, Color)> + '_ {
+        let ramp = |pair: &[Stop]| (pair[0].offset, (pair[1].offset - pair[0].offset).max(1e-6).recip(), pair[1].color);
+        self.stops[shading.stops.clone()].windows(2).map(ramp)
+    }
+}

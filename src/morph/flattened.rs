@@ -1,0 +1,72 @@
+//! A track's outline as straight edges, kept for each level of detail at which the CPU draws it.
+
+use std::sync::OnceLock;
+
+use fearless_simd::Level;
+
+use crate::geom::{Affine2, Mat2};
+use crate::keyframes::Weights;
+use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Tolerance, Union, any_doubled};
+use crate::shape::Part;
+
+/// Levels of detail, each for twice the size of the one before, from a radius of one pixel.
+const LEVELS: usize = 24;
+/// A moving outline has the vertices of both its ends, and many of those make no difference.
+const MOVING: Tolerance = Tolerance { distance: 0.12, ..Tolerance::MOVING };
+
+pub struct Flattened {
+    pub keys: Vec<Polylines>,
+    /// Shape units for one of its own.
+    pub unit: f32,
+    pub doubling: Doubling,
+    /// Whether its border runs twice along some line.
+    pub retraces: bool,
+}
+
+/// Whether its fill has edges that lie on each other, which summed areas would get wrong.
+pub enum Doubling {
+    None,
+    /// They move, so each blend needs its own [`Union`].
+    Moving,
+    /// The outline of what is filled.
+    Resolved(Polylines),
+}
+
+#[derive(Default)]
+pub struct Levels(OnceLock<Box<[OnceLock<Box<Flattened>>; LEVELS]>>);
+
+impl Levels {
+    /// For keys that fit within `radius`, drawn at `zoom` pixels to the unit.
+    #[inline]
+    pub fn get(&self, keys: &[Part], mesh: Option<&Mesh>, radius: f32, zoom: f32) -> &Flattened {
+        let exponent = |number: f32| (number.to_bits().wrapping_add(0x7f_ffff) >> 23) as i32 - 127;
+        let size = exponent(radius.max(1e-20));
+        let level = (exponent(zoom) + size).clamp(0, LEVELS as i32 - 1);
+        let levels = self.0.get_or_init(Box::default);
+        levels[level as usize].get_or_init(|| Box::new(Flattened::new(keys, mesh, 2f32.powi(level - size))))
+    }
+}
+
+impl Flattened {
+    fn new(parts: &[Part], mesh: Option<&Mesh>, scale: f32) -> Self {
+        let (mut all, mut keys) = (KeyedPolylines::default(), vec![Polylines::default(); parts.len()]);
+        all.flatten(parts, mesh, Blends::All, scale, Mat2::IDENTITY);
+        all.simplify(if parts.len() > 1 { &MOVING } else { &Tolerance::USUAL });
+        let style = &parts[0].style;
+        let colored = style.border == Some(crate::shape::Paint::PerVertex);
+        keys.iter_mut().enumerate().for_each(|(key, lines)| all.copy_key(key, colored, lines));
+        // Not quite an even blend, which is where symmetric morphs have their coincidences.
+        let weights = (1..parts.len()).fold(Weights::ONE, |weights, _| weights.then(Weights::ONE, 0.49));
+        let mut typical = Polylines::default();
+        typical.set_blend(Level::new(), &keys, &weights, &Affine2::IDENTITY);
+        let filled = typical.rings.iter().flat_map(|ring| typical.edges(ring.points.clone()));
+        let doubling = match style.fill.is_some() && mesh.is_none() && any_doubled(filled) {
+            false => Doubling::None,
+            true if parts.len() > 1 => Doubling::Moving,
+            true => Doubling::Resolved(Union::default().of(&typical, style.fill_rule).clone()),
+        };
+        let bordered = typical.rings.iter().flat_map(|ring| typical.edges(Polylines::border_edges(ring)));
+        let either_way = bordered.map(|[a, b]| if a.to_array() < b.to_array() { [a, b] } else { [b, a] });
+        Self { unit: scale.recip(), doubling, retraces: style.border.is_some() && any_doubled(either_way), keys }
+    }
+}

@@ -1,0 +1,62 @@
+//! The choice between the two rasterisers.
+
+use super::cpu::Rasterizer;
+use super::gpu::device::Gpu;
+use super::gpu::offscreen::Offscreen;
+use super::image::Image;
+use crate::error::Result;
+use crate::geom::UVec2;
+use crate::scene::Scene;
+
+/// Which rasteriser draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "window", derive(clap::ValueEnum))]
+pub enum Backend {
+    /// A hardware GPU for windows; the CPU for files, and where there is no such GPU
+    #[default]
+    Auto,
+    /// wgpu, on whatever adapter there is
+    Gpu,
+    /// The CPU, which needs no graphics driver
+    Cpu,
+}
+
+/// Whatever draws scenes into pictures of one size.
+pub trait Render {
+    /// Draws `scene`, and gives its pixels.
+    fn render(&mut self, scene: &Scene) -> Result<Image>;
+
+    /// Sets how many of the picture's pixels make one of a scene's: a display's scale factor.
+    fn set_pixel_scale(&mut self, scale: f32);
+}
+
+impl Backend {
+    /// A target of `size` pixels with no window. `Auto` takes the CPU, since it has finished most
+    /// pictures before a GPU has started.
+    pub fn offscreen(self, size: impl Into<UVec2>) -> Result<Box<dyn Render + Send>> {
+        Ok(match self {
+            Self::Gpu => Box::new(Offscreen::new(&Gpu::new()?, size)?),
+            Self::Auto | Self::Cpu => Box::new(Rasterizer::new(size)?),
+        })
+    }
+}
+
+impl Render for Offscreen {
+    fn render(&mut self, scene: &Scene) -> Result<Image> {
+        self.render(scene)
+    }
+
+    fn set_pixel_scale(&mut self, scale: f32) {
+        self.renderer.set_pixel_scale(scale);
+    }
+}
+
+impl Render for Rasterizer {
+    fn render(&mut self, scene: &Scene) -> Result<Image> {
+        self.render(scene)
+    }
+
+    fn set_pixel_scale(&mut self, scale: f32) {
+        self.set_pixel_scale(scale);
+    }
+}

@@ -1,0 +1,161 @@
+//! Sums the signed areas of edges into cells, one for each pixel.
+//!
+//! Sixteen edges walk through the grid side by side, each cut into one piece for every pixel that it
+//! passes. A piece adds its width, its *cover*, to all pixels below it, and a share of that, its *area*,
+//! to its own. So a running sum down a column gives each pixel's mean winding number, and sixteen
+//! columns are summed at once. Ends are rounded to 1/256 pixel, which makes covers cancel exactly.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16};
+
+use crate::geom::Vec2;
+use crate::outline::{LANES, Points};
+
+/// Steps in a pixel, and a winding number of 1.
+pub const ONE: f32 = 256.0;
+/// A cell has its cover in its high half, and its area in its low one.
+pub const COVER_SHIFT: u32 = 16;
+/// Enough for a strip of the widest picture. A power of two needs no check of bounds.
+pub const CELLS: usize = 1 << 19;
+/// An edge that passes more pixels than this is cut up, so that it does not keep fifteen lanes waiting.
+const SHORT: f32 = 16.0;
+/// It is cut up past this in any case, which bounds the rounding and the pieces of one walk.
+const LONGEST: f32 = 64.0;
+const PIECES: usize = 4096;
+const MOST_PIECES_A_WALK: usize = LANES * (LONGEST as usize + 4);
+
+pub struct Cells {
+    /// All zero between fills.
+    memory: Vec<i32>,
+    /// Pieces that are yet to be added: their cells, and what they add.
+    indices: Box<[i32; PIECES + LANES]>,
+    values: Box<[i32; PIECES + LANES]>,
+    count: usize,
+    /// Edges that are yet to be cut up, in steps.
+    long: Vec<[Vec2; 2]>,
+    /// Cells in a row.
+    pub stride: usize,
+}
+
+impl Cells {
+    pub fn new() -> Self {
+        let pieces = || Box::new([0; PIECES + LANES]);
+        Self {
+            memory: vec![0; CELLS + LANES],
+            indices: pieces(),
+            values: pieces(),
+            count: 0,
+            long: Vec::new(),
+            stride: 0,
+        }
+    }
+
+    /// The cells, from the start of a cache line.
+    #[inline(always)]
+    pub fn all(&mut self) -> &mut [i32; CELLS] {
+        aligned(&mut self.memory)
+    }
+
+    /// Adds `count` edges, which are measured from `corner`, the first cell's. Those with a NaN are left
+    /// out. Both lists go on to a multiple of sixteen.
+    pub fn add(&mut self, simd: Level, [from, to]: [&[Vec2]; 2], count: usize, corner: Vec2) {
+        dispatch!(simd, simd => {
+            let (corner, mut starts) = (Points::splat(simd, corner), (0..count).step_by(LANES));
+            loop {
+                let (from, to, scale) = if let Some(start) = starts.next() {
+                    let (from, to) = (Points::load(simd, &from[start..]), Points::load(simd, &to[start..]));
+                    (from.minus(corner), to.minus(corner), ONE)
+                } else if let Some([from, to]) = self.long.pop() {
+                    let (start, step) = (Points::splat(simd, from), Points::splat(simd, (to - from) / LANES as f32));
+                    (start.plus(step, lane_numbers(simd)), start.plus(step, lane_numbers(simd) + 1.0), 1.0)
+                } else {
+                    break self.scatter();
+                };
+                self.walk(simd, rounded(from, scale), rounded(to, scale));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn scatter(&mut self) {
+        let cells = aligned(&mut self.memory);
+        for (index, value) in self.indices[..self.count].iter().zip(self.values.iter()) {
+            let cell = &mut cells[*index as usize % CELLS];
+            *cell = cell.wrapping_add(*value);
+        }
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    fn walk<S: Simd>(&mut self, simd: S, from: Points<S>, to: Points<S>) {
+        let splat = |number: f32| f32x16::splat(simd, number);
+        let Points { x: dx, y: dy } = to.minus(from);
+        // An upright edge covers nothing.
+        let (mut walks, length) = (dx.abs().simd_gt(0.0), dx.abs() + dy.abs());
+        let long = (walks & length.simd_gt(SHORT * ONE)).to_bitmask().count_ones();
+        if long > 0 {
+            let is_long = walks & length.simd_gt((SHORT * long as f32).min(LONGEST) * ONE);
+            let (from, to, mut lanes) = (from.to_array(), to.to_array(), is_long.to_bitmask());
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                self.long.push([from[lane], to[lane]]);
+                lanes &= lanes - 1;
+            }
+            walks &= !is_long;
+        }
+        if self.count > PIECES - MOST_PIECES_A_WALK {
+            self.scatter();
+        }
+
+        let (x, y) = (from.x * (1.0 / ONE), from.y * (1.0 / ONE));
+        let (column, row) = (x.floor(), y.floor());
+        let (goes_left, goes_up) = (dx.simd_lt(0.0), dy.simd_lt(0.0));
+        // Times are shares of the edge: between grid lines, and of the next ones.
+        let (period_x, period_y) = (splat(ONE) / dx.abs(), splat(ONE) / dy.abs());
+        let mut next_x = walks.select(goes_left.select(x - column, column - x + 1.0) * period_x, splat(2.0));
+        let mut next_y = walks.select(goes_up.select(y - row, row - y + 1.0) * period_y, splat(2.0));
+        let (step_x, step_y) = (goes_left.select(splat(-1.0), splat(1.0)), goes_up.select(splat(-1.0), splat(1.0)));
+        let (dx, rise) = (walks.select(dx, splat(0.0)), dy * (-0.5 / ONE));
+        let (step_across, step_down) =
+            (i32x16::truncate_from(step_x), i32x16::truncate_from(step_y * self.stride as f32));
+        let mut cell = i32x16::truncate_from(row.mul_add(self.stride as f32, column));
+        let (mut time, mut travelled, mut below, mut count) = (splat(0.0), splat(0.0), row - y + 1.0, self.count);
+        loop {
+            let (goes_across, next) = (next_x.simd_lt(next_y), next_x.min(next_y));
+            let end = next.min(1.0);
+            let reached = (end * dx).round_ties_even();
+            let (cover, share) = (reached - travelled, (time + end).mul_add(rise, below));
+            let value = cover.mul_add(share, cover * (1 << COVER_SHIFT) as f32).round_ties_even();
+            let counts = cover.simd_ne(0.0);
+            cell.compress(counts).store_slice(&mut self.indices[count % PIECES..][..LANES]);
+            i32x16::truncate_from(value).compress(counts).store_slice(&mut self.values[count % PIECES..][..LANES]);
+            count += counts.to_bitmask().count_ones() as usize;
+            if !next.simd_lt(1.0).any_true() {
+                break;
+            }
+            (time, travelled) = (end, reached);
+            next_x = goes_across.select(next_x + period_x, next_x);
+            next_y = goes_across.select(next_y, next_y + period_y);
+            below = goes_across.select(below, below + step_y);
+            cell += goes_across.select(step_across, step_down);
+        }
+        self.count = count;
+    }
+}
+
+#[inline(always)]
+fn rounded<S: Simd>(points: Points<S>, scale: f32) -> Points<S> {
+    Points { x: (points.x * scale).round_ties_even(), y: (points.y * scale).round_ties_even() }
+}
+
+#[inline(always)]
+fn aligned(memory: &mut [i32]) -> &mut [i32; CELLS] {
+    let start = memory.as_ptr().align_offset(LANES * size_of::<i32>()).min(LANES);
+    memory[start..].first_chunk_mut().expect("there is room to align the cells")
+}
+
+/// From 0 to 15.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> f32x16<S> {
+    f32x16::from_fn(simd, |lane| lane as f32)
+}

@@ -1,0 +1,67 @@
+//! Turns sixteen columns of cells into coverage, and paints by it.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x16};
+
+use super::band::Band;
+use super::cells::{COVER_SHIFT, ONE};
+use super::paint::{Brush, Paint};
+use crate::outline::LANES;
+use crate::shape::FillRule;
+
+pub struct Column<'a> {
+    /// From its top left corner. All that are read are left zero.
+    pub cells: &'a mut [i32],
+    pub stride: usize,
+    /// Of what is just above it.
+    pub winding: i32,
+    pub rule: FillRule,
+    /// Rows of cells before the first that is painted.
+    pub above: usize,
+    /// The pixels to paint.
+    pub x: usize,
+    pub rows: Range<usize>,
+}
+
+/// A brush of any paint. Only this much of filling is compiled for each.
+pub trait Columns {
+    /// Itself, if its paint is one colour.
+    fn solid(&self) -> Option<Brush<[u8; 4]>>;
+
+    fn paint_column(&mut self, simd: Level, column: Column, band: &mut Band);
+}
+
+impl<P: Paint> Columns for Brush<P> {
+    fn solid(&self) -> Option<Brush<[u8; 4]>> {
+        self.paint.solid().map(|paint| Brush { paint, is_additive: self.is_additive })
+    }
+
+    fn paint_column(&mut self, simd: Level, column: Column, band: &mut Band) {
+        let Column { cells, stride, winding, rule, above, x, rows } = column;
+        // Leaving out all but the lowest bit of the whole number folds it between 0 and 1.
+        let ignored_bits = if rule == FillRule::EvenOdd { 7 } else { 0 };
+        dispatch!(simd, simd => {
+            let (mut sum, top) = (i32x16::splat(simd, winding.wrapping_mul((ONE as i32) << COVER_SHIFT)), rows.start);
+            for row in 0..above {
+                take(simd, &mut cells[row * stride..], &mut sum);
+            }
+            self.paint_rows(simd, band, x, rows, #[inline(always)] |y| {
+                let mean = take(simd, &mut cells[(above + y - top) * stride..], &mut sum);
+                ((mean << ignored_bits) >> (COVER_SHIFT + ignored_bits)).abs().min(ONE as i32)
+            });
+        });
+    }
+}
+
+/// Clears a row of cells and adds their covers to `sum`. Gives their mean windings, in the high halves.
+#[inline(always)]
+fn take<S: Simd>(simd: S, cells: &mut [i32], sum: &mut i32x16<S>) -> i32x16<S> {
+    let cell = i32x16::from_slice(simd, &cells[..LANES]);
+    cells[..LANES].fill(0);
+    let area = cell << COVER_SHIFT;
+    let mean = *sum + area;
+    *sum += cell - (area >> COVER_SHIFT);
+    mean
+}

@@ -1,0 +1,131 @@
+//! Paints a display list into one band.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+use super::band::{Band, TILE};
+use super::facet::{Gouraud, Triangle};
+use super::fill::Filler;
+use super::paint::{Brush, Gradient, Ramp, ShadedBorder};
+use crate::color::Color;
+use crate::display::trace::{Tracer, facets};
+use crate::display::{Blend, DisplayList, Draw, Geometry};
+use crate::geom::Rect;
+use crate::morph::Track;
+use crate::shape::FillRule;
+
+/// One thread's scratch memory.
+pub struct Painter {
+    simd: Level,
+    tracer: Tracer,
+    filler: Filler,
+    ramps: Vec<Ramp>,
+    shaded: ShadedBorder,
+}
+
+/// The strips that `draw` may touch.
+#[inline]
+pub fn strips(list: &DisplayList, draw: &Draw) -> Range<u16> {
+    let (top, bottom) = match list.geometry(draw) {
+        Geometry::Track(_) if list.warp(draw).is_some() => (0.0, f32::MAX),
+        Geometry::Track(track) => {
+            let middle = draw.transform().transform_point2(track.extent.center).y;
+            let reach = track.extent.radius * draw.zoom + track.extent.margin_px * list.pixel_scale;
+            (middle - reach, middle + reach)
+        }
+        Geometry::Line(line) => {
+            let points = list.points[line.points.clone()].iter().copied();
+            let bounds = Rect::around(points.filter(|point| point.is_finite())).grown(1.5 * draw.half_width + 1.0);
+            (bounds.min.y, bounds.max.y)
+        }
+    };
+    (top / TILE as f32) as u16..(bottom / TILE as f32 + 1.0) as u16
+}
+
+impl Painter {
+    pub fn new(simd: Level) -> Self {
+        Self {
+            simd,
+            tracer: Tracer::new(simd),
+            filler: Filler::new(),
+            ramps: Vec::new(),
+            shaded: ShadedBorder::default(),
+        }
+    }
+
+    pub fn set_simd(&mut self, simd: Level) {
+        (self.simd, self.tracer.simd) = (simd, simd);
+    }
+
+    /// `strips` has those of each draw.
+    pub fn paint(&mut self, list: &DisplayList, strips: &[Range<u16>], band: &mut Band) {
+        let [red, green, blue, alpha] = list.background.to_array();
+        band.clear(u32::from_le_bytes(Color::rgba(red * alpha, green * alpha, blue * alpha, alpha).to_bytes()));
+        let (first, end) = (band.strips().start as u16, band.strips().end as u16);
+        for (draw, _) in list.draws.iter().zip(strips).filter(|(_, own)| (own.start < end) & (first < own.end)) {
+            self.draw(list, draw, band);
+        }
+        dispatch!(self.simd, _ => band.prepare(0..band.width, band.rows.clone()));
+    }
+
+    fn draw(&mut self, list: &DisplayList, draw: &Draw, band: &mut Band) {
+        let Self { simd, tracer, filler, ramps, shaded } = self;
+        let (simd, detail, is_additive) = (*simd, list.detail(draw), draw.blend == Blend::Additive);
+        let (has_border, mut is_started) = (draw.border[3] > 0 && draw.half_width > 0.0, false);
+        if let (Geometry::Track(track), 1..) = (list.geometry(draw), draw.fill[3]) {
+            let shading = detail.and_then(|detail| detail.fill.as_ref());
+            let gradient = shading.map(|shading| Gradient::new(list, draw, shading, draw.fill.into(), ramps));
+            if track.mesh().is_some() {
+                paint_mesh(simd, list, draw, track, gradient, band);
+            } else {
+                tracer.start(list, draw);
+                let (lines, rule) = (tracer.fill(list, draw, track), track.first().style.fill_rule);
+                match gradient {
+                    Some(paint) => filler.fill(simd, lines, rule, &mut Brush { paint, is_additive }, band),
+                    None => filler.fill(simd, lines, rule, &mut Brush { paint: draw.fill, is_additive }, band),
+                }
+                is_started = true;
+            }
+        }
+        if !has_border {
+            return;
+        }
+        if !is_started {
+            tracer.start(list, draw);
+        }
+        let (border, rule) = (tracer.border(list, draw), FillRule::NonZero);
+        let tint = Color::from(draw.border).faded(border.opacity);
+        if let Some(shading) = detail.and_then(|detail| detail.border.as_ref()) {
+            let paint = Gradient::new(list, draw, shading, tint, ramps);
+            filler.fill(simd, border.outline, rule, &mut Brush { paint, is_additive }, band);
+        } else if border.lines.colors.is_empty() {
+            filler.fill(simd, border.outline, rule, &mut Brush { paint: tint.to_bytes(), is_additive }, band);
+        } else {
+            shaded.set(border.lines, tint, draw.half_width, 2.0 * draw.half_width * list.stroke(draw).reach());
+            filler.fill(simd, border.outline, rule, &mut Brush { paint: shaded, is_additive }, band);
+        }
+    }
+}
+
+#[inline(never)]
+fn paint_mesh(
+    simd: Level,
+    list: &DisplayList,
+    draw: &Draw,
+    track: &Track,
+    gradient: Option<Gradient>,
+    band: &mut Band,
+) {
+    let (is_additive, tint) = (draw.blend == Blend::Additive, Color::from(draw.fill));
+    let mut gradient = gradient.map(|paint| Brush { paint, is_additive });
+    facets(list, draw, track, |facet| {
+        dispatch!(simd, simd => {
+            let Some(triangle) = Triangle::new(facet, band) else { return };
+            match &mut gradient {
+                Some(brush) => triangle.paint(simd, brush, band),
+                None => triangle.paint(simd, &mut Brush { paint: Gouraud::new(&triangle, facet, tint), is_additive }, band),
+            }
+        })
+    });
+}

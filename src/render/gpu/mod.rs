@@ -1,0 +1,13 @@
+//! The GPU back end: meshes from lyon, blended in a wgpu vertex shader, in one draw call.
+
+mod atlas;
+mod cache;
+pub mod device;
+mod encode;
+mod layout;
+mod mesh_set;
+pub mod offscreen;
+pub mod pipeline;
+pub mod post;
+pub mod renderer;
+pub mod resources;
