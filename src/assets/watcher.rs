@@ -9,6 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::live::{Live, WeakLive};
 use super::stamp::Stamp;
 use crate::error::Result;
+use crate::output::inputs_of;
 
 /// Between two looks at the files. Editors save in several steps, so a file that has changed is
 /// read only once it has been left alone for this long.
@@ -29,9 +30,9 @@ impl Watcher {
         self.assets.iter().find_map(|asset| asset.error())
     }
 
-    /// Calls `load` now, and again whenever `path` changes, or any other file that `load` adds to
-    /// its list. A folder changes as files come and go. A later failure is logged and kept in
-    /// [`Live::error`], and the value stays.
+    /// Calls `load` now, and again whenever `path` changes, or any file that `load` reads through
+    /// this crate. It adds files that it reads by other means to its list. A folder changes as files
+    /// come and go. A later failure is logged and kept in [`Live::error`], and the value stays.
     pub fn load<T: Clone + Send + 'static>(
         &mut self,
         path: &Path,
@@ -123,12 +124,9 @@ impl Files {
     fn load<T>(&mut self, load: impl Fn(&Path, &mut Vec<PathBuf>) -> Result<T>) -> Result<T> {
         let main = if absolute(&self.main) == self.absolute_main { &self.main } else { &self.absolute_main };
         let (started, mut paths) = (SystemTime::now(), vec![main.clone()]);
-        let outcome = load(main, &mut paths);
-        let paths: BTreeSet<_> = paths.iter().map(|path| absolute(path)).collect();
-        // A failure may have come before some of the files were reached.
-        if outcome.is_ok() {
-            self.stamps.retain(|path, _| paths.contains(path));
-        }
+        let (outcome, read) = inputs_of(|| load(main, &mut paths));
+        let paths: BTreeSet<_> = paths.iter().chain(&read).map(|path| absolute(path)).collect();
+        self.stamps.retain(|path, _| paths.contains(path));
         self.are_stale = false;
         for path in paths {
             self.stamps.entry(path).or_insert_with_key(|path| {

@@ -1,5 +1,6 @@
 //! The files that this process has read.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,11 @@ struct Inputs {
 const FEWEST_TO_PRUNE: usize = 256;
 
 static INPUTS: Mutex<Inputs> = Mutex::new(Inputs::new());
+
+thread_local! {
+    /// What has been noted during [`inputs_of`].
+    static NOTED: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+}
 
 fn inputs() -> MutexGuard<'static, Inputs> {
     INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -38,9 +44,18 @@ impl Inputs {
 /// [`write_back`](super::write_back). Only a file that is read by other means than
 /// [`source`](crate::source) needs this.
 pub fn note_input(path: &Path) {
+    NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.push(path.into())));
     if let (true, Ok(path)) = (path.is_file(), std::path::absolute(path)) {
         inputs().add(path);
     }
+}
+
+/// What `load` gives, and every file that it read or looked for on this thread.
+#[cfg(feature = "window")]
+pub fn inputs_of<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    let outer = NOTED.replace(Some(Vec::new()));
+    let value = load();
+    (value, NOTED.replace(outer).unwrap_or_default())
 }
 
 /// Whether the file at `path`, of which `metadata` tells, is one of the inputs.

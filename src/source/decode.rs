@@ -34,8 +34,9 @@ pub fn read_text_bytes(path: &Path, most: u64, may_be_zipped: bool) -> Result<Ve
 
 /// Reads a file whose first bytes `accept` has no fault with.
 fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
+    // Before it is opened, so that a missing file is watched for.
     note_input(path);
+    let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
     (&file).take(HEAD_BYTES as u64).read_to_end(&mut bytes).map_err(Error::reading(path))?;
     accept(&bytes)?;
     // Pipes and devices have no length to check beforehand.

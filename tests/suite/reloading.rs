@@ -136,4 +136,38 @@ fn a_shape_follows_the_drawing_that_it_includes() {
     wait_for("an error", || shape.error());
     draw("a.svg", 20);
     wait_for_width(20.0);
+
+    folder.write("shape.toml", "[[point]]\nsvg = 'later/b.svg'");
+    wait_for("an error", || shape.error());
+    draw("later/b.svg", 30);
+    wait_for_width(30.0);
+}
+
+#[test]
+fn colour_files_and_the_halves_of_a_pair_are_watched_without_being_listed() {
+    let (folder, mut app) = (Folder::new(), App::with_options("", Options::default()));
+    folder.write("colors/ink", "1 0 0 1");
+    let shape = app.load_shape(folder.write("shape", "3  0 0 ink  1 0 ink  0 1 ink  0  1 0 1 0 0")).unwrap();
+    folder.write("colors/ink", "0 0 1 1");
+    let is_blue = |morph: &Morph| morph.figure(0.0).parts[0].contours[0].vertices[0].fill == Color::hex(0x0000ff);
+    wait_for("the colour", || Some(shape.get()).filter(is_blue));
+
+    folder.write("close", classic_sound(0.5));
+    folder.write("far", classic_sound(0.5));
+    let pair = app.load_sound(folder.write("pair", "close far")).unwrap();
+    let before = pair.get();
+    folder.write("far", classic_sound(0.25));
+    wait_for("the sound", || (pair.get() != before).then_some(()));
+}
+
+#[test]
+fn a_font_that_a_loader_reads_is_watched() {
+    let (folder, mut watcher) = (Folder::new(), Watcher::default());
+    let bundled = concat!(env!("CARGO_MANIFEST_DIR"), "/fonts/Inter-Medium.otf");
+    fs::copy(bundled, folder.path("my.otf")).unwrap();
+    let font = watcher.load(&folder.write("theme", ""), |theme, _| Font::load(theme.with_file_name("my.otf"))).unwrap();
+    folder.write("my.otf", "not a font");
+    wait_for("an error", || font.error());
+    fs::copy(bundled, folder.path("my.otf")).unwrap();
+    wait_for("the font", || font.error().is_none().then_some(()));
 }

@@ -39,7 +39,7 @@ fn check(source: &Source) -> Result<()> {
         return Effect::parse(source).map(drop);
     }
     if Format::of(&source.path) == Format::Toml && level::toml::is_level(source)? {
-        return level::toml::read(source, |path| Source::read(path), &mut Vec::new()).map(drop);
+        return level::toml::read(source, |path| Source::read(path)).map(drop);
     }
     let Document::Shape(shape) = Document::parse(source)? else { return Ok(()) };
     names::warn(&shape);

@@ -28,7 +28,7 @@ pub fn built_in() -> Result<Vec<Entry>> {
         Ok(Source::new(path, text.ok_or_else(|| Diagnostic::new(path, "no such file"))?))
     };
     let entry = |name: &Path| {
-        let level = toml::read(&open(&Path::new(BUILT_IN).join(name))?, open, &mut Vec::new())?;
+        let level = toml::read(&open(&Path::new(BUILT_IN).join(name))?, open)?;
         Ok(Entry { id: level.name.clone(), level: Live::fixed(level.into()) })
     };
     CAMPAIGN.files().map(|file| entry(file.path())).collect()
@@ -60,11 +60,11 @@ pub fn at(path: &Path, watcher: &mut Watcher) -> Result<Vec<Entry>> {
     if errors.is_empty() { Ok(entries) } else { Err(Error::Refused(errors.join("\n"))) }
 }
 
-/// A TOML file or a classic folder. `files` gains all that it is made of.
+/// A TOML file or a classic folder. `files` gains a folder's files, even those that it lacks.
 pub fn load(path: &Path, files: &mut Vec<PathBuf>) -> Result<Level> {
     match path.is_dir() {
         true => classic::read(path, files),
-        false => toml::read(&Source::read(path)?, |path| Source::read(path), files),
+        false => toml::read(&Source::read(path)?, |path| Source::read(path)),
     }
 }
 

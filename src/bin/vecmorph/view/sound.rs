@@ -1,7 +1,7 @@
 //! The sound of the shape on show. It follows the parameter, and dies away while that rests.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::path::Path;
 
 use vecmorph::assets::{Live, Watcher};
 use vecmorph::prelude::*;
@@ -11,13 +11,10 @@ use vecmorph::source::Reference;
 const LINGER_SECONDS: f32 = 0.8;
 const FADE_SECONDS: f64 = 0.05;
 
-/// A sound, or why it would not load.
-type Loaded = Result<Live<Sound>, Arc<str>>;
-
 #[derive(Default)]
 pub struct Follower {
     watcher: Watcher,
-    loaded: Option<(Reference, Loaded)>,
+    loaded: Option<(Reference, Live<Option<Sound>>)>,
     playing: Option<(Sound, Voice)>,
     is_muted: bool,
     last_parameter: f32,
@@ -35,7 +32,7 @@ impl Follower {
         self.energy = if moved { 1.0 } else { self.energy - tick.dt / LINGER_SECONDS };
 
         let is_audible = self.energy > 0.0 && !self.is_muted;
-        let sound = self.loaded.as_ref().and_then(|(_, live)| Some(live.as_ref().ok()?.get())).filter(|_| is_audible);
+        let sound = self.loaded.as_ref().and_then(|(_, live)| live.get()).filter(|_| is_audible);
         if let Some((_, voice)) = self.playing.take_if(|(old, _)| Some(&*old) != sound.as_ref()) {
             voice.fade_out(FADE_SECONDS);
         }
@@ -47,18 +44,17 @@ impl Follower {
         }
     }
 
-    fn load(&mut self, reference: &Reference) -> Loaded {
-        let loaded = match reference {
-            Reference::File(path) => self.watcher.load(path, |path, _| Sound::load(path)),
-            built_in => Sound::find(built_in).map(Live::fixed),
-        };
-        loaded.inspect_err(|error| log::error!("{error}")).map_err(|error| error.to_string().into())
+    fn load(&mut self, reference: &Reference) -> Live<Option<Sound>> {
+        match reference.clone() {
+            Reference::File(path) => self.watcher.load_optional(&path, |path, _| Sound::load(path)),
+            built_in => self.watcher.load_optional(Path::new(""), move |_, _| Sound::find(&built_in)),
+        }
     }
 
     /// For the label: the key that mutes, or what is wrong with the sound's file.
     pub fn hint(&self) -> Cow<'static, str> {
         let Some((_, loaded)) = &self.loaded else { return "".into() };
-        match loaded.as_ref().map_or_else(|error| Some(error.clone()), Live::error) {
+        match loaded.error() {
             Some(error) => format!("\n{error}").into(),
             None if self.is_muted => "     M unmute".into(),
             None => "     M mute".into(),

@@ -1,6 +1,6 @@
 //! Reads a level that is one TOML file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::prelude::*;
@@ -25,13 +25,12 @@ pub fn is_level(source: &Source) -> Result<bool> {
     Ok(source.text.to_ascii_lowercase().contains("level") && toml::read(source, |file| Some(says_level(file)))?)
 }
 
-/// `files` gains all that it names.
-pub fn read(source: &Source, open: Open, files: &mut Vec<PathBuf>) -> Result<Level> {
+pub fn read(source: &Source, open: Open) -> Result<Level> {
     toml::read(source, |file| {
         if !says_level(file) {
             return file.refuse("a level is needed here, and that has `kind = \"level\"` at the top of its file");
         }
-        let mut reader = Reader { file, open, files, known: vec!["kind", "format"] };
+        let mut reader = Reader { file, open, known: vec!["kind", "format"] };
         let level = settings::level(&mut reader, source.path.file_stem().unwrap_or_default().display().to_string());
         refuse_unknown(file, &reader.known);
         Some(level)
@@ -55,7 +54,6 @@ fn refuse_unknown(table: Table, known: &[&str]) {
 struct Reader<'a> {
     file: Table<'a>,
     open: Open,
-    files: &'a mut Vec<PathBuf>,
     /// Every key that was asked for.
     known: Vec<&'static str>,
 }
@@ -76,10 +74,10 @@ impl<'a> Reader<'a> {
         folder: Embedded,
         parse: fn(&Source) -> Result<T>,
     ) -> Option<Vec<T>> {
-        let mut read = |name: Value| {
+        let read = |name: Value| {
             let source = match Reference::new(&self.file.source().sibling(""), name.text()?.as_ref()) {
                 Reference::BuiltIn(name) => folder.get(&name),
-                Reference::File(path) => (self.open)(self.files.push_mut(path)),
+                Reference::File(path) => (self.open)(&path),
             };
             source.and_then(|source| parse(&source)).map_or_else(|error| name.refuse_with(error), Some)
         };
@@ -129,7 +127,6 @@ impl Format for Reader<'_> {
             self.get(name).or_else(|| is_required.then(|| self.file.refuse(format!("`{name}` is missing")))?)?;
         let shapes = self.assets(value, count, SHAPES, Shape::parse)?;
         shapes.iter().for_each(crate::names::warn);
-        self.files.extend(shapes.iter().flat_map(|shape| shape.includes.clone()));
         Some(shapes)
     }
 

@@ -31,7 +31,7 @@ fn level_text(extra: &str) -> String {
 const RING: &str = "[[point]]\npath = 'M2 0A2 2 0 0 1 -2 0A2 2 0 0 1 2 0Z'";
 
 fn read_level(text: &str) -> Result<Level> {
-    level::toml::read(&Source::new("my.toml", text), |path: &Path| Ok(Source::new(path, RING)), &mut Vec::new())
+    level::toml::read(&Source::new("my.toml", text), |path: &Path| Ok(Source::new(path, RING)))
 }
 
 struct Bench {
