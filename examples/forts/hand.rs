@@ -101,7 +101,8 @@ impl Hand {
         let button =
             (0..tools.len()).find(|index| hud::button(*index, tools.len(), input.size).contains(input.pointer));
         self.pointer = button.is_none().then(|| self.camera.to_world(input.size, input.pointer));
-        let chosen = TOOL_KEYS.iter().position(|key| input.pressed(*key)).or(button.filter(|_| is_pressed));
+        let row = input.by_position();
+        let chosen = TOOL_KEYS.iter().position(|key| row.pressed(*key)).or(button.filter(|_| is_pressed));
         let is_disarmed = matches!(self.tool, Tool::Aim(gun) if !world.devices.contains_key(gun));
         if let Some(tool) =
             chosen.or((is_disarmed || input.pressed(Key::Escape)).then_some(0)).and_then(|index| tools.get(index))

@@ -1,10 +1,11 @@
 //! The toolbar, the stocks, and what the tool in hand would do.
 
+use vecmorph::input::Layout;
 use vecmorph::prelude::*;
 
 use crate::art::{Art, INK, SIDES};
 use crate::building::{REPAIR_REACH, Site};
-use crate::hand::{Hand, Tool, tools};
+use crate::hand::{Hand, TOOL_KEYS, Tool, tools};
 use crate::physics::UNIT_LENGTH;
 use crate::show::draw_device;
 use crate::world::{Device, DeviceId, ENEMY, PLAYER, World};
@@ -84,7 +85,7 @@ fn preview_shot(scene: &mut Scene, world: &World, gun: DeviceId) -> Option<Strin
     Some(format!("{:.1}°   {:.0} energy", device.aim, weapon.energy))
 }
 
-fn draw_toolbar(scene: &mut Scene, world: &World, hand: &Hand, art: &Art, window: Vec2) {
+fn draw_toolbar(scene: &mut Scene, world: &World, hand: &Hand, art: &Art, layout: &Layout, window: Vec2) {
     let (data, tools) = (&world.data, tools(&world.data));
     for (index, tool) in tools.iter().enumerate() {
         let plate = button(index, tools.len(), window);
@@ -113,7 +114,7 @@ fn draw_toolbar(scene: &mut Scene, world: &World, hand: &Hand, art: &Art, window
         label(scene, name, [0.0, 63.0], 28.0, Align::Center, INK);
         label(
             scene,
-            "1234567890-=".get(index..=index).unwrap_or(""),
+            &TOOL_KEYS.get(index).map(|key| layout.label(*key)).unwrap_or_default(),
             [-74.0, -66.0],
             24.0,
             Align::Left,
@@ -127,10 +128,18 @@ fn draw_toolbar(scene: &mut Scene, world: &World, hand: &Hand, art: &Art, window
     scene.set_view(Affine2::IDENTITY);
 }
 
-pub fn draw(scene: &mut Scene, world: &World, hand: &Hand, art: &Art, window: Vec2, truce_seconds: f32) {
+pub fn draw(
+    scene: &mut Scene,
+    world: &World,
+    hand: &Hand,
+    art: &Art,
+    layout: &Layout,
+    window: Vec2,
+    truce_seconds: f32,
+) {
     scene.start_hud();
     let (words, to_pixels) = (world.loser.is_none().then(|| preview(scene, world, hand)).flatten(), scene.view());
-    draw_toolbar(scene, world, hand, art, window);
+    draw_toolbar(scene, world, hand, art, layout, window);
     if let (Some(words), Some(pointer)) = (words, hand.pointer) {
         label(scene, &words, to_pixels.transform_point2(pointer) + vec2(16.0, -16.0), 13.0, Align::Left, INK);
     }

@@ -129,7 +129,7 @@ impl Game for Forts {
         self.show.draw(frame.scene, &self.world, &self.art, frame.seconds);
         let truce_seconds =
             if self.opponent.is_provoked { 0.0 } else { self.world.data.rules.truce_seconds - self.world.seconds };
-        hud::draw(frame.scene, &self.world, &self.hand, &self.art, frame.size, truce_seconds);
+        hud::draw(frame.scene, &self.world, &self.hand, &self.art, frame.layout, frame.size, truce_seconds);
     }
 }
 
@@ -137,10 +137,8 @@ fn main() -> Result<()> {
     let Args { mods, options } = Args::parse();
     let mut app = App::with_options("Forts", options);
     let files = match mods {
-        Some(folder) => app.watcher.load(&folder, |folder, files| {
-            let paths = mods::in_folder(folder)?;
-            files.extend_from_slice(&paths);
-            mods::load(paths.iter().map(Source::read).collect::<Result<_>>()?).map(Arc::new)
+        Some(folder) => app.watcher.load(&folder, |folder, _| {
+            mods::load(mods::in_folder(folder)?.iter().map(Source::read).collect::<Result<_>>()?).map(Arc::new)
         })?,
         None => Live::fixed(Arc::new(mods::load(Vec::new())?)),
     };

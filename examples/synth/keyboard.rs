@@ -1,16 +1,15 @@
 //! A piano keyboard, laid over two rows of the computer's.
 
+use vecmorph::input::Layout;
 use vecmorph::prelude::*;
 
 use crate::{INK, PAGE, PINK};
 
-/// By semitone, from C.
-#[rustfmt::skip]
-pub const KEYS: [(Key, &str); 18] = [
-    (Key::A, "A"), (Key::W, "W"), (Key::S, "S"), (Key::E, "E"), (Key::D, "D"), (Key::F, "F"),
-    (Key::T, "T"), (Key::G, "G"), (Key::Y, "Y"), (Key::H, "H"), (Key::U, "U"), (Key::J, "J"),
-    (Key::K, "K"), (Key::O, "O"), (Key::L, "L"), (Key::P, "P"), (Key::Semicolon, ";"), (Key::Quote, "'"),
-];
+/// Positions, by semitone from C.
+pub const KEYS: [Key; 18] = {
+    use Key::*;
+    [A, W, S, E, D, F, T, G, Y, H, U, J, K, O, L, P, Semicolon, Quote]
+};
 const WHITE_KEYS: f32 = 11.0;
 const WHITE_KEY: Vec2 = vec2(68.0, 156.0);
 const BLACK_KEY: Vec2 = vec2(42.0, 92.0);
@@ -39,12 +38,13 @@ pub fn key_at(point: Vec2) -> Option<usize> {
     bottom_to_top().rfind(|key| area(*key).contains(point))
 }
 
-pub fn draw(scene: &mut Scene, octave: i32, is_down: impl Fn(usize) -> bool) {
+pub fn draw(scene: &mut Scene, layout: &Layout, octave: i32, is_down: impl Fn(usize) -> bool) {
     for key in bottom_to_top() {
         let (area, resting) = (area(key), Color::hex(if is_black(key) { 0x141829 } else { 0x343b5e }));
         scene.rect(area, if is_down(key) { PINK } else { resting });
+        let name = layout.label(KEYS[key]);
         let label = |text, rise| Text::new(text).at([area.center().x, area.max.y - rise]).align(Align::Center);
-        scene.text(label(KEYS[key].1, 20.0).color(INK));
+        scene.text(label(&name, 20.0).color(INK));
         if key % 12 == 0 {
             scene.text(label(OCTAVES[octave as usize + key / 12], 44.0).size(12.0).color(INK.faded(0.6)));
         }

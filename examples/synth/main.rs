@@ -78,10 +78,11 @@ impl Synth {
         let pointer = camera().to_world(input.size, input.pointer);
         self.parameter = ((pointer.x - STRIP.min.x) / STRIP.size().x).clamp(0.0, 1.0);
 
+        let piano = input.by_position();
         let clicked = keyboard::key_at(pointer).filter(|_| input.held(Key::MouseLeft));
-        for (semitone, (voice, (key, _))) in self.held.iter_mut().zip(KEYS).enumerate() {
-            let is_down = input.held(key) || clicked == Some(semitone);
-            if let Some(lifted) = voice.take_if(|_| !is_down || input.pressed(key)) {
+        for (semitone, (voice, key)) in self.held.iter_mut().zip(KEYS).enumerate() {
+            let is_down = piano.held(key) || clicked == Some(semitone);
+            if let Some(lifted) = voice.take_if(|_| !is_down || piano.pressed(key)) {
                 lifted.release();
                 lifted.fade_out(RING_SECONDS);
                 self.ringing.push(lifted);
@@ -135,7 +136,7 @@ impl Game for Synth {
         scene.rect(STRIP, DIM.faded(0.4));
         scene.rect(Rect { max: vec2(knob.x, STRIP.max.y), ..STRIP }, PINK);
         scene.disc(knob, 7.0, INK);
-        keyboard::draw(scene, self.octave, |semitone| self.held[semitone].is_some());
+        keyboard::draw(scene, frame.layout, self.octave, |semitone| self.held[semitone].is_some());
         let hint = "Letters play     Mouse morphs     ← → sound     ↑ ↓ octave     Esc quit";
         scene.text(Text::new(hint).at([PAGE.x / 2.0, 696.0]).size(13.0).align(Align::Center).color(DIM));
     }
