@@ -21,6 +21,8 @@ mod setup;
 mod surface;
 mod timings;
 mod window;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use game::Sketch;
 pub use game::{Frame, Game, NIGHT, Tick};

@@ -82,8 +82,19 @@ impl Handler<'_, '_> {
             .create_window(attributes)
             .map_err(|error| Error::Window(format!("cannot open a window: {error}"), Some(error.into())))?;
         self.screen = Some(Screen::new(window.into(), events.owned_display_handle())?);
+        self.ask_for_layout(events);
         self.last_frame = Instant::now();
         Ok(())
+    }
+
+    /// Only X11 can be asked. Elsewhere the layout is learnt as keys are pressed.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    fn ask_for_layout(&mut self, events: &ActiveEventLoop) {
+        #[cfg(target_os = "linux")]
+        if winit::platform::x11::ActiveEventLoopExtX11::is_x11(events) {
+            let layout = super::x11::layout().inspect_err(|error| log::debug!("no keyboard layout: {error}"));
+            self.runner.live.layout = layout.unwrap_or_default();
+        }
     }
 
     /// Opens the GPU afresh if it was lost, as when its driver restarts. The game never notices.
@@ -163,6 +174,7 @@ impl ApplicationHandler for Handler<'_, '_> {
                 self.settle(events, Ok(()));
             }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(true) => self.ask_for_layout(events),
             WindowEvent::Focused(false) => input.release_all(),
             // Synthetic presses are keys that were already down when the focus arrived.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {

@@ -176,6 +176,8 @@ fn a_letter_is_the_key_that_types_it_on_any_layout_and_the_recording_replays_ali
         assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
         let said = std::io::read_to_string(viewer.0.stderr.take().unwrap()).unwrap();
         assert_eq!(said.matches("whole frame: median").count(), 1, "{said}");
+        let recording = std::fs::read_to_string(folder.path("a.jsonl")).unwrap();
+        assert!(recording.lines().nth(1).unwrap().contains("layout"), "{layout} is known from the first tick");
         folder.run("view square.toml --headless --replay a.jsonl --screenshot a.png");
         assert!(is_faded(&read_png(&folder.path("a.png"))), "{layout}");
     }
