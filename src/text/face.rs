@@ -23,7 +23,7 @@ const BOX_LINE: f32 = 0.06;
 /// One typeface in a font file, at one setting of its variation axes.
 #[derive(PartialEq)]
 pub struct Face {
-    pub(super) data: FontData,
+    pub(crate) data: FontData,
     pub(super) coordinates: Vec<NormalizedCoord>,
 }
 

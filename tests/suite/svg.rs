@@ -146,3 +146,10 @@ fn letters_that_no_font_has_are_named() {
         assert!(shape.warnings.iter().any(|said| said.to_string().starts_with(&wanted)), "{:?}", shape.warnings);
     }
 }
+
+#[test]
+fn letters_that_the_bundled_font_lacks_come_from_the_system() {
+    let [without, with] = ["T", "T♥ก"].map(|words| read(&document(&format!("<text y='20'>{words}</text>"))).unwrap());
+    assert_eq!(with.warnings, without.warnings);
+    assert!(area(&our_picture(with)) > 2.0 * area(&our_picture(without)));
+}
