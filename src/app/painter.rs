@@ -1,6 +1,6 @@
 //! Paints an app's frame: the scene, its effects, and then what lies over them.
 
-use super::Game;
+use super::game::Game;
 use super::runner::Runner;
 use super::timings::Phase;
 use crate::error::Result;

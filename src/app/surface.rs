@@ -6,7 +6,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::Game;
+use super::game::Game;
 use super::painter::Painter;
 use super::runner::Runner;
 use crate::error::{Error, Result};

@@ -54,7 +54,5 @@ pub use device::Speaker;
 pub use effects::Echo;
 pub use files::SOUNDS;
 pub use mixer::Mixer;
-#[doc(hidden)]
-pub use model::MorphPosition as Parameters;
 pub use model::{MorphPosition, Sound};
 pub use tone::{Channel, Component, Frame, Tone};

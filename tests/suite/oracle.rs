@@ -144,8 +144,9 @@ pub fn reference(figure: &Figure, transform: Affine2) -> Image {
 }
 
 /// Holds 25 morphs made by `make`, each at 6 parameters and transforms, against the oracle. Errors
-/// are measured against the length of the edges, where all of them should be.
-fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
+/// are measured against the length of the edges, where all of them should be: no picture may be off
+/// by more than `most_error` of 255 along them, or have more than `most_wrong` of them plainly off.
+fn hold(name: &str, [most_error, most_wrong]: [f32; 2], make: impl Fn(&mut Rng) -> [String; 2]) {
     let mut worst = [0f32; 2];
     for seed in 0..25 {
         let mut random = Rng::with_seed(seed);
@@ -165,7 +166,7 @@ fn hold(name: &str, make: impl Fn(&mut Rng) -> [String; 2]) {
                 unlike(&got, &wanted) as f32 / edge,
             );
             worst = [worst[0].max(error), worst[1].max(wrong)];
-            if error > 24.0 || wrong > 0.1 {
+            if error > most_error || wrong > most_wrong {
                 let stem = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
                 got.save_png(format!("{stem}-got.png")).and(wanted.save_png(format!("{stem}-wanted.png"))).unwrap();
                 panic!("seed {seed} at {at}: error {error}, wrong {wrong}; see {stem}-*.png\n{points:#?}");
@@ -202,7 +203,7 @@ pub fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 #[test]
 fn concave_outlines_of_unequal_length() {
-    hold("concave", |random| {
+    hold("concave", [4.5, 0.008], |random| {
         [0; 2].map(|_| {
             let count = random.usize(5..30);
             format!("outline = {:?}\npairing = 'index'\nfill = '#40a0ffa0'", jagged(random, count, 55.0))
@@ -212,7 +213,7 @@ fn concave_outlines_of_unequal_length() {
 
 #[test]
 fn outlines_that_cross_themselves() {
-    hold("crossing", |random| {
+    hold("crossing", [6.5, 0.022], |random| {
         let (count, rule) = (random.usize(4..12), pick(random, &["nonzero", "evenodd"]));
         [0; 2].map(|_| format!("outline = {:?}\nfill = '#ff8000c0'\nfill_rule = '{rule}'", scattered(random, count)))
     });
@@ -220,7 +221,7 @@ fn outlines_that_cross_themselves() {
 
 #[test]
 fn outlines_on_a_grid_whose_edges_overlap() {
-    hold("grid", |random| {
+    hold("grid", [6.5, 0.03], |random| {
         let rule = pick(random, &["nonzero", "evenodd"]);
         [0; 2].map(|_| {
             let rectangle = |_| {
@@ -242,7 +243,7 @@ fn outlines_on_a_grid_whose_edges_overlap() {
 
 #[test]
 fn curves_with_holes_gradients_and_borders() {
-    hold("curves", |random| {
+    hold("curves", [11.5, 0.005], |random| {
         let (radial, spread) = (random.bool(), pick(random, &["pad", "reflect"]));
         [0; 2].map(|_| {
             let data = format!("{}Z {}Z", path_data(&jagged(random, 13, 60.0), 'C'), path_data(&jagged(random, 9, 25.0), 'Q'));
@@ -256,7 +257,7 @@ fn curves_with_holes_gradients_and_borders() {
 
 #[test]
 fn wide_borders_with_every_join_and_cap() {
-    hold("borders", |random| {
+    hold("borders", [21.0, 0.07], |random| {
         let (join, cap) = (pick(random, &["miter", "round", "bevel"]), pick(random, &["butt", "round", "square"]));
         let paint = pick(
             random,
@@ -276,7 +277,7 @@ fn wide_borders_with_every_join_and_cap() {
 
 #[test]
 fn triangles_and_fractional_copies() {
-    hold("triangles", |random| {
+    hold("triangles", [4.0, 0.002], |random| {
         [0; 2].map(|_| {
             format!(
                 "triangles = {:?}\nfill = '#80ff80c0'\ncopies = {}\ncopy_scale = 0.8",

@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
 use vecmorph::keyframes::{Real, even_steps};
-use vecmorph::sound::Parameters;
+use vecmorph::sound::MorphPosition;
 use vecmorph::{Error, Result, app, limits};
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU.
@@ -136,10 +136,10 @@ pub struct Sound {
     pub sound: PathBuf,
     /// The parameter, from 0 to 1; for a pair of sounds, one or CLOSE:FAR
     #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true, default_value = "0")]
-    pub at: Parameters,
+    pub at: MorphPosition,
     /// Move the parameter to this value as it sounds
     #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true)]
-    pub to: Option<Parameters>,
+    pub to: Option<MorphPosition>,
     /// Frames a second in the file; a sound card plays at its own rate
     #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1..))]
     pub rate: u32,
@@ -216,9 +216,9 @@ fn number<N: Real>(text: &str) -> Result<N, &'static str> {
     number.map(N::nearest).ok_or("expected a number, such as 0.5")
 }
 
-fn sound_parameters(text: &str) -> Result<Parameters, &'static str> {
+fn sound_parameters(text: &str) -> Result<MorphPosition, &'static str> {
     let (close, far) = text.split_once(':').unwrap_or((text, text));
-    Ok(Parameters([number(close)?, number(far)?]))
+    Ok(MorphPosition([number(close)?, number(far)?]))
 }
 
 fn size(text: &str) -> Result<UVec2, &'static str> {

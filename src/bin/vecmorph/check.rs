@@ -108,5 +108,7 @@ fn is_classic_asset(path: &Path) -> bool {
         let is_pair = words.len() == 2 && path.as_os_str().as_encoded_bytes().ends_with(b"Sound");
         is_pair || words.len() == 5 && words[..2].iter().all(|word| word.parse::<f64>().is_ok())
     };
-    path.extension().is_none() && !is_setting && Source::read(path).map_or(true, starts_like_one)
+    path.extension().is_none()
+        && !is_setting
+        && Source::read(path).map_or_else(|error| !matches!(error, Error::Input(_)), starts_like_one)
 }
