@@ -14,7 +14,7 @@ VECMORPH := cargo run --release --
 run:
 	@scripts/setup run
 ifeq ($(ARGS)$(DISPLAY)$(WAYLAND_DISPLAY)$(shell uname),Linux)
-	$(QUIETLY) $(VECMORPH) render --at 0.5 --size 1280x768 --background '#0d0f1c' -o $(GALLERY)
+	$(QUIETLY) $(VECMORPH) render --backend gpu --at 0.5 --size 1280x768 --background '#0d0f1c' -o $(GALLERY)
 	@echo "There is no display, so the gallery is in $(abspath $(GALLERY))"
 else
 	$(VECMORPH) $(ARGS)

@@ -10,7 +10,7 @@ use super::{gif, png, sheet, video};
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::limits;
-use crate::render::{Gpu, Image, Offscreen};
+use crate::render::{Backend, Image, Render};
 use crate::scene::Scene;
 use crate::sound::Sound;
 
@@ -57,14 +57,16 @@ pub struct Animation {
     pub kind: Option<Kind>,
     /// In a video, it is held and follows the parameter.
     pub sound: Option<Sound>,
-    /// Whether its scenes draw a shape many times over, so that baking the shape's meshes pays.
+    /// What draws its scenes. `Auto` takes the CPU.
+    pub backend: Backend,
+    /// Whether its scenes draw a shape many times over, so that baking the shape's meshes pays on a GPU.
     pub is_crowded: bool,
 }
 
 impl Animation {
     /// A silent one.
     pub fn new(size: impl Into<UVec2>, timeline: Timeline) -> Self {
-        Self { size: size.into(), timeline, kind: None, sound: None, is_crowded: false }
+        Self { size: size.into(), timeline, kind: None, sound: None, backend: Backend::Auto, is_crowded: false }
     }
 
     /// The kind of file that it would be at `path`, unless that kind cannot hold it.
@@ -119,9 +121,9 @@ impl Animation {
         })
     }
 
-    fn target(&self) -> Result<Offscreen> {
-        let mut target = Offscreen::new(&Gpu::new()?, self.size)?;
-        target.renderer.set_baking(self.is_crowded);
+    fn target(&self) -> Result<Box<dyn Render + Send>> {
+        let mut target = self.backend.offscreen(self.size)?;
+        target.set_baking(self.is_crowded);
         Ok(target)
     }
 

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::morph::Morph;
 use crate::output;
+use crate::render::Backend;
 use crate::scene::Scene;
 use crate::shape::Shape;
 use crate::sound::Sound;
@@ -61,12 +62,14 @@ pub struct Export {
     pub background: Color,
     /// What a video plays instead of the sound that the shape names.
     pub sound: Option<Sound>,
+    /// What draws the pixels (`Auto`, which takes the CPU).
+    pub backend: Backend,
 }
 
 impl Default for Export {
     fn default() -> Self {
-        let (at, frames, size, view, sound, background) = Default::default();
-        Self { at, frames, fps: 30.0, plays: 0, bounces: false, is_sheet: false, size, view, background, sound }
+        let (at, frames, size, view, sound, background, backend, bounces, is_sheet) = Default::default();
+        Self { at, frames, fps: 30.0, plays: 0, bounces, is_sheet, size, view, background, sound, backend }
     }
 }
 
@@ -117,7 +120,7 @@ impl Export {
             (given, _) => given.clone(),
         };
         let (spins, animation) = (timeline.spins(morph), Animation::new(size, timeline));
-        let animation = Animation { kind: Some(kind), sound, ..animation };
+        let animation = Animation { kind: Some(kind), sound, backend: self.backend, ..animation };
         let draw = |scene: &mut Scene, frame: usize| {
             scene.background = background;
             scene.set_view(to_pixels);
@@ -130,7 +133,7 @@ impl Export {
     pub fn animation(&self, path: &Path, aspect: Vec2) -> Result<Animation> {
         let kind = self.kind(path)?;
         let animation = Animation::new(self.size_for(aspect), self.timeline(kind, USUAL_FRAMES)?);
-        Ok(Animation { kind: Some(kind), sound: self.sound.clone(), ..animation })
+        Ok(Animation { kind: Some(kind), sound: self.sound.clone(), backend: self.backend, ..animation })
     }
 
     /// What it puts behind `shape` in a file of this `kind`.

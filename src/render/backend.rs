@@ -4,7 +4,7 @@ use super::cpu::Rasterizer;
 use super::gpu::device::Gpu;
 use super::gpu::offscreen::Offscreen;
 use super::image::Image;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::scene::Scene;
 
@@ -28,9 +28,23 @@ pub trait Render {
 
     /// Sets how many of the picture's pixels make one of a scene's: a display's scale factor.
     fn set_pixel_scale(&mut self, scale: f32);
+
+    /// See [`Renderer::set_baking`](super::Renderer::set_baking). The CPU has no meshes, and ignores it.
+    fn set_baking(&mut self, _bakes: bool) {}
 }
 
 impl Backend {
+    /// The one that `VECMORPH_BACKEND` names, or `Auto` if that is empty or not set.
+    pub fn from_env() -> Result<Self> {
+        let name = std::env::var_os("VECMORPH_BACKEND").unwrap_or_default();
+        match name.to_string_lossy().trim().to_lowercase().as_str() {
+            "" | "auto" => Ok(Self::Auto),
+            "gpu" => Ok(Self::Gpu),
+            "cpu" => Ok(Self::Cpu),
+            _ => Err(Error::Refused(format!("VECMORPH_BACKEND is {name:?}; expected auto, gpu or cpu"))),
+        }
+    }
+
     /// A target of `size` pixels with no window. `Auto` takes the CPU, since it has finished most
     /// pictures before a GPU has started.
     pub fn offscreen(self, size: impl Into<UVec2>) -> Result<Box<dyn Render + Send>> {
@@ -48,6 +62,10 @@ impl Render for Offscreen {
 
     fn set_pixel_scale(&mut self, scale: f32) {
         self.renderer.set_pixel_scale(scale);
+    }
+
+    fn set_baking(&mut self, bakes: bool) {
+        self.renderer.set_baking(bakes);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line, as a user runs it.
 
 use std::io::Write;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -87,12 +88,54 @@ fn failures_say_what_to_do_and_leave_files_whole() {
     ] {
         folder.assert_says(command, code, message);
     }
-    let output = folder.command("render star -o out.png").env("WGPU_BACKEND", "none").output().unwrap();
-    assert!(
-        output.status.code() == Some(1)
-            && String::from_utf8_lossy(&output.stderr).contains("install a Vulkan or OpenGL driver")
-    );
     assert_eq!(std::fs::read(folder.path("out.png")).unwrap(), b"precious");
+}
+
+/// Hides every graphics driver from `command`.
+pub fn without_drivers(command: &mut Command) -> &mut Command {
+    let lists = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
+    command.envs(lists.map(|list| (list, "/nowhere.json"))).env("WGPU_BACKEND", "vulkan,gl")
+}
+
+/// Whether `command` succeeds, and what it says on standard error.
+pub fn outcome(command: &mut Command) -> (bool, String) {
+    let output = command.output().unwrap();
+    (output.status.success(), String::from_utf8_lossy(&output.stderr).into())
+}
+
+#[test]
+fn render_needs_a_graphics_driver_only_when_asked_to_use_one() {
+    let folder = Folder::new();
+    for (flags, variable, succeeds, message) in [
+        ("star", "", true, "back end: cpu"),
+        ("--swarm 9 --backend Auto", "gpu", true, "back end: cpu"),
+        ("star --backend CPU", "gpu", true, "back end: cpu"),
+        ("star --backend gpu", "cpu", false, "install a Vulkan or OpenGL driver"),
+        ("", "GPU", false, "install a Vulkan or OpenGL driver"),
+        ("star", "gup", false, "VECMORPH_BACKEND is \"gup\"; expected auto, gpu or cpu"),
+        ("star --backend gup", "", false, "possible values: auto, gpu, cpu"),
+    ] {
+        folder.write("out.png", "precious");
+        let mut command = folder.command(&format!("render {flags} --size 32 --timings -o out.png"));
+        let (succeeded, said) = outcome(without_drivers(&mut command).env("VECMORPH_BACKEND", variable));
+        assert!(succeeded == succeeds && said.contains(message), "{flags}: {said}");
+        assert_eq!(std::fs::read(folder.path("out.png")).unwrap() != b"precious", succeeds);
+    }
+    let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+        folder.assert_says(&format!("render star --size 64 --timings -o out.png --backend {backend}"), 0, backend);
+        read_png(&folder.path("out.png"))
+    });
+    assert!(cpu != gpu && unlike(&cpu, &gpu) < 40, "{}", unlike(&cpu, &gpu));
+}
+
+#[test]
+fn render_refuses_what_check_does_and_names_the_file() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    let scribble: Vec<_> = (0..20_000).map(|_| format!("[{}, {}]", random.u16(..), random.u16(..))).collect();
+    folder.write("knot.toml", format!("[[point]]\nfill = 'red'\noutline = [{}]", scribble.join(",")));
+    for command in ["check knot.toml", "render knot.toml -o a.png", "render star knot.toml --swarm 2 -o a.png"] {
+        folder.assert_says(command, 1, "knot.toml: a filled outline");
+    }
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -7,10 +7,11 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
 use vecmorph::keyframes::{Real, even_steps};
+use vecmorph::render::Backend;
 use vecmorph::sound::MorphPosition;
 use vecmorph::{Error, Result, app, limits};
 
-/// Shapes and sounds that morph by one parameter, drawn on the GPU.
+/// Shapes and sounds that morph by one parameter, drawn on the GPU or without one.
 ///
 /// SHAPE is a .toml, .svg, .svgz or classic file, or the name of a built-in shape. With no command,
 /// vecmorph opens the viewer.
@@ -101,6 +102,12 @@ pub struct Render {
     /// Fill the picture with this many instances
     #[arg(long, value_name = "N", value_parser = swarm_size())]
     pub swarm: Option<usize>,
+    /// What draws the pixels [default: VECMORPH_BACKEND, or auto]
+    #[arg(long, ignore_case = true)]
+    pub backend: Option<Backend>,
+    /// Print the back end and how long the export took, at the end
+    #[arg(long)]
+    pub timings: bool,
 }
 
 #[derive(Args)]

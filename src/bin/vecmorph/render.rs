@@ -1,12 +1,15 @@
 //! `vecmorph render`: pictures and animations, with no window.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use vecmorph::error::Diagnostic;
 use vecmorph::export::{Animation, Export, Kind, Progress};
 use vecmorph::output::{self, Shutdown};
 use vecmorph::prelude::*;
+use vecmorph::render::Backend;
 
 use crate::args::{self, bad_usage};
 use crate::names;
@@ -19,6 +22,16 @@ const WIDE: Vec2 = vec2(16.0, 10.0);
 const QUIET: Duration = Duration::from_secs(2);
 
 pub fn run(args: &args::Render) -> Result<()> {
+    let (backend, started) = (args.backend.map_or_else(Backend::from_env, Ok)?, Instant::now());
+    save(args, backend)?;
+    if args.timings {
+        log::info!("back end: {}", if backend == Backend::Gpu { "gpu" } else { "cpu" });
+        log::info!("export: {:.1} ms", 1000.0 * started.elapsed().as_secs_f32());
+    }
+    Ok(())
+}
+
+fn save(args: &args::Render, backend: Backend) -> Result<()> {
     let export = Export {
         at: args.when.at,
         frames: args.when.frames,
@@ -30,19 +43,20 @@ pub fn run(args: &args::Render) -> Result<()> {
         view: args.view,
         background: args.background.unwrap_or_default(),
         sound: None,
+        backend,
     };
     let kind = export.kind(&args.output).unwrap_or_else(|error| bad_usage("render", error));
     if kind == Kind::Svg && (args.shapes.is_empty() || args.swarm.is_some()) {
         bad_usage("render", "an .svg holds one shape, not the gallery or a swarm");
     }
-    let shape = (!args.shapes.is_empty()).then(|| names::joined(&args.shapes)).transpose()?;
+    let morph = (!args.shapes.is_empty()).then(|| checked(&args.shapes)).transpose()?;
     output::handle_signals();
     // A graphics driver may crash if the program exits in the middle of a frame.
     let mut reporter = Reporter::new((kind != Kind::Svg).then(Shutdown::listen));
     let progress = |progress| reporter.report(progress);
-    let (background, mut exhibits) = match shape {
-        Some(shape) if args.swarm.is_none() => return export.save(&Morph::new(shape), &args.output, progress),
-        Some(shape) => (export.background_of(&shape, kind), vec![Exhibit::fixed("", shape)]),
+    let (background, mut exhibits) = match morph {
+        Some(morph) if args.swarm.is_none() => return export.save(&morph, &args.output, progress),
+        Some(morph) => (export.background_of(morph.shape(), kind), vec![Exhibit::fixed("", morph.shape().clone())]),
         None => (export.background, gallery::builtin()),
     };
 
@@ -59,6 +73,14 @@ pub fn run(args: &args::Render) -> Result<()> {
         }
     };
     animation.save_scenes(&args.output, draw, progress)
+}
+
+/// The named shapes as one morph, unless `vecmorph check` would refuse to draw one of them.
+fn checked(shapes: &[PathBuf]) -> Result<Morph> {
+    let morph = Morph::new(names::joined(shapes)?);
+    let is_at_fault = |name: &&PathBuf| names::shape(name).is_ok_and(|shape| Morph::new(shape).check().is_err());
+    morph.check().map_err(|error| Diagnostic::new(shapes.iter().find(is_at_fault).unwrap_or(&shapes[0]), error))?;
+    Ok(morph)
 }
 
 /// Shows how far the export is, and cancels it on a signal.
