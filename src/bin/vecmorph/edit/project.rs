@@ -361,7 +361,9 @@ impl Project {
     }
 
     pub fn forget_rescue(&mut self) {
-        self.rescue.take().map(Rescue::remove);
+        if let Some(rescue) = self.rescue.take() {
+            rescue.remove();
+        }
     }
 
     /// The newest work that an earlier run left unsaved.
@@ -371,7 +373,11 @@ impl Project {
 
     /// Goes on to the next offer. This one is made again by the next run, unless it is `discarded`.
     pub fn decline_offer(&mut self, discarded: bool) {
-        self.offers.pop().filter(|_| discarded).map(|offer| offer.rescue.remove());
+        if let Some(offer) = self.offers.pop()
+            && discarded
+        {
+            offer.rescue.remove();
+        }
     }
 
     /// Takes up the offer as a step. Any others are left for the next run.
@@ -381,7 +387,9 @@ impl Project {
         self.restore(texts)?;
         for (file, work) in self.files.iter_mut().zip(edits) {
             // If the disk has moved on since, that is a conflict like any other.
-            file.as_mut().zip(work.filter(Work::is_edited)).map(|(file, work)| file.saved = work.saved.map(Into::into));
+            if let (Some(file), Some(work)) = (file, work.filter(Work::is_edited)) {
+                file.saved = work.saved.map(Into::into);
+            }
         }
         self.rescue = std::mem::take(&mut self.offers).pop().map(|offer| offer.rescue);
         self.end_step()
