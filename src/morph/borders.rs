@@ -3,15 +3,15 @@
 use std::array::from_fn;
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Track};
-use crate::geom::{Rect, Vec2};
+use crate::geom::{Mat2, Rect, Vec2};
 use crate::keyframes::Weights;
+use crate::outline::{Blends, KeyedPolylines, Mesh};
 use crate::shape::FillRule;
 
-/// How far a chord may lie from its curve, as a share of the shape's radius.
-const FLATNESS: f32 = 1e-3;
+/// Curves are flattened as if the shape were drawn with this radius, which keeps chords within 0.1% of it.
+const RADIUS_PX: f32 = 60.0;
 
 /// Two indices of points.
 pub type Edge = [u32; 2];
@@ -45,12 +45,12 @@ pub struct Borders {
 impl Borders {
     pub fn new(plan: &Plan) -> Self {
         let mut builder = Builder { keys: vec![Vec::new(); plan.motions.len()], borders: Self::default() };
-        let has_outline = plan.tracks.iter().any(|track| !track.mesh().is_some() && track.vertices > 0);
+        let has_outline = plan.tracks.iter().any(|track| track.mesh().is_none() && track.vertices > 0);
         for track in &plan.tracks {
-            match track.mesh().is_some() {
-                false => builder.add_outline(track, FLATNESS * plan.extent.radius),
-                true if !has_outline => builder.add_mesh(track),
-                true => {}
+            match track.mesh() {
+                None => builder.add_outline(track, plan.extent.radius),
+                Some(mesh) if !has_outline => builder.add_mesh(track, mesh),
+                Some(_) => {}
             }
         }
         let Builder { keys, mut borders } = builder;
@@ -103,57 +103,48 @@ impl Builder {
         self.keys[0].len() as u32
     }
 
-    fn add_outline(&mut self, track: &Track, tolerance: f32) {
+    fn add_outline(&mut self, track: &Track, radius: f32) {
+        // With so few significant bits, round coordinates come back from pixels exactly.
+        let scale = f32::from_bits(((RADIUS_PX / radius.max(1e-20)).to_bits() + 0xffff) & !0xffff);
+        let (mut lines, offset) = (KeyedPolylines::default(), self.len());
+        lines.flatten(&track.keys, None, Blends::All, scale, Mat2::IDENTITY);
+        for (key, points) in self.keys.iter_mut().enumerate() {
+            points.extend((0..lines.len()).map(|point| lines.position(point, key) / scale));
+        }
         let (style, mut loops) = (&track.first().style, Vec::new());
-        for (index, contour) in track.first().contours.iter().enumerate() {
-            let (first, count) = (self.len(), contour.vertices.len());
-            for vertex in 0..count {
-                let ends = |key: usize| {
-                    [vertex, (vertex + 1) % count].map(|end| track.keys[key].contours[index].vertices[end])
-                };
-                let is_last = vertex + 1 == count && !contour.closed;
-                let steps = (0..track.keys.len())
-                    .map(|key| ends(key)[0].steps(tolerance))
-                    .max()
-                    .filter(|_| !is_last)
-                    .unwrap_or(1);
-                for (key, points) in self.keys.iter_mut().enumerate() {
-                    let ([from, to], shares) = (ends(key), (0..steps).map(|step| step as f32 / steps as f32));
-                    points.extend(shares.map(|along| from.point_on_edge(to.at, along, 1.0 - along)));
-                }
-            }
-            let last = self.len() - 1;
-            let open = (first..last).map(|point| [point, point + 1]);
-            self.borders.starts.push(self.borders.edges.len());
-            self.borders.edges.extend(open.clone().chain((contour.closed || first == last).then_some([last, first])));
-            if contour.closed || style.fill.is_some() {
-                loops.extend(open.chain([[last, first]]));
+        for ring in &lines.rings {
+            let edges = ring.points.clone().map(|point| [point, ring.after(point)].map(|end| offset + end as u32));
+            // A lone point is an edge of no length.
+            let count = (ring.points.len() - usize::from(!ring.closed)).max(1);
+            self.add_border(edges.clone().take(count));
+            if ring.closed || style.fill.is_some() {
+                loops.extend(edges);
             }
         }
         self.borders.regions.extend((!loops.is_empty()).then_some((loops, style.fill_rule)));
     }
 
-    fn add_mesh(&mut self, track: &Track) {
-        let (mut welded, mut uses) = (FxHashMap::default(), FxHashMap::<Edge, u32>::default());
-        let first_region = self.borders.regions.len();
-        for triangle in 0..track.vertices / 3 {
-            let [a, b, c] = [0, 1, 2].map(|corner| {
-                let places = track.keys.iter().map(|key| key.contours[0].vertices[3 * triangle + corner].at);
-                let bits: Vec<_> = places.clone().map(|at| (at + 0.0).to_array().map(f32::to_bits)).collect();
-                *welded.entry(bits).or_insert_with(|| {
-                    self.keys.iter_mut().zip(places).for_each(|(points, at)| points.push(at));
-                    self.keys[0].len() as u32 - 1
-                })
-            });
-            let sides = vec![[a, b], [b, c], [c, a]];
-            sides.iter().for_each(|[from, to]| *uses.entry([*from.min(to), *from.max(to)]).or_default() += 1);
-            self.borders.regions.push((sides, FillRule::NonZero));
+    fn add_mesh(&mut self, track: &Track, mesh: &Mesh) {
+        // The point that each vertex of the part is welded into.
+        let mut welded = vec![None; track.vertices];
+        for (source, first) in mesh.sources.iter().zip(&mesh.edges.vertices) {
+            welded[*source] = Some(*welded[*first as usize].get_or_insert_with(|| {
+                let places = track.keys.iter().map(|key| key.contours[0].vertices[*first as usize].at);
+                self.keys.iter_mut().zip(places).for_each(|(points, at)| points.push(at));
+                self.len() - 1
+            }));
         }
-        let Borders { edges, starts, regions, .. } = &mut self.borders;
-        for (sides, _) in &regions[first_region..] {
-            let before = edges.len();
-            edges.extend(sides.iter().filter(|[from, to]| uses[&[*from.min(to), *from.max(to)]] == 1));
-            starts.extend((edges.len() > before).then_some(before));
-        }
+        let around = |ring: &[usize]| -> Vec<Edge> {
+            let points = ring.iter().filter_map(|vertex| welded[*vertex]);
+            points.clone().zip(points.cycle().skip(1)).map(Edge::from).collect()
+        };
+        mesh.boundary.iter().for_each(|ring| self.add_border(around(ring)));
+        // Each is a region of its own, since one that turns over would cancel those under it.
+        self.borders.regions.extend(mesh.sources.chunks(3).map(|triangle| (around(triangle), FillRule::NonZero)));
+    }
+
+    fn add_border(&mut self, edges: impl IntoIterator<Item = Edge>) {
+        self.borders.starts.push(self.borders.edges.len());
+        self.borders.edges.extend(edges);
     }
 }

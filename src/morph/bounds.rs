@@ -1,14 +1,17 @@
-//! The room that a shape takes up over all values of its parameter.
+//! The bounds of a shape over all values of its parameter.
 
-use kurbo::StrokeOpts;
+use fearless_simd::Level;
 
-use crate::geom::{Contour, Rect, Vec2, polygon};
+use crate::geom::{Mat2, Rect, Vec2, polygon};
 use crate::keyframes::{even_steps, mix};
+use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Stroker};
 use crate::shape::{Copies, Figure, Part, PartKind, Shape, Units};
 
-/// Copies swing between anchors, so each stretch is looked at this many times, if time allows.
+/// Copies swing between anchors, so each segment is looked at this many times, if time allows.
 const SAMPLES: usize = 33;
 const MOST_PLACEMENTS: usize = 20_000_000;
+/// Borders are measured as if their part were drawn at least this large.
+const SIZE_PX: f32 = 1024.0;
 
 /// The bounds of `shape`, or with `spinning` the square that holds it at any angle.
 ///
@@ -17,8 +20,8 @@ const MOST_PLACEMENTS: usize = 20_000_000;
 pub fn swept(shape: &Shape, spinning: bool) -> Rect {
     let figures: Vec<_> = shape.points.values().collect();
     if !spinning && figures.iter().all(|figure| figure.copies.count == 0.0) {
-        let contours = figures.iter().flat_map(|figure| &figure.parts).flat_map(painted);
-        return contours.map(|contour| contour.bounds()).fold(Rect::EMPTY, Rect::union);
+        let parts = figures.iter().flat_map(|figure| &figure.parts);
+        return parts.map(|part| part.bounds().union(Rect::around(border(part)))).fold(Rect::EMPTY, Rect::union);
     }
     let hulls: Vec<_> = figures.iter().map(|figure| hull(figure)).collect();
     let most_copies = figures.iter().map(|figure| figure.copies.count as usize + 1).max().unwrap_or(1);
@@ -65,7 +68,7 @@ pub fn margin_px(shape: &Shape) -> f32 {
     let overhang = |part: &Part| {
         // A hairline's outline shows how far the joins and caps stick out, at any width.
         let (bounds, probe) = (part.bounds(), 1e-2 * part.bounds().size().max_element().max(1e-9));
-        let stroked = stroked(part, probe).iter().map(Contour::bounds).fold(bounds, Rect::union);
+        let stroked = bounds.union(Rect::around(stroked(part, probe)));
         let overhang = (bounds.min - stroked.min).max(stroked.max - bounds.max).max_element() / probe;
         part.style.stroke.width * overhang.max(0.5)
     };
@@ -74,29 +77,31 @@ pub fn margin_px(shape: &Shape) -> f32 {
 
 fn hull(figure: &Figure) -> Vec<Vec2> {
     let mut points = Vec::new();
-    for contour in figure.parts.iter().flat_map(painted) {
-        points.extend(contour.flattened(1e-4 * contour.bounds().size().max_element()).map(|vertex| vertex.at));
+    for part in &figure.parts {
+        let flattened =
+            part.contours.iter().map(|contour| contour.flattened(1e-4 * contour.bounds().size().max_element()));
+        points.extend(flattened.flatten().map(|vertex| vertex.at).chain(border(part)));
     }
     polygon::hull(points)
 }
 
-/// The outline of all that a part paints, leaving out a border in pixels.
-fn painted(part: &Part) -> Vec<Contour> {
+/// The points around a part's border, unless that is in pixels.
+fn border(part: &Part) -> Vec<Vec2> {
     let stroke = &part.style.stroke;
-    let border = (part.style.border.is_some() && stroke.units == Units::Shape).then(|| stroked(part, stroke.width));
-    [part.contours.clone(), border.unwrap_or_default()].concat()
+    if part.style.border.is_some() && stroke.units == Units::Shape { stroked(part, stroke.width) } else { Vec::new() }
 }
 
-fn stroked(part: &Part, width: f32) -> Vec<Contour> {
-    let triangles = |contour: &Contour| {
-        contour.vertices.chunks_exact(3).map(|corners| Contour::new(corners.to_vec(), true)).collect()
-    };
-    let outlines: Vec<Contour> = if part.kind == PartKind::Triangles {
-        part.contours.iter().flat_map::<Vec<_>, _>(triangles).collect()
-    } else {
-        part.contours.clone()
-    };
-    let tolerance = f64::from(1e-3 * width.max(part.bounds().size().max_element())).max(1e-12);
-    let path = outlines.iter().flat_map(Contour::to_path);
-    Contour::from_path(kurbo::stroke(path, &part.style.stroke.to_kurbo(width), &StrokeOpts::default(), tolerance))
+/// The points around a border of `width` along a part, as it is drawn but for its dashes.
+fn stroked(part: &Part, width: f32) -> Vec<Vec2> {
+    let mut keys = [part.clone()];
+    keys[0].contours.retain(|contour| !contour.vertices.is_empty());
+    let mesh = (part.kind == PartKind::Triangles).then(|| Mesh::new(&keys));
+    // A power of two changes no digits.
+    let scale = (SIZE_PX / part.bounds().size().max_element().max(width).max(1e-20)).log2().ceil().exp2();
+    let (mut flattened, mut lines) = (KeyedPolylines::default(), Polylines::default());
+    flattened.flatten(&keys, mesh.as_ref(), Blends::All, scale, Mat2::IDENTITY);
+    flattened.copy_key(0, false, &mut lines);
+    let mut stroker = Stroker::default();
+    let outline = stroker.stroke(Level::new(), &lines, &part.style.stroke, 0.5 * width * scale);
+    outline.points.iter().filter(|point| point.is_finite()).map(|point| point / scale).collect()
 }
