@@ -3,11 +3,11 @@
 use include_dir::include_dir;
 
 use crate::error::Result;
-use crate::render::Effect;
+#[cfg(feature = "gpu")]
 pub use crate::render::gpu::post::effect::EFFECTS;
 use crate::shape::Shape;
-pub use crate::sound::SOUNDS;
-use crate::sound::Sound;
+#[cfg(feature = "sound")]
+pub use crate::sound::files::SOUNDS;
 use crate::source::Embedded;
 
 /// The built-in shapes.
@@ -19,11 +19,13 @@ pub fn shape(name: &str) -> Result<Shape> {
 }
 
 /// The built-in sound called `name`.
-pub fn sound(name: &str) -> Result<Sound> {
-    Sound::parse(&SOUNDS.get(name)?)
+#[cfg(feature = "sound")]
+pub fn sound(name: &str) -> Result<crate::sound::Sound> {
+    crate::sound::Sound::parse(&SOUNDS.get(name)?)
 }
 
 /// The built-in effect called `name`.
-pub fn effect(name: &str) -> Result<Effect> {
-    Effect::parse(&EFFECTS.get(name)?)
+#[cfg(feature = "gpu")]
+pub fn effect(name: &str) -> Result<crate::render::Effect> {
+    crate::render::Effect::parse(&EFFECTS.get(name)?)
 }

@@ -1,19 +1,25 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "window", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "window"), doc = env!("CARGO_PKG_DESCRIPTION"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::print_stderr, clippy::print_stdout)]
+// Features switch whole modules off, which leaves some shared helpers idle. An app uses them all.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 pub mod app;
 #[cfg(feature = "window")]
 pub mod assets;
+#[cfg(feature = "gpu")]
 mod bake;
 pub mod builtin;
 pub mod camera;
 pub mod collide;
 pub mod color;
 pub mod display;
+#[cfg(feature = "sound")]
 pub mod document;
 pub mod error;
+#[cfg(feature = "export")]
 pub mod export;
 pub mod geom;
 pub mod input;
@@ -25,14 +31,18 @@ pub mod output;
 pub mod render;
 pub mod scene;
 pub mod shape;
+#[cfg(feature = "sound")]
 pub mod sound;
 pub mod source;
+#[cfg(feature = "text")]
 pub mod text;
 
 #[cfg(feature = "egui")]
 pub use egui;
 pub use error::{Error, Result};
-pub use {fastrand, wgpu};
+pub use fastrand;
+#[cfg(feature = "gpu")]
+pub use wgpu;
 
 #[cfg(all(doctest, feature = "window"))]
 #[doc = include_str!("../docs/library.md")]
@@ -50,9 +60,12 @@ pub mod prelude {
     pub use crate::geom::{Affine2, DVec3, Rect, Vec2, dvec3, vec2};
     pub use crate::input::{Input, Key};
     pub use crate::morph::{Morph, Parameter, Spin};
+    #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
     pub use crate::scene::{Blend, Scene};
     pub use crate::shape::Shape;
+    #[cfg(feature = "sound")]
     pub use crate::sound::{Audio, Sound, Voice};
+    #[cfg(feature = "text")]
     pub use crate::text::{Align, Font, Text};
 }

@@ -1,4 +1,4 @@
-# Tests every push. A tag such as v0.2.0 also gets a release, with an archive for each platform.
+# Tests every push. A tag such as v0.3.0 also gets a release, with an archive for each platform.
 name: CI
 
 on:

@@ -1,6 +1,5 @@
 //! Reads a scenario's TOML. `solar.toml` shows and explains every key.
 
-use vecmorph::error::nearest_word;
 use vecmorph::geom::DQuat;
 use vecmorph::prelude::{Color, DVec3, Result};
 use vecmorph::source::toml::{self, Table, Value};
@@ -63,7 +62,7 @@ fn tables(list: Option<Value>, most: usize) -> Option<Vec<Table>> {
 
 fn named(name: Value, system: &System) -> Option<Object> {
     let text = name.text()?.trim();
-    system.find(text).or_else(|| match nearest_word(text, system.objects().map(|object| system.name(object))) {
+    system.find(text).or_else(|| match name.nearest(system.objects().map(|object| system.name(object))) {
         Some(nearest) => name.refuse(format_args!("is {text:?}, which is not listed above; did you mean {nearest:?}?")),
         None => name.refuse(format_args!("is {text:?}, which is not listed above")),
     })

@@ -1,8 +1,8 @@
 //! Triangulates rings with lyon, and remembers where each vertex came from so that it can move.
 
-use lyon::math::{Point, point};
-use lyon::path::{ControlPointId, EndpointId, IdEvent, PositionStore};
-use lyon::tessellation as tess;
+use lyon_tessellation as tess;
+use lyon_tessellation::math::{Point, point};
+use lyon_tessellation::path::{ControlPointId, EndpointId, IdEvent, PositionStore};
 
 use super::fringe::{self, Fringe};
 use super::packed::{PackedMesh, Texel, flag, role, vertex};

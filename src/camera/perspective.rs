@@ -80,7 +80,7 @@ pub struct Lens {
 impl Lens {
     /// Where `point` shows, which may be outside the viewport; `None` if it is before the near plane.
     pub fn project(&self, point: impl Into<DVec3>) -> Option<Vec2> {
-        Some(self.lift(point.into())).filter(|lifted| lifted.z >= self.near).map(flatten)
+        Some(self.lift(point.into())).filter(|homogeneous| homogeneous.z >= self.near).map(flatten)
     }
 
     /// How long one unit of the world shows at `point`, if it is across the line of sight.
@@ -94,7 +94,8 @@ impl Lens {
         (velocity.truncate() * point.z - point.truncate() * velocity.z).to_angle() as f32
     }
 
-    /// A point's place in the viewport times its depth, and that depth. Lines stay straight in this form.
+    /// A point's place in the viewport times its depth, and that depth: its homogeneous coordinates,
+    /// in which lines stay straight.
     pub(crate) fn lift(&self, point: DVec3) -> DVec3 {
         self.lift_vector(point - self.position)
     }
@@ -105,11 +106,11 @@ impl Lens {
     }
 }
 
-pub(crate) fn flatten(lifted: DVec3) -> Vec2 {
-    (lifted.truncate() / lifted.z).as_vec2()
+pub(crate) fn flatten(homogeneous: DVec3) -> Vec2 {
+    (homogeneous.truncate() / homogeneous.z).as_vec2()
 }
 
-/// What can be seen, among lifted points.
+/// What can be seen, in homogeneous coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Frustum {
     pub area: Rect,

@@ -6,22 +6,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::Body;
+use super::body::Body;
 use super::overlap::Overlapper;
-use crate::geom::{Vec2, polygon};
+use crate::geom::Vec2;
 use crate::morph::LANES;
 
 /// The height of a band, and the precision to which it is sorted, in typical radii.
 const BAND: f32 = 20.0;
 const COLUMN: f32 = 1.0;
 const RADIX: usize = 2048;
-
-/// Whether two circles touch at any time while the first moves by `motion`.
-#[inline]
-pub fn come_close([a, b]: [(Vec2, f32); 2], motion: Vec2) -> bool {
-    let nearest = if motion == Vec2::ZERO { a.0 } else { polygon::nearest_on_segment(b.0, a.0, a.0 + motion) };
-    nearest.distance_squared(b.0) <= (a.1 + b.1).powi(2)
-}
 
 /// A circle that holds a body for its whole step.
 #[derive(Clone, Copy, Default)]

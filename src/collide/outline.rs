@@ -1,6 +1,6 @@
 //! A body's borders in the world's coordinates, and the tests that everything else is built on.
 
-use super::Body;
+use super::body::Body;
 use crate::geom::{Rect, Vec2, polygon};
 use crate::morph::Borders;
 

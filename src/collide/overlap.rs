@@ -3,7 +3,7 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::Body;
+use super::body::Body;
 use super::outline::{self, Outline};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
 use crate::keyframes::Weights;

@@ -6,7 +6,7 @@
 
 use glam::DVec2;
 
-use super::Body;
+use super::body::Body;
 use super::outline::{Outline, Segment};
 use crate::geom::{Affine2, Rect, Vec2};
 

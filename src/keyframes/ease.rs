@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Real, mix};
+use super::arithmetic::{Real, mix};
 
 /// How the blend proceeds from one anchor to the next. Parses from, and prints as, CSS.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,32 +1,13 @@
 //! Values anchored along a parameter, and the one blend rule that shapes and sounds share.
 
+mod arithmetic;
 mod ease;
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, Mul, Sub};
 
+pub(crate) use arithmetic::blendable;
+pub use arithmetic::{Real, mix};
 pub use ease::Ease;
-
-/// The type of a parameter: `f32` for shapes, and `f64` for sounds.
-pub trait Real:
-    Copy + PartialOrd + Into<f64> + From<u8> + Sub<Output = Self> + Div<Output = Self> + std::fmt::Debug
-{
-    /// The nearest one to `number`.
-    fn nearest(number: f64) -> Self;
-}
-
-impl Real for f32 {
-    #[inline]
-    fn nearest(number: f64) -> Self {
-        number as Self
-    }
-}
-
-impl Real for f64 {
-    #[inline]
-    fn nearest(number: f64) -> Self {
-        number
-    }
-}
 
 /// A value pinned to one value of the parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -127,46 +108,6 @@ impl<T, N: Real> Keyframes<T, N> {
 pub fn even_steps(count: usize) -> impl ExactSizeIterator<Item = f32> + Clone {
     (0..count).map(move |step| step as f32 / (count - 1).max(1) as f32)
 }
-
-/// Mixes linearly. Equal values come back exactly, whatever the weight.
-#[inline]
-pub fn mix<T, W>(from: T, to: T, weight: W) -> T
-where
-    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<W, Output = T>,
-{
-    from + (to - from) * weight
-}
-
-/// Gives a struct the arithmetic that [`mix`] needs, from a method `combine(self, other, f, g)`
-/// that applies `f` to its colours and `g` to its other numbers.
-macro_rules! blendable {
-    ($type:ty) => {
-        impl std::ops::Add for $type {
-            type Output = Self;
-            #[inline(always)]
-            fn add(self, other: Self) -> Self {
-                self.combine(other, |a, b| a + b, |a, b| a + b)
-            }
-        }
-
-        impl std::ops::Sub for $type {
-            type Output = Self;
-            #[inline(always)]
-            fn sub(self, other: Self) -> Self {
-                self.combine(other, |a, b| a - b, |a, b| a - b)
-            }
-        }
-
-        impl std::ops::Mul<f32> for $type {
-            type Output = Self;
-            #[inline(always)]
-            fn mul(self, weight: f32) -> Self {
-                self.combine(self, |a, _| a * weight, |a, _| a * weight)
-            }
-        }
-    };
-}
-pub(crate) use blendable;
 
 /// The index rule: which entry of a list of `short` entries meets entry `index` of a list of
 /// `long`. Five against three pairs with 0, 0, 1, 2, 2, since halves round to even.

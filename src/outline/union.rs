@@ -3,9 +3,9 @@
 //! A rasteriser that sums signed areas sees the mean winding number of a pixel. Along two edges that
 //! run the same way, it jumps by two, and the mean then draws a seam or a bold edge that is not there.
 
-use lyon::math::point;
-use lyon::path::PathEvent;
-use lyon::tessellation as tess;
+use lyon_tessellation as tess;
+use lyon_tessellation::math::point;
+use lyon_tessellation::path::PathEvent;
 
 use super::half_edges::HalfEdges;
 use super::polylines::Polylines;

@@ -95,7 +95,7 @@ impl AtomicFile {
     }
 
     /// Where the bytes are until they are committed, for another program to write them.
-    pub fn temporary_path(&self) -> &Path {
+    pub(crate) fn temporary_path(&self) -> &Path {
         &self.temporary.path
     }
 
@@ -110,7 +110,7 @@ impl AtomicFile {
     }
 
     /// Turns the failure of a write into an error that names this file.
-    pub fn failure(&self, cause: impl Into<Cause>) -> Error {
+    pub(crate) fn failure(&self, cause: impl Into<Cause>) -> Error {
         self.failed(io::Error::other(cause))
     }
 

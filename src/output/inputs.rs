@@ -51,7 +51,6 @@ pub fn note_input(path: &Path) {
 }
 
 /// What `load` gives, and every file that it read or looked for on this thread.
-#[cfg(feature = "window")]
 pub fn inputs_of<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
     let outer = NOTED.replace(Some(Vec::new()));
     let value = load();

@@ -36,7 +36,6 @@ pub(crate) mod temporary;
 use std::path::Path;
 
 pub use atomic::AtomicFile;
-#[cfg(feature = "window")]
 pub(crate) use inputs::inputs_of;
 pub use inputs::note_input;
 #[cfg(feature = "window")]

@@ -20,7 +20,6 @@ pub fn registry() -> MutexGuard<'static, Registry> {
 
 impl Registry {
     /// Removes everything, and tells whether there was any file.
-    #[cfg(feature = "window")]
     pub fn clear(&mut self) -> bool {
         // Children first, since one could make its file again.
         self.children.drain(..).for_each(|child| _ = stop(child));

@@ -1,7 +1,9 @@
 //! The choice between the two rasterisers.
 
 use super::cpu::Rasterizer;
+#[cfg(feature = "gpu")]
 use super::gpu::device::Gpu;
+#[cfg(feature = "gpu")]
 use super::gpu::offscreen::Offscreen;
 use super::image::Image;
 use crate::error::{Error, Result};
@@ -16,6 +18,7 @@ pub enum Backend {
     #[default]
     Auto,
     /// wgpu, on whatever adapter there is
+    #[cfg(feature = "gpu")]
     Gpu,
     /// The CPU, which needs no graphics driver
     Cpu,
@@ -39,6 +42,7 @@ impl Backend {
         let name = std::env::var_os("VECMORPH_BACKEND").unwrap_or_default();
         match name.to_string_lossy().trim().to_lowercase().as_str() {
             "" | "auto" => Ok(Self::Auto),
+            #[cfg(feature = "gpu")]
             "gpu" => Ok(Self::Gpu),
             "cpu" => Ok(Self::Cpu),
             _ => Err(Error::Refused(format!("VECMORPH_BACKEND is {name:?}; expected auto, gpu or cpu"))),
@@ -49,12 +53,14 @@ impl Backend {
     /// pictures before a GPU has started.
     pub fn offscreen(self, size: impl Into<UVec2>) -> Result<Box<dyn Render + Send>> {
         Ok(match self {
+            #[cfg(feature = "gpu")]
             Self::Gpu => Box::new(Offscreen::new(&Gpu::new()?, size)?),
             Self::Auto | Self::Cpu => Box::new(Rasterizer::new(size)?),
         })
     }
 }
 
+#[cfg(feature = "gpu")]
 impl Render for Offscreen {
     fn render(&mut self, scene: &Scene) -> Result<Image> {
         self.render(scene)

@@ -1,24 +1,33 @@
 //! Turns a [`Scene`](crate::scene::Scene) into pixels, on the GPU or without one.
 //!
-//! | To draw | Use |
-//! |---|---|
-//! | a picture, with whichever back end suits | [`Backend::offscreen`] |
-//! | on the CPU, with no graphics driver | [`Rasterizer`] |
-//! | on the GPU, with no window | [`Offscreen`] |
-//! | inside a wgpu render pass of your own | [`Renderer`] |
+//! | To draw | Use | Feature |
+//! |---|---|---|
+//! | a picture, with whichever back end suits | [`Backend::offscreen`] | `cpu` |
+//! | on the CPU, with no graphics driver | [`Rasterizer`] | `cpu` |
+//! | on the GPU, with no window | [`Offscreen`] | `gpu` |
+//! | inside a wgpu render pass of your own | [`Renderer`] | `gpu` |
 //!
 //! All of them read the same [display list](crate::display).
 
+#[cfg(feature = "cpu")]
 mod backend;
+#[cfg(feature = "cpu")]
 mod cpu;
+#[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod image;
 
-pub use backend::{Backend, Render};
-pub use cpu::{Rasterizer, Simd};
-pub use gpu::device::Gpu;
-pub use gpu::offscreen::Offscreen;
-pub use gpu::pipeline::Target;
-pub use gpu::post::{Effect, Effects, Moment};
-pub use gpu::renderer::{Renderer, Stats};
+#[cfg(feature = "gpu")]
+pub use gpu::{
+    device::Gpu,
+    offscreen::Offscreen,
+    pipeline::Target,
+    post::{Effect, Effects, Moment},
+    renderer::{Renderer, Stats},
+};
 pub use image::Image;
+#[cfg(feature = "cpu")]
+pub use {
+    backend::{Backend, Render},
+    cpu::{Rasterizer, Simd},
+};

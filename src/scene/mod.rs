@@ -3,6 +3,7 @@
 mod basics;
 mod resolve;
 mod stage;
+#[cfg(feature = "text")]
 mod text;
 
 pub use basics::Line;

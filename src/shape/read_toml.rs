@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+#[cfg(feature = "text")]
+use super::text::read as read_text;
 use super::{Copies, Figure, Gradient, GradientKind, Paint, Pairing, Part, PartKind, Shape, Stop, Stroke, Style, path};
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
@@ -260,6 +262,11 @@ impl Reader {
     }
 }
 
+#[cfg(not(feature = "text"))]
+fn read_text(_part: Table, words: Value, _shape: &mut Shape) -> Option<Vec<Contour>> {
+    words.refuse("needs vecmorph's `text` feature")
+}
+
 /// A part with only its geometry filled in. `shape` gathers the fonts and warnings of text.
 fn geometry(table: Table, shape: &mut Shape) -> Option<Part> {
     let mut given = GEOMETRY_KEYS.iter().filter_map(|key| Some((*key, table.get(key)?)));
@@ -277,7 +284,7 @@ fn geometry(table: Table, shape: &mut Shape) -> Option<Part> {
         return stray.refuse("is for `text`");
     }
     let (kind, contours) = if key == "text" {
-        (PartKind::Path, super::text::read(table, value, shape)?)
+        (PartKind::Path, read_text(table, value, shape)?)
     } else if key == "path" {
         let contours =
             path::parse(value.text()?).map_or_else(|(offset, cause)| value.refuse_at(offset, cause), Some)?;

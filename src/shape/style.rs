@@ -88,21 +88,6 @@ impl Stroke {
         let miter = if self.join == Join::Miter { self.miter_limit } else { 1.0 };
         0.5 * miter.max(if self.cap == Cap::Square { std::f32::consts::SQRT_2 } else { 1.0 })
     }
-
-    /// The same stroke in kurbo's terms, without its dashes.
-    pub(crate) fn to_kurbo(&self, width: f32) -> kurbo::Stroke {
-        let join = match self.join {
-            Join::Miter => kurbo::Join::Miter,
-            Join::Round => kurbo::Join::Round,
-            Join::Bevel => kurbo::Join::Bevel,
-        };
-        let cap = match self.cap {
-            Cap::Butt => kurbo::Cap::Butt,
-            Cap::Round => kurbo::Cap::Round,
-            Cap::Square => kurbo::Cap::Square,
-        };
-        kurbo::Stroke::new(width.into()).with_join(join).with_caps(cap).with_miter_limit(self.miter_limit.into())
-    }
 }
 
 /// Which regions of a self-overlapping outline are inside.
@@ -123,6 +108,7 @@ impl FillRule {
     }
 
     /// Its name in files and in SVG.
+    #[doc(hidden)] // For `vecmorph inspect`.
     pub fn as_str(self) -> &'static str {
         self.name()
     }

@@ -29,7 +29,7 @@ mod cue;
 #[cfg(feature = "audio-device")]
 mod device;
 mod effects;
-mod files;
+pub(crate) mod files;
 mod kernel;
 mod mixer;
 mod model;
@@ -52,7 +52,6 @@ pub use cue::Cue;
 #[cfg(feature = "audio-device")]
 pub use device::Speaker;
 pub use effects::Echo;
-pub use files::SOUNDS;
 pub use mixer::Mixer;
 pub use model::{MorphPosition, Sound};
 pub use tone::{Channel, Component, Frame, Tone};

@@ -13,7 +13,10 @@ pub const CHANNEL_KEYS: &[&str] = &["components", "frequency", "loudness"];
 const USUAL_LOUDNESS: f64 = 0.5;
 
 pub fn sound(file: Table) -> Option<Sound> {
-    let missing = || file.refuse("a sound is needed here, and that has a `duration` at the top of its file");
+    let missing = || match file.key_of_sound() {
+        Some(key) => key.refuse("belongs in a sound, which needs a `duration` at the top of its file"),
+        None => file.refuse("a sound is needed here, and that has a `duration` at the top of its file"),
+    };
     let duration = file.get("duration").or_else(missing)?.number(range::SECONDS);
     file.allow(&[FILE_KEYS], &[(POINT_KEYS, "under a [[point]]"), (CHANNEL_KEYS, "under a [[point]]")]);
     let (blending, points) = (blending(file), file.keyframes(tone));

@@ -9,16 +9,21 @@ use crate::output::note_input;
 
 /// How much of a file is searched for signs that it is not text.
 const HEAD_BYTES: usize = 4096;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// The bytes of a file of at most `most`, which becomes an input of the run.
 pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     read_if(path, most, |_| Ok(()))
 }
 
-/// As [`read_bytes`], for a file that must be text, or may be text in gzip if it `may_be_zipped`.
-pub fn read_text_bytes(path: &Path, most: u64, may_be_zipped: bool) -> Result<Vec<u8>> {
-    let is_zipped = |bytes: &[u8]| may_be_zipped && bytes.starts_with(&GZIP_MAGIC);
+/// As [`read_bytes`], for a file that must be text.
+pub fn read_text_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
+    read_if(path, most, |head| refuse_binary(path, head))
+}
+
+/// As [`read_text_bytes`], but the text may be compressed with gzip.
+#[cfg(feature = "svg")]
+pub fn read_zipped_text_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let is_zipped = |bytes: &[u8]| bytes.starts_with(&[0x1f, 0x8b]);
     let bytes = read_if(path, most, |head| if is_zipped(head) { Ok(()) } else { refuse_binary(path, head) })?;
     if !is_zipped(&bytes) {
         return Ok(bytes);

@@ -52,6 +52,7 @@ impl Reference {
 }
 
 /// The syntax of a file, which its extension decides.
+#[doc(hidden)] // For the program, which sorts files before it reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// `.toml`
@@ -99,7 +100,11 @@ impl Source {
     }
 
     pub(crate) fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self> {
-        let bytes = decode::read_text_bytes(path, most_bytes, Format::of(path) == Format::Svg)?;
+        let bytes = match Format::of(path) {
+            #[cfg(feature = "svg")]
+            Format::Svg => decode::read_zipped_text_bytes(path, most_bytes)?,
+            _ => decode::read_text_bytes(path, most_bytes)?,
+        };
         Ok(Self::new(path, encoding_rs::UTF_8.decode(&bytes).0))
     }
 

@@ -20,9 +20,10 @@ use crate::keyframes::{ControlPoint, Ease, Keyframes, Real};
 use crate::limits;
 
 /// The newest format of shapes, levels and any other kind of file but sounds.
+#[doc(hidden)] // For the editor, which writes files key by key.
 pub const FORMAT: u32 = 1;
 /// The newest format of sounds.
-pub const SOUND_FORMAT: u32 = 2;
+pub(crate) const SOUND_FORMAT: u32 = 2;
 /// More than this is one mistake repeated.
 const MOST_FAULTS: usize = 50;
 
@@ -111,11 +112,27 @@ pub struct Value<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// Whether the file that this is the top of is a sound, or is meant as one but lacks its `duration`.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.get("duration").is_some() || self.key_of_sound().is_some()
+    }
+
+    /// One of the keys of its points that only sounds have, if most of them are such.
+    pub(crate) fn key_of_sound(&self) -> Option<Value<'a>> {
+        let is_any = |value: &Value, keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(value.key));
+        let listed = self.get("point")?;
+        let points = listed.as_list().into_iter().flatten().chain([listed]).filter(Value::is_table);
+        let values = points.filter_map(|point| point.table()).flat_map(|point| point.values());
+        let (of_sound, others): (Vec<_>, Vec<_>) = values
+            .filter(|value| !is_any(value, &["at", "ease"]))
+            .partition(|value| is_any(value, &["frequency", "components", "loudness", "left", "right"]));
+        (of_sound.len() > others.len()).then(|| of_sound[0])
+    }
+
     /// The `format` of the file that this is the top of, which is the newest of its kind unless it
     /// says otherwise. A file's own keys tell its kind, so a reader of another kind can say what it is.
     pub(crate) fn format(&self) -> Option<u32> {
-        let is_sound = self.get("duration").is_some() && self.get("kind").is_none();
-        let newest = if is_sound { SOUND_FORMAT } else { FORMAT };
+        let newest = if self.get("kind").is_none() && self.is_sound() { SOUND_FORMAT } else { FORMAT };
         let Some(format) = self.get("format") else { return Some(newest) };
         match format.number(1.0..=limits::MAGNITUDE)? {
             version if version.fract() != 0.0 => format.expected("a whole number"),
@@ -212,7 +229,7 @@ impl<'a> Value<'a> {
     }
 
     /// A fault that lies `skip` bytes into a string, which may span lines.
-    pub fn refuse_at<T>(&self, skip: usize, cause: impl Display) -> Option<T> {
+    pub(crate) fn refuse_at<T>(&self, skip: usize, cause: impl Display) -> Option<T> {
         let written = &self.report.source.text[self.value.span()];
         let opening = ["'''", "\"\"\""].iter().find_map(|quotes| written.strip_prefix(quotes));
         let opening =
@@ -301,6 +318,11 @@ impl<'a> Value<'a> {
         self.value.get_ref().as_str().or_else(|| self.expected("text in quotes"))
     }
 
+    /// The one of the `known` words that a string is most likely a slip for. Records no fault.
+    pub fn nearest<'k>(&self, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+        nearest_word(self.value.get_ref().as_str()?, known)
+    }
+
     /// What a string parses to.
     pub fn parse<T: FromStr<Err = String>>(&self) -> Option<T> {
         self.text()?.parse().map_or_else(|cause| self.refuse(format_args!("is wrong: {cause}")), Some)
@@ -341,7 +363,7 @@ impl<'a> Value<'a> {
         let text = if self.is_text() { self.text()? } else { self.expected(FORM)? };
         named.get(&text.trim().to_lowercase()).copied().or_else(|| text.parse().ok()).or_else(|| {
             let css_names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-            match nearest_word(text, named.keys().take(1000).map(String::as_str).chain(css_names)) {
+            match self.nearest(named.keys().take(1000).map(String::as_str).chain(css_names)) {
                 Some(nearest) => {
                     self.refuse(format_args!("has the unknown colour {text:?}; did you mean {nearest:?}?"))
                 }

@@ -12,6 +12,9 @@ use super::layout::{Layout, Typesetter};
 use crate::error::{Diagnostic, Result};
 use crate::source::read_bytes;
 
+/// Fonts of Chinese, Japanese and Korean are far larger than any other file that is read.
+const MOST_BYTES: u64 = 256 << 20;
+
 /// A TrueType or OpenType font. Clones share their data.
 #[derive(Clone)]
 pub struct Font(Arc<Shared>);
@@ -28,10 +31,10 @@ impl Font {
         &FONT
     }
 
-    /// Reads a `.ttf` or `.otf` file, or the first font of a `.ttc`.
+    /// Reads a `.ttf` or `.otf` file, or the first font of a `.ttc`, of up to 256 MB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::from_bytes(read_bytes(path, crate::limits::FILE_BYTES)?)
+        Ok(Self::from_bytes(read_bytes(path, MOST_BYTES)?)
             .ok_or_else(|| Diagnostic::new(path, "not a TrueType or OpenType font with outlines"))?)
     }
 
@@ -47,6 +50,7 @@ impl Font {
     }
 
     /// The bytes of its file.
+    #[doc(hidden)] // For the editor, which gives egui the same font.
     pub fn bytes(&self) -> &[u8] {
         self.0.face.data.data.data()
     }

@@ -12,9 +12,7 @@ mod system;
 
 use std::sync::Arc;
 
-#[cfg(feature = "svg")]
-pub(crate) use face::BUNDLED_FONT;
-pub(crate) use face::Face;
+pub(crate) use face::{BUNDLED_FONT, Face};
 pub use font::Font;
 pub(crate) use layout::{Glyph, Layout};
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vecmorph::Result;
 use vecmorph::builtin::SHAPES;
+use vecmorph::document::Document;
 use vecmorph::shape::Shape;
 use vecmorph::source::Embedded;
 use vecmorph::source::{Reference, Source};
@@ -17,7 +18,7 @@ pub fn source(name: &Path, folders: &[Embedded]) -> Result<Source> {
 }
 
 pub fn shape(name: &Path) -> Result<Shape> {
-    Shape::parse(&source(name, &[SHAPES])?)
+    Document::parse_shape(&source(name, &[SHAPES])?)
 }
 
 pub fn warn(shape: &Shape) {

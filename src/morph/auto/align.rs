@@ -21,7 +21,7 @@ const UNREACHED: f32 = 1e6;
 pub struct Taste {
     pub travel: f32,
     pub corners: f32,
-    /// Against a stretch of one trace collapsing to a point.
+    /// Against a segment of one trace collapsing to a point.
     pub collapse: f32,
     /// For in-betweens of less area if positive, and of more if negative.
     pub shrink: f32,

@@ -6,6 +6,7 @@
 //! parts is kept, so the ends are exact.
 
 mod align;
+mod effort;
 mod flaws;
 mod mask;
 mod motion;
@@ -13,30 +14,13 @@ mod nest;
 mod search;
 mod trace;
 
+pub use effort::Effort;
 use nest::Forest;
 pub use nest::wound_plainly;
 
 use super::route::Pair;
 use crate::geom::Rect;
 use crate::shape::{FillRule, Part};
-
-/// What pairing may spend. It is counted, not timed, so that results are the same on any machine.
-#[derive(Clone, Copy)]
-pub struct Effort {
-    /// The most samples on a contour.
-    samples: usize,
-    /// In units of roughly a microsecond.
-    search: f32,
-}
-
-impl Effort {
-    /// For each of `parts` pairs of parts, which have `contours` contours on one side in all.
-    pub fn shared(parts: usize, contours: usize) -> Self {
-        // Among many parts, which overlap anyway, one part's flaws hardly show.
-        let samples = (96.0 / (contours.max(1) as f32 / 6.0).max(parts as f32).sqrt()).max(14.0) as usize;
-        Self { samples, search: 60_000.0 / (parts.max(1) as f32).powf(2.5) }
-    }
-}
 
 /// The pairs, and a fill rule that then gives both parts' pictures, if there is one.
 pub fn pair(parts: [&Part; 2], effort: Effort) -> (Vec<Pair>, Option<FillRule>) {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::Effort;
 use super::align::{Aligner, Side, Taste};
+use super::effort::Effort;
 use super::flaws::{Judge, Node};
 use super::motion::{Course, Motion};
 use super::nest::Forest;

@@ -17,6 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use audit::Audit;
 use fonts::Fonts;
 use kurbo::PathEl;
+use paint::affine;
 use region::Region;
 use usvg::tiny_skia_path::PathSegment;
 use usvg::{Group, Node};
@@ -25,7 +26,7 @@ use xml::{DEEPEST, Xml};
 
 use super::{Cap, Figure, FillRule, Join, Paint, Pairing, Part, Shape, Stroke, Style, Units};
 use crate::error::{Diagnostic, Result};
-use crate::geom::{Affine2, Contour, Rect, Vec2, stretches, vec2};
+use crate::geom::{Affine2, Contour, Rect, Vec2, stretches};
 use crate::keyframes::Keyframes;
 use crate::limits;
 use crate::source::Source;
@@ -74,11 +75,6 @@ pub fn shape(source: &Source) -> Result<Shape> {
     fonts.warn(xml, &mut warnings);
     let warnings = warnings.into_diagnostics(&source.path);
     Ok(Shape { view: Some(view), warnings, ..Keyframes::still(Figure::new(parts)).into() })
-}
-
-fn affine(transform: usvg::Transform) -> Affine2 {
-    let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
-    Affine2::from_cols(vec2(sx, ky), vec2(kx, sy), vec2(tx, ty))
 }
 
 fn contours(path: &usvg::Path) -> Vec<Contour> {

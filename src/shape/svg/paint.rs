@@ -1,6 +1,5 @@
 //! SVG paints.
 
-use super::affine;
 use super::audit::Audit;
 use crate::color::Color;
 use crate::geom::{Affine2, vec2};
@@ -57,4 +56,9 @@ pub fn read(paint: &usvg::Paint, opacity: f32, transform: Affine2, audit: &mut A
     let transform = transform * affine(base.transform());
     let gradient = Gradient { kind, start, end, radius, transform, spread, stops: stops.collect() };
     Some(Paint::Gradient(Box::new(gradient.simplified())))
+}
+
+pub fn affine(transform: usvg::Transform) -> Affine2 {
+    let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
+    Affine2::from_cols(vec2(sx, ky), vec2(kx, sy), vec2(tx, ty))
 }

@@ -7,7 +7,7 @@ use i_overlay::float::simplify::SimplifyShape;
 use i_overlay::float::single::SingleFloatOverlay;
 
 use crate::geom::{Contour, Rect, polygon};
-use crate::shape::{FillRule, Part, Stroke, Style};
+use crate::shape::{Cap, FillRule, Join, Part, Stroke, Style};
 
 type Polygon = Vec<[f64; 2]>;
 
@@ -61,7 +61,7 @@ impl Region {
 /// A part whose fill covers what the border of `part` does.
 pub fn border_as_outline(part: &Part, tolerance: f32) -> Part {
     let Style { stroke, border, opacity, .. } = &part.style;
-    let mut pen = stroke.to_kurbo(stroke.width);
+    let mut pen = kurbo_stroke(stroke);
     let reach = part.bounds().size().length() * part.vertex_count() as f32;
     if stroke.dash.iter().sum::<f32>() * MOST_DASHES > reach * stroke.dash.len() as f32 / 8.0 {
         pen = pen.with_dashes(stroke.dash_offset.into(), stroke.dash.iter().map(|length| f64::from(*length)));
@@ -94,4 +94,19 @@ pub fn any_overlap(parts: &[Part], tolerance: f32) -> bool {
     let regions: Vec<_> = parts.iter().flat_map(|part| layers(part, tolerance)).map(|(_, region)| region).collect();
     let size = parts.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union).size().max_element();
     regions.iter().map(Region::area).sum::<f32>() - Region::union(regions).area() > 4.0 * tolerance * size.max(0.0)
+}
+
+/// A stroke in kurbo's terms, without its dashes.
+fn kurbo_stroke(stroke: &Stroke) -> kurbo::Stroke {
+    let join = match stroke.join {
+        Join::Miter => kurbo::Join::Miter,
+        Join::Round => kurbo::Join::Round,
+        Join::Bevel => kurbo::Join::Bevel,
+    };
+    let cap = match stroke.cap {
+        Cap::Butt => kurbo::Cap::Butt,
+        Cap::Round => kurbo::Cap::Round,
+        Cap::Square => kurbo::Cap::Square,
+    };
+    kurbo::Stroke::new(stroke.width.into()).with_join(join).with_caps(cap).with_miter_limit(stroke.miter_limit.into())
 }

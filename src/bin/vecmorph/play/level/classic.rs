@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vecmorph::Error;
+use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
 use vecmorph::source::classic::{Parsed, Tokens};
@@ -134,7 +135,7 @@ impl Format for Reader<'_> {
             (_, 1) => vec![name.into()],
             _ => self.names(name, count)?,
         };
-        let shapes = self.assets(&names, Shape::parse)?;
+        let shapes = self.assets(&names, Document::parse_shape)?;
         self.files.extend(shapes.iter().flat_map(|shape| shape.includes.clone()));
         Some(shapes)
     }

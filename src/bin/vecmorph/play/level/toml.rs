@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use vecmorph::builtin::{SHAPES, SOUNDS};
+use vecmorph::document::Document;
 use vecmorph::prelude::*;
 use vecmorph::source::Embedded;
 use vecmorph::source::range::Range;
@@ -125,7 +126,7 @@ impl Format for Reader<'_> {
     fn shapes(&mut self, name: &'static str, count: usize, is_required: bool) -> Option<Vec<Shape>> {
         let value =
             self.get(name).or_else(|| is_required.then(|| self.file.refuse(format!("`{name}` is missing")))?)?;
-        let shapes = self.assets(value, count, SHAPES, Shape::parse)?;
+        let shapes = self.assets(value, count, SHAPES, Document::parse_shape)?;
         shapes.iter().for_each(crate::names::warn);
         Some(shapes)
     }
