@@ -3,7 +3,7 @@
 use crate::color::Color;
 use crate::geom::Vec2;
 use crate::input::{Input, Layout};
-use crate::render::Effect;
+use crate::render::{Effect, Gpu};
 use crate::scene::Scene;
 use crate::sound::Audio;
 
@@ -93,6 +93,10 @@ pub struct Frame<'a> {
     pub seconds: f32,
     /// The smoothed wall-clock time from one frame to the next; `None` with no window.
     pub frame_ms: Option<f32>,
+    /// What the scene is about to be drawn with, for a compute pass of your own; `None` on the CPU back
+    /// end. See [`App::needs_gpu`](super::App::needs_gpu). A GPU that is lost is replaced, so keep a clone
+    /// with whatever you make on it, and make that again once the clone's [`check`](Gpu::check) fails.
+    pub gpu: Option<&'a Gpu>,
 }
 
 /// A program that keeps its rules apart from its drawing. Any closure that takes a [`Tick`] is a

@@ -1,33 +1,71 @@
 //! Runs a game with no window, as fast as it can go.
 
+use super::cpu_painter::CpuPainter;
 use super::game::Game;
-use super::painter::Easel;
+use super::gpu_painter::GpuPainter;
 use super::runner::Runner;
 use crate::error::Result;
+use crate::render::gpu::resources::texture;
+use crate::render::{Backend, Gpu, Image};
 
 /// How long before a screenshot effects with memory start to be drawn.
 const MEMORY_SECONDS: f64 = 0.6;
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
-    if let Some(path) = runner.app.options.screenshot.clone() {
-        run_and_paint(runner)?.read()?.save_png(path)?;
-    }
+pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
+    let (mut painter, screenshot) = (HeadlessPainter::new(backend)?, runner.app.options.screenshot.clone());
+    let (gpu, has_memory) = (painter.gpu().cloned(), runner.app.effects.iter().any(|effect| effect.get().has_memory()));
+    runner.timings.set_backend(gpu.as_ref());
     while !runner.finished {
         runner.tick();
-        if runner.app.options.timings {
-            runner.draw(None);
+        let is_remembered = has_memory && runner.seconds_left().is_some_and(|left| left <= MEMORY_SECONDS);
+        match &screenshot {
+            Some(path) if runner.finished => painter.picture(runner)?.save_png(path)?,
+            Some(_) if is_remembered => _ = painter.picture(runner)?,
+            // What an app computes on the GPU moves on only with its frames.
+            _ if runner.app.options.timings || runner.app.needs_gpu => {
+                runner.draw(None, gpu.as_ref());
+                gpu.as_ref().map_or(Ok(()), Gpu::finish)?;
+            }
+            _ => {}
         }
     }
     runner.finish()
 }
 
-fn run_and_paint(runner: &mut Runner<dyn Game + '_>) -> Result<Easel> {
-    let (mut easel, has_memory) = (Easel::new()?, runner.app.effects.iter().any(|effect| effect.get().has_memory()));
-    while !runner.finished {
-        runner.tick();
-        if runner.finished || has_memory && runner.seconds_left().is_some_and(|left| left <= MEMORY_SECONDS) {
-            easel.paint(runner)?;
+/// Paints frames that no window shows.
+pub enum HeadlessPainter {
+    Gpu(Box<GpuPainter>),
+    Cpu(Box<CpuPainter>),
+}
+
+impl HeadlessPainter {
+    pub fn new(backend: Backend) -> Result<Self> {
+        Ok(match backend {
+            Backend::Gpu => Self::Gpu(GpuPainter::new(Gpu::new()?, FORMAT).into()),
+            Backend::Auto | Backend::Cpu => Self::Cpu(CpuPainter::new(Gpu::new)?.into()),
+        })
+    }
+
+    /// That of the GPU back end.
+    fn gpu(&self) -> Option<&Gpu> {
+        match self {
+            Self::Gpu(painter) => Some(painter.gpu()),
+            Self::Cpu(_) => None,
         }
     }
-    Ok(easel)
+
+    /// The runner's present frame, at the size that its game sees.
+    pub fn picture(&mut self, runner: &mut Runner<dyn Game + '_>) -> Result<Image> {
+        let size = runner.seen_size().round().as_uvec2();
+        match self {
+            Self::Gpu(painter) => {
+                painter.gpu().check_size(size)?;
+                let target = texture(&painter.gpu().device, size, FORMAT);
+                painter.paint(runner, None, &target)?;
+                painter.gpu().read(target.texture())
+            }
+            Self::Cpu(painter) => Ok(painter.paint(runner, None, size)?.into_image()),
+        }
+    }
 }

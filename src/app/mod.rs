@@ -4,21 +4,25 @@
 //! under `--headless`.
 
 mod audio;
+mod compositor;
+mod cpu_painter;
+mod framebuffer;
 mod game;
 #[cfg(feature = "gamepad")]
 mod gamepads;
+mod gpu_painter;
 mod headless;
 mod keyboard;
 mod logger;
 mod options;
 #[cfg(feature = "egui")]
 mod overlay;
-mod painter;
 mod replay;
 mod runner;
+mod screen;
 mod script;
 mod setup;
-mod surface;
+mod swapchain;
 mod timings;
 mod window;
 #[cfg(target_os = "linux")]
@@ -45,7 +49,8 @@ impl App {
     /// Cmd+Q on macOS ends the process without a return from here, so save things as they change.
     pub fn play(self, game: &mut impl Game) -> Result<()> {
         crate::output::handle_signals();
+        let backend = self.backend()?;
         let runner: &mut Runner<dyn Game> = &mut Runner::new(self, game)?;
-        if runner.app.options.headless { headless::run(runner) } else { window::run(runner) }
+        if runner.app.options.headless { headless::run(runner, backend) } else { window::run(runner, backend) }
     }
 }

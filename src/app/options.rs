@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args, FromArgMatches};
 
 use crate::error::{Error, Result};
 use crate::output;
+use crate::render::Backend;
 
 /// The flags that every app takes. Flatten them into your own `clap` parser to add others.
 #[derive(Args, Clone, Debug, Default)]
@@ -27,13 +28,16 @@ pub struct Options {
     /// Pass the picture through a WGSL file, or through bloom, trails, crt, ripple or kaleidoscope; may be repeated
     #[arg(long, value_name = "FILE.wgsl")]
     pub post: Vec<PathBuf>,
+    /// What draws the pixels [default: VECMORPH_BACKEND, or auto]
+    #[arg(long, ignore_case = true)]
+    pub backend: Option<Backend>,
     /// Run with no window, in simulated time, as fast as possible
     #[arg(long, requires = "end")]
     pub headless: bool,
     /// Stop after this much simulated time
     #[arg(long, value_name = "S", value_parser = seconds, group = "end")]
     pub seconds: Option<f64>,
-    /// Print how long ticks and frames took, at the end
+    /// Print the back end and how long ticks and frames took, at the end
     #[arg(long)]
     pub timings: bool,
     /// Save the last picture of a headless run

@@ -14,7 +14,7 @@ pub struct Overlay {
     /// Of the last tick that showed it.
     shapes: Vec<egui::epaint::ClippedShape>,
     textures: egui::TexturesDelta,
-    was_shown: bool,
+    pub was_shown: bool,
 }
 
 impl Drop for Overlay {

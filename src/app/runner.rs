@@ -6,10 +6,10 @@ use super::setup::App;
 use super::timings::{Phase, Timings};
 use crate::color::Color;
 use crate::error::Result;
-use crate::geom::{Affine2, Rect, Vec2};
+use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::input::Input;
 use crate::output::Shutdown;
-use crate::render::{Effect, Moment};
+use crate::render::{Effect, Gpu, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
@@ -102,6 +102,11 @@ impl<G: Game + ?Sized> Runner<G> {
         self.input().size.max(Vec2::ONE)
     }
 
+    /// How many pixels of a picture of `size` make one that the game sees.
+    pub fn pixel_scale(&self, size: UVec2) -> f32 {
+        (size.as_vec2() / self.seen_size()).min_element()
+    }
+
     /// The simulated time until the run ends, if that is known.
     pub fn seconds_left(&self) -> Option<f64> {
         Some(self.end?.saturating_sub(self.ticks) as f64 / f64::from(self.app.ticks_per_second))
@@ -161,7 +166,7 @@ impl<G: Game + ?Sized> Runner<G> {
     }
 
     /// Completes the scene for a frame.
-    pub fn draw(&mut self, frame_ms: Option<f32>) -> Moment {
+    pub fn draw(&mut self, frame_ms: Option<f32>, gpu: Option<&Gpu>) -> Moment {
         let (size, between) = (self.seen_size(), self.owed.min(1.0));
         let time = (self.ticks as f64 - 1.0 + between) / f64::from(self.app.ticks_per_second);
         let started = self.timings.start();
@@ -177,6 +182,7 @@ impl<G: Game + ?Sized> Runner<G> {
             between: between as f32,
             seconds,
             frame_ms,
+            gpu,
         });
         self.effects.extend(self.app.effects.iter().map(|effect| effect.get()));
         self.timings.add(Phase::Scene, started);
@@ -223,7 +229,7 @@ mod tests {
             let mut runner = Runner::new(App::with_options("", options), &mut game).unwrap();
             while !runner.finished {
                 runner.advance(frames_per_second.recip());
-                runner.draw(None);
+                runner.draw(None, None);
             }
             seen
         });

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::game::Game;
+use super::headless::HeadlessPainter;
 use super::options::Options;
-use super::painter::Easel;
 use super::runner::Runner;
 use super::setup::App;
 use crate::error::Result;
@@ -30,7 +30,7 @@ use crate::render::Image;
 /// let mut script = Script::new(Walk(0.0));
 /// assert_eq!(script.hold([Key::Right], 0.5).tap(Key::Left).0, 29.0);
 /// ```
-pub struct Script<G>(Runner<G>, Option<Easel>);
+pub struct Script<G>(Runner<G>, Option<HeadlessPainter>);
 
 impl<G: Game> Script<G> {
     /// At 1280×720 and 60 ticks a second, with a seed of 1.
@@ -95,10 +95,10 @@ impl<G: Game> Script<G> {
         self.0.finished
     }
 
-    /// What its window would show now.
+    /// What its window would show now. The CPU draws it, unless the app or `VECMORPH_BACKEND` asks for the GPU.
     pub fn picture(&mut self) -> Result<Image> {
-        let easel = self.1.take().map_or_else(Easel::new, Ok)?;
-        self.1.insert(easel).paint(&mut self.0)?.read()
+        let painter = self.1.take().map_or_else(|| HeadlessPainter::new(self.0.app.backend()?), Ok)?;
+        self.1.insert(painter).picture(&mut self.0)
     }
 }
 

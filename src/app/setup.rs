@@ -6,10 +6,10 @@ use super::audio::AudioOutput;
 use super::logger::log_to_stderr;
 use super::options::Options;
 use crate::assets::{Live, Watcher};
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::geom::UVec2;
 use crate::morph::Morph;
-use crate::render::Effect;
+use crate::render::{Backend, Effect};
 use crate::sound::{Audio, Sound};
 use crate::source::Reference;
 
@@ -32,6 +32,7 @@ pub struct App {
     pub(super) options: Options,
     pub(super) size: UVec2,
     pub(super) ticks_per_second: u32,
+    pub(super) needs_gpu: bool,
     pub(super) audio_output: AudioOutput,
     pub(super) effects: Vec<Live<Effect>>,
     /// Reloads files as they are saved, for as long as the app runs. Its errors are shown in the window.
@@ -52,6 +53,7 @@ impl App {
             options,
             size: UVec2::new(1280, 720),
             ticks_per_second: 60,
+            needs_gpu: false,
             audio_output: AudioOutput::new(),
             effects: Vec::new(),
             watcher: Watcher::default(),
@@ -66,6 +68,25 @@ impl App {
     /// Sets the rate of ticks, 60 a second unless given.
     pub fn ticks_per_second(self, rate: u32) -> Self {
         Self { ticks_per_second: rate.max(1), ..self }
+    }
+
+    /// Says that the app works only on the GPU back end, so that [`Frame::gpu`](super::Frame::gpu) is
+    /// always there. `--backend auto` then takes wgpu even on a software adapter, `--backend cpu` is
+    /// refused, and a `--headless` run has a frame after every tick.
+    pub fn needs_gpu(self) -> Self {
+        Self { needs_gpu: true, ..self }
+    }
+
+    /// The back end that the flag, the environment and the app's own needs ask for.
+    pub(super) fn backend(&self) -> Result<Backend> {
+        match self.options.backend.map_or_else(Backend::from_env, Ok)? {
+            Backend::Cpu if self.needs_gpu => {
+                let asked = if self.options.backend.is_some() { "--backend cpu" } else { "VECMORPH_BACKEND=cpu" };
+                Err(Error::Refused(format!("this program needs the GPU back end; run it without {asked}")))
+            }
+            _ if self.needs_gpu => Ok(Backend::Gpu),
+            asked => Ok(asked),
+        }
     }
 
     /// Loads a shape file, and reloads it whenever it is saved. One that cannot be drawn is refused.

@@ -2,22 +2,35 @@
 
 use std::time::Instant;
 
+use crate::render::Gpu;
+
 #[derive(Clone, Copy)]
 pub enum Phase {
     Update,
     Scene,
     Prepare,
+    /// On the CPU back end: rasterising, with any effects and overlay.
+    Pixels,
     Frame,
 }
 
-const NAMES: [&str; 4] = ["update", "scene", "prepare", "whole frame"];
+const NAMES: [&str; 5] = ["update", "scene", "prepare", "pixels", "whole frame"];
 
-/// The milliseconds that each phase took each time, if they are wanted.
-pub struct Timings(Option<[Vec<f32>; NAMES.len()]>);
+pub struct Timings {
+    /// The milliseconds that each phase took each time, if they are wanted.
+    phases: Option<[Vec<f32>; NAMES.len()]>,
+    /// That of the GPU back end.
+    adapter: Option<wgpu::Adapter>,
+}
 
 impl Timings {
     pub fn new(are_wanted: bool) -> Self {
-        Self(are_wanted.then(Default::default))
+        Self { phases: are_wanted.then(Default::default), adapter: None }
+    }
+
+    /// Notes what draws the scenes: `gpu`, or else the CPU.
+    pub fn set_backend(&mut self, gpu: Option<&Gpu>) {
+        self.adapter = gpu.map(|gpu| gpu.adapter.clone());
     }
 
     /// The start of a phase.
@@ -27,13 +40,18 @@ impl Timings {
 
     /// Notes that a phase has just ended.
     pub fn add(&mut self, phase: Phase, started: Instant) {
-        if let Some(phases) = &mut self.0 {
+        if let Some(phases) = &mut self.phases {
             phases[phase as usize].push(1000.0 * started.elapsed().as_secs_f32());
         }
     }
 
     pub fn print(&mut self) {
-        for (name, times) in NAMES.iter().zip(self.0.iter_mut().flatten()).filter(|(_, times)| !times.is_empty()) {
+        let Some(phases) = &mut self.phases else { return };
+        match self.adapter.take().map(|adapter| adapter.get_info()) {
+            Some(info) => log::info!("back end: gpu, {} on {:?}", info.name, info.backend),
+            None => log::info!("back end: cpu"),
+        }
+        for (name, times) in NAMES.iter().zip(phases).filter(|(_, times)| !times.is_empty()) {
             times.sort_by(f32::total_cmp);
             let [median, slow, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
             log::info!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}", times.len());

@@ -13,20 +13,19 @@ use super::game::Game;
 use super::keyboard;
 use super::replay::Recorder;
 use super::runner::Runner;
-use super::surface::Screen;
+use super::screen::Screen;
 use super::timings::Phase;
 use crate::error::{Error, Result};
 use crate::geom::vec2;
 use crate::input::Key;
 use crate::keyframes::mix;
+use crate::render::Backend;
 
 /// How often a hidden window's game is still advanced.
 const HIDDEN_PAUSE: Duration = Duration::from_millis(15);
-/// A GPU that fails again sooner than this is given up.
-const LEAST_LIFE: Duration = Duration::from_secs(5);
 const PIXELS_PER_LINE: f32 = 40.0;
 
-pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
+pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         // Winit's messages start with a place in its own source.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_lowercase();
@@ -41,13 +40,13 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
     })?;
     let mut handler = Handler {
         runner,
+        backend,
         #[cfg(feature = "gamepad")]
         gamepads: super::gamepads::Gamepads::new(),
         screen: None,
         last_frame: Instant::now(),
         next_frame: Instant::now(),
         frame_ms: None,
-        recovered: None,
         modifiers: ModifiersState::empty(),
         outcome: None,
     };
@@ -59,14 +58,13 @@ pub fn run(runner: &mut Runner<dyn Game + '_>) -> Result<()> {
 
 struct Handler<'a, 'b> {
     runner: &'a mut Runner<dyn Game + 'b>,
+    backend: Backend,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepads::Gamepads,
     screen: Option<Screen>,
     last_frame: Instant,
     next_frame: Instant,
     frame_ms: Option<f32>,
-    /// When the GPU was last opened again.
-    recovered: Option<Instant>,
     modifiers: ModifiersState,
     /// Set when it is the app that ends the event loop, which then returns.
     outcome: Option<Result<()>>,
@@ -81,7 +79,7 @@ impl Handler<'_, '_> {
         let window = events
             .create_window(attributes)
             .map_err(|error| Error::Window(format!("cannot open a window: {error}"), Some(error.into())))?;
-        self.screen = Some(Screen::new(window.into(), events.owned_display_handle())?);
+        self.screen = Some(Screen::new(window.into(), events.owned_display_handle(), self.backend)?);
         self.ask_for_layout(events);
         self.last_frame = Instant::now();
         Ok(())
@@ -95,24 +93,6 @@ impl Handler<'_, '_> {
             let layout = super::x11::layout().inspect_err(|error| log::debug!("no keyboard layout: {error}"));
             self.runner.live.layout = layout.unwrap_or_default();
         }
-    }
-
-    /// Opens the GPU afresh if it was lost, as when its driver restarts. The game never notices.
-    fn recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let Some(lost) = self.screen.take_if(|screen| screen.gpu.check().is_err()) else { return Ok(()) };
-        if self.recovered.replace(Instant::now()).is_some_and(|last| last.elapsed() < LEAST_LIFE) {
-            return lost.gpu.check();
-        }
-        let window = lost.window.clone();
-        // A window has room for one surface.
-        drop(lost);
-        self.screen = Some(Screen::new(window, events.owned_display_handle())?);
-        #[cfg(feature = "egui")]
-        {
-            // egui sends each texture only once.
-            self.runner.overlay = Default::default();
-        }
-        Ok(())
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -195,7 +175,7 @@ impl ApplicationHandler for Handler<'_, '_> {
                 input.scroll += by.y as f32 / (scale * PIXELS_PER_LINE)
             }
             WindowEvent::RedrawRequested if !events.exiting() => {
-                let outcome = self.recover(events).and_then(|()| self.redraw());
+                let outcome = self.redraw();
                 self.settle(events, outcome);
             }
             _ => {}

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use vecmorph::app::{Options, Script};
 use vecmorph::prelude::*;
-use vecmorph::render::Image;
+use vecmorph::render::{Backend, Image};
 use vecmorph::{builtin, egui};
 
+use crate::cli::{outcome, without_drivers};
 use crate::support::*;
 
 fn headless(folder: &Folder, change: impl FnOnce(&mut Options)) -> App {
@@ -197,6 +198,100 @@ fn effects_run_in_order_know_the_moment_and_spare_the_hud() {
         _ = (tick.index == 0).then(|| tick.audio.play(&tone))
     });
     assert_eq!(image.pixel(0, 0)[0], 153);
+}
+
+/// A scene, a HUD and a panel that all overlap, with an effect when asked.
+struct Layered {
+    effect: Option<Effect>,
+    has_panel: bool,
+}
+
+impl Game for Layered {
+    fn update(&mut self, tick: &mut Tick) {
+        if self.has_panel {
+            let panel = egui::Rect::from_x_y_ranges(60.0..=100.0, 0.0..=40.0);
+            tick.overlay(|ui| _ = ui.painter().rect_filled(panel, 0.0, egui::Color32::from_black_alpha(128)));
+        }
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        frame.effects.extend(self.effect.clone());
+        frame.scene.rect(Rect::new(0.0, 0.0, 160.0, 160.0), Color::hex(0xc80000));
+        frame.scene.start_hud();
+        frame.scene.rect(Rect::new(40.0, 0.0, 40.0, 40.0), Color::rgba(0.0, 0.8, 0.0, 0.5));
+        frame.scene.rect(Rect::new(0.0, 100.0, 40.0, 40.0), Color::hex(0x203040)).additive();
+    }
+}
+
+#[test]
+fn effects_and_panels_come_and_go_over_either_back_ends_picture() {
+    let swap = Effect::from_wgsl("fn effect(uv: vec2f) -> vec4f { return picture(uv).bgra; }").unwrap();
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let app = headless(&Folder::new(), |options| (options.backend, options.screenshot) = (Some(backend), None));
+        let mut game = Script::in_app(Layered { effect: None, has_panel: false }, |_| app);
+        for (step, (has_effect, has_panel)) in
+            [(false, false), (true, false), (true, true), (false, true), (false, false), (true, true)]
+                .into_iter()
+                .enumerate()
+        {
+            (game.effect, game.has_panel) = (has_effect.then(|| swap.clone()), has_panel);
+            game.input().size = Vec2::splat(150.0 + (step / 2) as f32);
+            let (image, [r, b]) = (game.wait(0.0).picture().unwrap(), if has_effect { [0, 200] } else { [200, 0] });
+            let (hud, shade) = ([r / 2, 102, b / 2], if has_panel { 2 } else { 1 });
+            for (x, y, wanted) in [
+                (120, 120, [r, 0, b]),
+                (50, 20, hud),
+                (70, 20, hud.map(|channel| channel / shade)),
+                (20, 120, [r + 32, 48, b + 64].map(|channel: u32| channel.min(255))),
+            ] {
+                let got = image.pixel(x, y);
+                let is_near = wanted.iter().zip(got).all(|(wanted, got)| wanted.abs_diff(got.into()) <= 2);
+                assert!(is_near && got[3] == 255, "{backend:?}, step {step}: {got:?} is not {wanted:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_headless_run_needs_a_graphics_driver_only_when_asked_to_use_one() {
+    let folder = Folder::new();
+    let run = "view star --headless --seconds 0.2 --timings --screenshot a.png";
+    for (flags, variable, succeeds, message) in [
+        ("", "", true, "back end: cpu"),
+        ("--post trails --backend CPU", "gpu", true, "effects and panels are left out"),
+        ("", "Gpu", false, "no graphics adapter found"),
+        ("", "both", false, "expected auto, gpu or cpu"),
+    ] {
+        let mut command = folder.command(&format!("{run} {flags}"));
+        let (succeeded, said) = outcome(without_drivers(&mut command).env("VECMORPH_BACKEND", variable));
+        assert!(succeeded == succeeds && said.matches(message).count() == 1, "{flags}: {said}");
+    }
+    folder.assert_says(&format!("{run} --backend gpu"), 0, "back end: gpu, ");
+}
+
+#[test]
+fn an_app_that_needs_the_gpu_gets_it_after_every_tick_or_is_refused() {
+    struct Frames(Vec<bool>);
+    impl Game for Frames {
+        fn update(&mut self, _: &mut Tick) {}
+        fn draw(&mut self, frame: &mut Frame) {
+            self.0.push(frame.gpu.is_some());
+        }
+    }
+    let folder = Folder::new();
+    let run = |backend, has_screenshot: bool, set_up: fn(App) -> App| {
+        let app = headless(&folder, |options| {
+            (options.backend, options.seconds) = (Some(backend), Some(0.1));
+            options.screenshot.take_if(|_| !has_screenshot);
+        });
+        let mut frames = Frames(Vec::new());
+        set_up(app).play(&mut frames).map(|()| frames.0)
+    };
+    assert_eq!(run(Backend::Auto, true, |app| app).unwrap(), [false]);
+    assert_eq!(run(Backend::Auto, true, App::needs_gpu).unwrap(), [true; 6]);
+    assert_eq!(run(Backend::Auto, false, App::needs_gpu).unwrap(), [true; 6]);
+    let refusal = run(Backend::Cpu, false, App::needs_gpu).unwrap_err().to_string();
+    assert!(refusal.contains("needs the GPU back end; run it without --backend cpu"), "{refusal}");
 }
 
 #[test]

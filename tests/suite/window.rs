@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use vecmorph::render::Image;
 
+use crate::cli::{outcome, without_drivers};
 use crate::sound::amplitude;
 use crate::speaker::{Server, last_heard, wait_to_hear};
 use crate::support::*;
@@ -43,8 +44,31 @@ impl Desktop {
     }
 }
 
-#[test]
-fn the_viewer_scrubs_zooms_pans_reloads_and_quits() {
+/// Makes two tests of each function that takes the name of a back end.
+macro_rules! on_both_back_ends {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn cpu() {
+                super::$test("cpu");
+            }
+
+            #[test]
+            fn gpu() {
+                super::$test("gpu");
+            }
+        }
+    )+};
+}
+
+on_both_back_ends!(
+    the_viewer_scrubs_zooms_pans_reloads_and_quits,
+    a_bad_effect_is_reported_while_the_last_good_one_runs_and_a_resize_is_followed,
+    the_editor_drags_a_vertex_saves_exports_and_asks_before_closing,
+    a_scaled_display_gets_a_sharp_picture
+);
+
+fn the_viewer_scrubs_zooms_pans_reloads_and_quits(backend: &str) {
     let desktop = Desktop::new();
     let square = |last: &str| {
         format!(
@@ -53,7 +77,12 @@ fn the_viewer_scrubs_zooms_pans_reloads_and_quits() {
     };
     desktop.folder.write("square.toml", square("blue"));
     let mut viewer = Running::start(
-        desktop.folder.command("view square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()),
+        desktop
+            .folder
+            .command("view square.toml --backend")
+            .arg(backend)
+            .env("DISPLAY", &desktop.display)
+            .stderr(Stdio::null()),
     );
     let middle = |image: &Image| image.pixel(640, 330);
     desktop.wait_to_see("the shape", |image| middle(image) != [0, 0, 0, 255]);
@@ -77,6 +106,45 @@ fn the_viewer_scrubs_zooms_pans_reloads_and_quits() {
     desktop.wait_to_see("the mended shape", |image| !is_alarmed(image) && middle(image) == [0, 255, 0, 255]);
     desktop.tool("xdotool", "key q");
     assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+}
+
+fn a_scaled_display_gets_a_sharp_picture(backend: &str) {
+    let desktop = Desktop::new();
+    desktop.folder.write("square.toml", "[[point]]\npath = 'M0 0H1V1H0Z'\nfill = 'red'");
+    desktop.folder.run("view square.toml --headless --seconds 0.1 --screenshot plain.png");
+    let left_edge = |image: &Image, y| (0..1280).find(|x| image.pixel(*x, y) == [255, 0, 0, 255]);
+    let plain = left_edge(&read_png(&desktop.folder.path("plain.png")), 330).unwrap();
+    let mut command = desktop.folder.command(&format!("view square.toml --mute --backend {backend}"));
+    let _viewer = Running::start(command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "2"));
+    desktop.wait_to_see("an edge twice as far in, and one pixel wide", |image| {
+        left_edge(image, 660).is_some_and(|x| x.abs_diff(2 * plain) <= 2 && image.pixel(x - 2, 660)[0] < 50)
+    });
+}
+
+#[test]
+fn a_window_is_drawn_on_the_cpu_with_a_software_adapter_or_none() {
+    let desktop = Desktop::new();
+    desktop.folder.write("square.toml", "[[point]]\npath = 'M0 0H1V1H0Z'\nfill = 'red'");
+    desktop.folder.write("swap.wgsl", "fn effect(uv: vec2f) -> vec4f { return picture(uv).bgra; }");
+    for (has_driver, color) in [(true, [0, 0, 255, 255]), (false, [255, 0, 0, 255])] {
+        let mut command = desktop.folder.command("view square.toml --mute --timings --post swap.wgsl");
+        command.env("DISPLAY", &desktop.display).env("VECMORPH_BACKEND", "Auto").stderr(Stdio::piped());
+        if has_driver {
+            command.env("WGPU_BACKEND", "gl").env("LIBGL_ALWAYS_SOFTWARE", "1");
+        } else {
+            without_drivers(&mut command);
+        }
+        let mut viewer = Running::start(&mut command);
+        desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == color);
+        desktop.tool("xdotool", "search --name vecmorph windowfocus --sync key q");
+        assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+        let said = std::io::read_to_string(viewer.0.stderr.take().unwrap()).unwrap();
+        let warnings = said.matches("effects and panels are left out").count();
+        assert!(said.contains("back end: cpu") && warnings == usize::from(!has_driver), "{said}");
+    }
+    let mut command = desktop.folder.command("view --mute --backend gpu");
+    let (succeeded, said) = outcome(without_drivers(&mut command).env("DISPLAY", &desktop.display));
+    assert!(!succeeded && said.contains("no graphics adapter found"), "{said}");
 }
 
 #[test]
@@ -103,13 +171,12 @@ fn a_shapes_sound_follows_the_parameter_in_the_viewer() {
     wait_to_hear(folder, "silence at rest", |frames| frames.iter().all(|frame| *frame == [0.0; 2]));
 }
 
-#[test]
-fn a_bad_effect_is_reported_while_the_last_good_one_runs_and_a_resize_is_followed() {
+fn a_bad_effect_is_reported_while_the_last_good_one_runs_and_a_resize_is_followed(backend: &str) {
     let desktop = Desktop::new();
     let effect =
         |body: &str| desktop.folder.write("my.wgsl", format!("fn effect(uv: vec2f) -> vec4f {{\n  return {body};\n}}"));
     effect("vec4f(0.0, 1.0, step(0.5, uv.x), 1.0)");
-    let mut command = desktop.folder.command("view --mute --post my.wgsl");
+    let mut command = desktop.folder.command(&format!("view --mute --post my.wgsl --backend {backend}"));
     let said = std::fs::File::create(desktop.folder.path("said")).unwrap();
     let _viewer = Running::start(command.env("DISPLAY", &desktop.display).stderr(said));
     desktop.wait_to_see("the effect", |image| image.pixel(500, 300) == [0, 255, 0, 255]);
@@ -200,8 +267,7 @@ fn the_viewer_follows_its_working_folder_being_deleted_and_made_again() {
     });
 }
 
-#[test]
-fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
+fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing(backend: &str) {
     let desktop = Desktop::new();
     let (folder, text) = (
         &desktop.folder,
@@ -209,9 +275,8 @@ fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
     );
     let read = || std::fs::read_to_string(folder.path("square.toml")).unwrap();
     folder.write("square.toml", text);
-    let mut editor = Running::start(
-        folder.command("edit --mute square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()),
-    );
+    let mut command = folder.command(&format!("edit --mute square.toml --timings --backend {backend}"));
+    let mut editor = Running::start(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()));
     desktop.wait_to_see("the square", |image| image.pixel(500, 350) == [255, 0, 0, 255]);
     let screen = read_png(&folder.path("screen.png"));
     let (x, y) = (
@@ -235,4 +300,6 @@ fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing() {
     desktop.wait_to_see("a question over a dimmed canvas", |image| (50..200).contains(&image.pixel(400, 250)[0]));
     desktop.tool("xdotool", "key Escape sleep 0.5 key ctrl+z sleep 0.5 key ctrl+q");
     assert!(wait_for("the editor to close", || editor.0.try_wait().unwrap()).success());
+    let said = std::io::read_to_string(editor.0.stderr.take().unwrap()).unwrap();
+    assert!(said.contains(&format!("back end: {backend}")), "{said}");
 }

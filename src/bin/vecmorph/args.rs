@@ -163,6 +163,12 @@ pub struct Edit {
     /// Play no sound
     #[arg(long)]
     pub mute: bool,
+    /// What draws the canvas and exports [default: VECMORPH_BACKEND, or auto]
+    #[arg(long, ignore_case = true)]
+    pub backend: Option<Backend>,
+    /// Print the canvas's back end and how long the window took to open
+    #[arg(long)]
+    pub timings: bool,
 }
 
 #[derive(Args)]

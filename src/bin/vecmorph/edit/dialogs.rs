@@ -164,7 +164,8 @@ impl Editor {
             return Err(vecmorph::Error::Refused(format!("{} is still being exported", job.path.display())));
         }
         let sound = self.heard();
-        self.export = Some(Job::start(choices, self.project.shape.as_ref(), sound, self.strip.at, context)?);
+        self.export =
+            Some(Job::start(choices, self.project.shape.as_ref(), sound, self.strip.at, self.export_backend, context)?);
         self.status.clear();
         Ok(())
     }

@@ -11,6 +11,7 @@ use eframe::egui::{self, Ui};
 use vecmorph::error::Diagnostic;
 use vecmorph::export::{Export, Progress, is_numbered};
 use vecmorph::prelude::*;
+use vecmorph::render::Backend;
 use vecmorph::source::extension;
 use vecmorph::{limits, output};
 
@@ -80,6 +81,7 @@ impl Job {
         shape: Option<&Shape>,
         sound: Option<Sound>,
         at: f64,
+        backend: Backend,
         context: &egui::Context,
     ) -> Result<Self> {
         type Save = Box<dyn FnOnce(&Path, &dyn Fn(Progress) -> ControlFlow<()>) -> Result<()> + Send>;
@@ -89,7 +91,7 @@ impl Job {
             Box::new(move |path, _| sound.cue().morph(at).save_wav(path, WAV_RATE))
         } else {
             let shape = shape.ok_or_else(|| Diagnostic::new(&path, "a sound's export must end in .wav"))?;
-            let (export, morph) = (choices.export(at, sound), Morph::new(shape.clone()));
+            let (export, morph) = (Export { backend, ..choices.export(at, sound) }, Morph::new(shape.clone()));
             export.kind(&path)?;
             Box::new(move |path, progress| export.save(&morph, path, progress))
         };

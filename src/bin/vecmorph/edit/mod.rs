@@ -17,11 +17,13 @@ mod strip;
 #[cfg(test)]
 mod tests;
 mod tone;
+mod viewport;
 mod widgets;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use canvas::Canvas;
 use dialogs::Dialog;
@@ -38,15 +40,18 @@ use strip::Strip;
 use tone::TonePanel;
 use vecmorph::assets::{Live, Watcher};
 use vecmorph::prelude::*;
-use vecmorph::render::Renderer;
+use vecmorph::render::Backend;
 use vecmorph::{Error, output, wgpu};
+use viewport::Viewport;
 
 use crate::args;
 
 pub fn run(args: &args::Edit) -> Result<()> {
     output::handle_signals();
+    let (backend, started) = (args.backend.map_or_else(Backend::from_env, Ok)?, Instant::now());
     let rescues = dirs::data_local_dir().map(|folder| folder.join("vecmorph").join("unsaved"));
     let mut editor = Editor::new(Project::open(args.file.as_deref(), rescues.as_deref())?, args.mute);
+    editor.export_backend = backend;
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([760.0, 520.0]);
     let create = |context: &eframe::CreationContext| {
@@ -54,10 +59,11 @@ pub fn run(args: &args::Edit) -> Result<()> {
             // wgpu would panic, and the user could not save.
             let logged = std::sync::Once::new();
             state.device.on_uncaptured_error(Arc::new(move |error| logged.call_once(|| log::error!("{error}"))));
-            let mut renderer = Renderer::new(&state.device, &state.queue, state.target_format);
-            // No blend is drawn twice, and baking would hold up a frame.
-            renderer.set_baking(false);
-            state.renderer.write().callback_resources.insert(renderer);
+            editor.viewport = Viewport::new(backend, &context.egui_ctx, state)?;
+        }
+        if args.timings {
+            log::info!("back end: {}", editor.viewport.backend_name());
+            log::info!("start: {:.1} ms", 1000.0 * started.elapsed().as_secs_f32());
         }
         widgets::apply_theme(&context.egui_ctx);
         editor.watch(&context.egui_ctx);
@@ -110,7 +116,8 @@ struct Editor {
     failure: Option<String>,
     /// Why the files, as they are on disk now, do not load.
     disk_failure: Option<String>,
-    drawing_failure: Arc<OnceLock<String>>,
+    viewport: Viewport,
+    export_backend: Backend,
     export: Option<Job>,
     title: String,
     may_close: bool,
@@ -143,7 +150,8 @@ impl Editor {
             status: "F1 lists the shortcuts".into(),
             failure: None,
             disk_failure: None,
-            drawing_failure: Arc::default(),
+            viewport: Viewport::default(),
+            export_backend: Backend::Auto,
             export: None,
             title: String::new(),
             may_close: false,
@@ -319,8 +327,7 @@ impl Editor {
             }
             self.export = None;
         }
-        self.failure = self.failure.take().or(self.drawing_failure.get().cloned());
-        self.drawing_failure = Arc::default();
+        self.failure = self.failure.take().or(self.viewport.take_failure());
     }
 
     fn tell_the_window(&mut self, context: &egui::Context) {

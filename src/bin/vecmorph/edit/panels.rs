@@ -5,7 +5,7 @@ use vecmorph::keyframes::{Keyframes, Real};
 use vecmorph::prelude::*;
 
 use super::canvas::Tool;
-use super::picture::{self, Palette, Picture, Subject};
+use super::picture::{self, Palette, Subject};
 use super::project::SHAPE;
 use super::strip::Request;
 use super::{Editor, Tab, inspector, ops, widgets};
@@ -98,8 +98,7 @@ impl Editor {
         self.pairer.update(shape, revision, ui.ctx());
         let scene =
             picture::compose(canvas, &self.pairer, Subject { shape, point, at: self.strip.at as f32, spin: self.spin });
-        let picture = Picture { scene, size: canvas.area.size(), failure: self.drawing_failure.clone() };
-        painter.add(eframe::egui_wgpu::Callback::new_paint_callback(response.rect, picture));
+        self.viewport.show(&painter, response.rect, scene);
         let hint = match canvas.tool {
             _ if point.is_none() && self.pairer.is_busy() => "Pairing…",
             _ if point.is_none() => "",

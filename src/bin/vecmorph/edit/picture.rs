@@ -1,14 +1,11 @@
 //! What the canvas shows. All of it is one vecmorph scene, so that what is edited is what is drawn.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
-use eframe::{egui, egui_wgpu};
+use eframe::egui;
 use vecmorph::app::NIGHT;
 use vecmorph::prelude::*;
-use vecmorph::render::Renderer;
 use vecmorph::shape::{Figure, PartKind};
-use vecmorph::wgpu;
 
 use super::canvas::{self, Canvas, Drag, GRASP, Tool};
 use super::ops::{self, still};
@@ -209,40 +206,5 @@ fn draw_marks(scene: &mut Scene, canvas: &Canvas, palette: &Palette, figure: &Fi
         )])));
         scene.line(*last - *leaving, *last + *leaving).color(palette.handle);
         canvas.knots.iter().for_each(|knot| dot(scene, knot.0, 3.5, palette.selected));
-    }
-}
-
-/// Draws a scene inside egui's own pass, with the [`Renderer`] among egui's resources.
-pub struct Picture {
-    pub scene: Scene,
-    pub size: Vec2,
-    /// Set if the scene could not be drawn.
-    pub failure: Arc<std::sync::OnceLock<String>>,
-}
-
-impl egui_wgpu::CallbackTrait for Picture {
-    fn prepare(
-        &self,
-        _: &wgpu::Device,
-        _: &wgpu::Queue,
-        screen: &egui_wgpu::ScreenDescriptor,
-        _: &mut wgpu::CommandEncoder,
-        resources: &mut egui_wgpu::CallbackResources,
-    ) -> Vec<wgpu::CommandBuffer> {
-        if let Some(renderer) = resources.get_mut::<Renderer>() {
-            renderer.set_pixel_scale(screen.pixels_per_point);
-            let size = (self.size * screen.pixels_per_point).round().max(Vec2::ONE).as_uvec2();
-            let _ = renderer.prepare(&self.scene, size).map_err(|error| self.failure.set(error.to_string()));
-        }
-        Vec::new()
-    }
-
-    fn paint(
-        &self,
-        _: egui::PaintCallbackInfo,
-        pass: &mut wgpu::RenderPass<'static>,
-        resources: &egui_wgpu::CallbackResources,
-    ) {
-        resources.get::<Renderer>().inspect(|renderer| renderer.draw(pass));
     }
 }

@@ -1,4 +1,4 @@
-//! Shows scenes in a window, through whatever befalls its surface.
+//! Shows the GPU back end's frames in a window, through whatever befalls its surface.
 
 use std::sync::Arc;
 
@@ -7,20 +7,26 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::game::Game;
-use super::painter::Painter;
+use super::gpu_painter::GpuPainter;
 use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::render::Gpu;
 use crate::render::gpu::device::{best_adapter, request_adapter};
 
-pub struct Screen {
-    pub window: Arc<Window>,
+pub struct Swapchain {
+    window: Arc<Window>,
     instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     /// Its size is zero while it is yet to be applied.
     config: wgpu::SurfaceConfiguration,
-    pub gpu: Gpu,
-    painter: Painter,
+    pub painter: GpuPainter,
+}
+
+/// The best adapter for a window, not yet opened.
+pub struct Candidate {
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    pub adapter: wgpu::Adapter,
 }
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
@@ -29,13 +35,24 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
         .map_err(|error| Error::Window(format!("cannot draw to the window: {error}"), Some(error.into())))
 }
 
-impl Screen {
-    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
+impl Candidate {
+    pub fn find(window: &Arc<Window>, display: &OwnedDisplayHandle) -> Result<Self> {
         let ((instance, surface), adapter) = best_adapter(|descriptor| {
             let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
-            let surface = create_surface(&instance, &window).ok()?;
+            let surface = create_surface(&instance, window).ok()?;
             request_adapter(&instance, Some(&surface)).map(|adapter| ((instance, surface), adapter))
         })?;
+        Ok(Self { instance, surface, adapter })
+    }
+
+    /// Lets go of the window, for something else to draw to it.
+    pub fn into_adapter(self) -> wgpu::Adapter {
+        self.adapter
+    }
+}
+
+impl Swapchain {
+    pub fn new(window: Arc<Window>, Candidate { instance, surface, adapter }: Candidate) -> Result<Self> {
         let gpu = Gpu::open(adapter)?;
         let mut config = surface
             .get_default_config(&gpu.adapter, 0, 0)
@@ -50,13 +67,14 @@ impl Screen {
             config.view_formats = vec![plain];
         }
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let painter = Painter::new(&gpu, *config.view_formats.first().unwrap_or(&config.format));
-        Ok(Self { window, instance, surface, config, gpu, painter })
+        let painter = GpuPainter::new(gpu, *config.view_formats.first().unwrap_or(&config.format));
+        Ok(Self { window, instance, surface, config, painter })
     }
 
     /// Draws and presents a frame. False if the window cannot be shown just now.
     pub fn show(&mut self, runner: &mut Runner<dyn Game + '_>, frame_ms: Option<f32>) -> Result<bool> {
-        let most = self.gpu.device.limits().max_texture_dimension_2d;
+        let gpu = self.painter.gpu().clone();
+        let most = gpu.device.limits().max_texture_dimension_2d;
         let size = self.window.inner_size();
         let size = (size.width.min(most), size.height.min(most));
         if size.0 == 0 || size.1 == 0 {
@@ -64,13 +82,13 @@ impl Screen {
         }
         if size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            self.surface.configure(&self.gpu.device, &self.config);
+            self.surface.configure(&gpu.device, &self.config);
         }
         let acquired = self.surface.get_current_texture();
         if !matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded) {
             self.config.width = 0;
             // If the device is what was lost, only this makes it say so.
-            let _ = self.gpu.device.poll(wgpu::PollType::Poll);
+            let _ = gpu.device.poll(wgpu::PollType::Poll);
         }
         let texture = match acquired {
             Acquired::Success(texture) | Acquired::Suboptimal(texture) => texture,
@@ -87,7 +105,7 @@ impl Screen {
         });
         self.painter.paint(runner, frame_ms, &view)?;
         self.window.pre_present_notify();
-        self.gpu.queue.present(texture);
+        gpu.queue.present(texture);
         Ok(true)
     }
 }

@@ -1,0 +1,184 @@
+//! Paints an app's frames on the CPU back end. Only a frame with effects or an overlay goes through wgpu.
+
+use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
+use wgpu::{CommandEncoder, TextureUsages, TextureView};
+
+use super::compositor::{Compositor, Layer};
+use super::game::Game;
+use super::runner::Runner;
+use super::timings::Phase;
+use crate::color::Color;
+use crate::display::{DisplayList, Draw};
+use crate::error::Result;
+use crate::geom::UVec2;
+use crate::render::{Gpu, Image, Rasterizer};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+pub struct CpuPainter {
+    layers: Layers,
+    /// Called for the first frame that needs wgpu, since most apps have none.
+    open_gpu: Option<Box<dyn FnOnce() -> Result<Gpu> + Send>>,
+    on_wgpu: Option<(Compositor, Uploader)>,
+}
+
+/// Where the pixels of a frame are.
+pub enum Painted<'a> {
+    Rasterized(&'a mut Rasterizer),
+    Composed(Image),
+}
+
+impl CpuPainter {
+    pub fn new(open_gpu: impl FnOnce() -> Result<Gpu> + Send + 'static) -> Result<Self> {
+        let (rasterizer, list) = (Rasterizer::new(UVec2::ONE)?, DisplayList::new(UVec2::ONE));
+        let layers = Layers { rasterizer, list, hud: Vec::new() };
+        Ok(Self { layers, open_gpu: Some(Box::new(open_gpu)), on_wgpu: None })
+    }
+
+    /// What runs the effects and draws the overlay, once there have been any.
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.on_wgpu.as_ref().map(|(compositor, _)| &compositor.gpu)
+    }
+
+    /// Draws the runner's present frame, scaled from the size that its game sees to `size`.
+    pub fn paint(
+        &mut self,
+        runner: &mut Runner<dyn Game + '_>,
+        frame_ms: Option<f32>,
+        size: UVec2,
+    ) -> Result<Painted<'_>> {
+        let (moment, layers) = (runner.draw(frame_ms, None), &mut self.layers);
+        let is_composed = Compositor::is_needed(runner);
+        match self.open_gpu.take_if(|_| is_composed).map(|open| open()) {
+            Some(Ok(gpu)) => self.on_wgpu = Some((Compositor::new(gpu.clone(), FORMAT), Uploader::new(gpu))),
+            Some(Err(error)) => log::warn!("effects and panels are left out, since they run on wgpu: {error}"),
+            None => {}
+        }
+
+        let started = runner.timings.start();
+        (layers.list.size, layers.list.pixel_scale) = (size, runner.pixel_scale(size));
+        runner.scene.resolve(&mut layers.list);
+        runner.timings.add(Phase::Prepare, started);
+
+        let started = runner.timings.start();
+        let painted = match self.on_wgpu.as_mut().filter(|_| is_composed) {
+            None => Painted::Rasterized(layers.draw(Layer::Whole)?),
+            Some((compositor, uploader)) => {
+                compositor.gpu.check_size(size)?;
+                let page = uploader.page(size);
+                compositor.compose(runner, moment, &page, |layer, commands, view| {
+                    if layer != Layer::Hud || !layers.hud.is_empty() {
+                        uploader.upload(layers.draw(layer)?, layer, commands, view);
+                    }
+                    Ok(())
+                })?;
+                Painted::Composed(compositor.gpu.read(page.texture())?)
+            }
+        };
+        runner.timings.add(Phase::Pixels, started);
+        Ok(painted)
+    }
+}
+
+impl Painted<'_> {
+    pub fn into_image(self) -> Image {
+        match self {
+            Self::Rasterized(rasterizer) => rasterizer.image(),
+            Self::Composed(image) => image,
+        }
+    }
+}
+
+/// Rasterises a display list, whole or cut in two at its HUD.
+struct Layers {
+    rasterizer: Rasterizer,
+    list: DisplayList,
+    /// What drawing [`Layer::UnderHud`] has cut off the list.
+    hud: Vec<Draw>,
+}
+
+impl Layers {
+    fn draw(&mut self, layer: Layer) -> Result<&mut Rasterizer> {
+        let list = &mut self.list;
+        match layer {
+            Layer::Whole => {}
+            Layer::UnderHud => _ = self.hud.splice(.., list.draws.drain(list.hud..)),
+            Layer::Hud => {
+                (list.background, list.hud) = (Color::TRANSPARENT, 0);
+                list.draws.splice(.., self.hud.drain(..));
+            }
+        }
+        self.rasterizer.draw_list(list)?;
+        Ok(&mut self.rasterizer)
+    }
+}
+
+/// Takes rasterised layers to textures.
+struct Uploader {
+    gpu: Gpu,
+    pixels: Vec<[u8; 4]>,
+    page: Option<TextureView>,
+    /// Every write to a texture comes before the frame's commands, so the HUD needs one of its own.
+    under_hud: Stage,
+    hud: Stage,
+}
+
+/// A texture that pixels are written to, on their way to a target.
+struct Stage {
+    view: Option<TextureView>,
+    blitter: TextureBlitter,
+}
+
+impl Uploader {
+    fn new(gpu: Gpu) -> Self {
+        let [under_hud, hud] =
+            [wgpu::BlendState::REPLACE, wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING].map(|blend| Stage {
+                view: None,
+                blitter: TextureBlitterBuilder::new(&gpu.device, FORMAT).blend_state(blend).build(),
+            });
+        Self { gpu, pixels: Vec::new(), page: None, under_hud, hud }
+    }
+
+    /// What a whole frame is composed in.
+    fn page(&mut self, size: UVec2) -> TextureView {
+        sized(&mut self.page, &self.gpu, wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 })
+    }
+
+    fn upload(&mut self, rasterizer: &mut Rasterizer, layer: Layer, commands: &mut CommandEncoder, to: &TextureView) {
+        self.pixels.clear();
+        rasterizer.rows().for_each(|row| self.pixels.extend_from_slice(row));
+        let size = to.texture().size();
+        let write = |view: &TextureView| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.width), ..Default::default() };
+            self.gpu.queue.write_texture(view.texture().as_image_copy(), self.pixels.as_flattened(), layout, size);
+        };
+        let stage = match layer {
+            Layer::Hud => &mut self.hud,
+            // On a software adapter a pass costs far more than a copy.
+            _ if to.texture().usage().contains(TextureUsages::COPY_DST) => return write(to),
+            _ => &mut self.under_hud,
+        };
+        let staged = sized(&mut stage.view, &self.gpu, size);
+        write(&staged);
+        stage.blitter.copy(&self.gpu.device, commands, &staged, to);
+    }
+}
+
+/// The texture that is `kept`, made anew unless it has that size.
+fn sized(kept: &mut Option<TextureView>, gpu: &Gpu, size: wgpu::Extent3d) -> TextureView {
+    kept.take_if(|view| view.texture().size() != size);
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("vecmorph layer"),
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: FORMAT,
+        usage: TextureUsages::COPY_DST
+            | TextureUsages::COPY_SRC
+            | TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    kept.get_or_insert_with(|| gpu.device.create_texture(&descriptor).create_view(&Default::default())).clone()
+}
