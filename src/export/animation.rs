@@ -4,12 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::frames::Frames;
-use super::kind::{Kind, Numbering, is_numbered};
+use super::kind::{Kind, Numbering, is_numbered, unknown_kind};
+use super::svg::{self, Draws, Recording};
 use super::timeline::Timeline;
 use super::{gif, png, sheet, video};
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::limits;
+use crate::output::AtomicFile;
 use crate::render::{Backend, Image, Render};
 use crate::scene::Scene;
 use crate::sound::Sound;
@@ -73,8 +75,8 @@ impl Animation {
     pub fn check(&self, path: &Path) -> Result<Kind> {
         Image::check_size(self.size)?;
         self.timeline.check()?;
-        let frames = self.timeline.parameters.len();
-        if frames as u64 * u64::from(self.size.element_product()) > limits::ANIMATION_PX {
+        let (frames, kind) = (self.timeline.parameters.len(), self.kind.or(Kind::of(path)));
+        if kind != Some(Kind::Svg) && frames as u64 * u64::from(self.size.element_product()) > limits::ANIMATION_PX {
             let most = limits::ANIMATION_PX;
             return Err(Error::Limit(format!("all frames together are past the limit of {most} pixels")));
         }
@@ -83,10 +85,8 @@ impl Animation {
                 "browsers slow down {what} that is past the limit of {most} frames a second; use .webm or .mp4"
             )))
         };
-        match self.kind.or(Kind::of(path)) {
-            None | Some(Kind::Svg) => {
-                Err(Error::Refused(format!("{} must end in .png, .gif, .apng, .mp4 or .webm", path.display())))
-            }
+        match kind {
+            None => Err(unknown_kind(path)),
             Some(Kind::Png) if frames == 1 => Ok(Kind::Png),
             Some(Kind::Png | Kind::Sequence) => match is_numbered(path) {
                 true => Ok(Kind::Sequence),
@@ -101,13 +101,20 @@ impl Animation {
 
     /// Writes it, with what `draw` puts in an empty scene for each frame. `progress` is told before
     /// each, and can cancel: then the result is [`Error::Interrupted`], and what was at `path` stays.
+    ///
+    /// An SVG file also moves between its frames. It knows an instance by its place in the scene's
+    /// order, so it is smallest and smoothest if each thing keeps its place from frame to frame.
     pub fn save_scenes(
         &self,
         path: impl AsRef<Path>,
         mut draw: impl FnMut(&mut Scene, usize),
         mut progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (mut target, mut scene, frames) = (None, Scene::new(), self.timeline.parameters.len());
+        let (path, frames) = (path.as_ref(), self.timeline.parameters.len());
+        if self.check(path)? == Kind::Svg {
+            return self.save_svg(path, None, &mut |scene, frame| draw(scene, frame as usize), progress);
+        }
+        let (mut target, mut scene) = (None, Scene::new());
         self.save(path, |frame| {
             Progress { frame, frames }.report(&mut progress)?;
             // Made late, so that a file that is refused is refused at once.
@@ -121,6 +128,28 @@ impl Animation {
         })
     }
 
+    /// With `times`, `draw` can draw any time up to the end, and those are the ones to start from.
+    /// Without, it can only draw whole frames.
+    pub(super) fn save_svg(
+        &self,
+        path: &Path,
+        times: Option<Vec<f32>>,
+        draw: Draws,
+        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (frames, is_continuous) = (self.timeline.parameters.len(), times.is_some());
+        let (file, mut recording) = (AtomicFile::new(path)?, Recording::new(self.size, frames, draw));
+        for time in times.unwrap_or_else(|| (0..frames).map(|frame| frame as f32).collect()) {
+            Progress { frame: time as usize, frames }.report(&mut progress)?;
+            recording.add(time, is_continuous)?;
+        }
+        if self.timeline.bounces && frames > 1 {
+            recording.close()?;
+        }
+        let proceed = || Progress { frame: frames, frames }.report(&mut progress);
+        file.commit_with(svg::document(&recording.moments, &self.timeline, proceed)?.as_bytes())
+    }
+
     fn target(&self) -> Result<Box<dyn Render + Send>> {
         let mut target = self.backend.offscreen(self.size)?;
         target.set_baking(self.is_crowded);
@@ -128,7 +157,8 @@ impl Animation {
     }
 
     /// Writes it, calling `frame` with each index in turn while other threads encode. If `frame`
-    /// fails, as it may to cancel, what was at `path` stays.
+    /// fails, as it may to cancel, what was at `path` stays. An SVG file needs
+    /// [scenes](Self::save_scenes).
     pub fn save(&self, path: impl AsRef<Path>, mut frame: impl FnMut(usize) -> Result<Image>) -> Result<()> {
         let (path, size, timeline) = (path.as_ref(), self.size, &self.timeline);
         let kind = self.check(path)?;
@@ -139,6 +169,7 @@ impl Animation {
         let frames = Frames { size, timeline, images };
         match (kind, Numbering::of(path)) {
             (Kind::Sequence, Some(names)) => png::save_sequence(&names, frames),
+            (Kind::Svg, _) => Err(Error::Refused("an .svg is made of scenes, not of images".into())),
             (Kind::Sheet, _) => sheet::save(path, frames),
             (Kind::Apng, _) => png::save_animated(path, frames),
             (Kind::Gif, _) => gif::save(path, frames),

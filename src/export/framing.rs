@@ -4,14 +4,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::animation::{Animation, Progress};
-use super::kind::{Kind, is_numbered};
-use super::svg::Drawing;
+use super::kind::{Kind, is_numbered, unknown_kind};
+use super::motion::Motion;
 use super::timeline::{Timeline, check_frames};
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::geom::{Affine2, Rect, UVec2, Vec2};
+use crate::geom::{Rect, UVec2, Vec2};
 use crate::morph::Morph;
-use crate::output;
 use crate::render::Backend;
 use crate::scene::Scene;
 use crate::shape::Shape;
@@ -85,7 +84,7 @@ impl Export {
                 false => refuse("a .png of several frames needs %04d in its name, or --sheet"),
             },
             Some(kind) => Ok(kind),
-            None => refuse(&format!("{} must end in .png, .gif, .apng, .svg, .mp4 or .webm", path.display())),
+            None => Err(unknown_kind(path)),
         }
     }
 
@@ -95,7 +94,7 @@ impl Export {
         &self,
         morph: &Morph,
         path: impl AsRef<Path>,
-        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<()> {
         let (path, shape) = (path.as_ref(), morph.shape());
         let kind = self.kind(path)?;
@@ -107,26 +106,23 @@ impl Export {
         let margin = if self.view.or(shape.view).is_some() { 0.0 } else { morph.margin_px() };
         let to_pixels = view.fit(page.grown(-margin.min(0.25 * page.size().min_element())));
         let background = self.background_of(shape, kind);
-        if kind == Kind::Svg {
-            let file = output::AtomicFile::new(path)?;
-            Progress { frame: 0, frames }.report(&mut progress)?;
-            let text = svg_text(morph, to_pixels, size, background, timeline)?;
-            Progress { frame: frames, frames }.report(&mut progress)?;
-            return file.commit_with(text.as_bytes());
-        }
-
         let sound = match (&self.sound, &shape.sound) {
             (None, Some(named)) if matches!(kind, Kind::Mp4 | Kind::WebM) => Some(Sound::find(named)?),
             (given, _) => given.clone(),
         };
-        let (spins, animation) = (timeline.spins(morph), Animation::new(size, timeline));
-        let animation = Animation { kind: Some(kind), sound, backend: self.backend, ..animation };
-        let draw = |scene: &mut Scene, frame: usize| {
+        let animation = Animation { kind: Some(kind), sound, backend: self.backend, ..Animation::new(size, timeline) };
+        let motion = Motion::new(morph, &animation.timeline);
+        let draw = |scene: &mut Scene, frame: f32, parameter: f32| {
             scene.background = background;
             scene.set_view(to_pixels);
-            scene.draw(morph).rotate(spins[frame].angle()).morph(animation.timeline.parameters[frame]);
+            scene.draw(morph).rotate(motion.angle(frame)).morph(parameter);
         };
-        animation.save_scenes(path, draw, progress)
+        if animation.check(path)? == Kind::Svg && frames > 1 {
+            let mut draw = |scene: &mut Scene, frame| draw(scene, frame, motion.parameter_off_anchors(frame));
+            return animation.save_svg(path, Some(motion.times()), &mut draw, progress);
+        }
+        let parameters = &animation.timeline.parameters;
+        animation.save_scenes(path, |scene, frame| draw(scene, frame as f32, parameters[frame]), progress)
     }
 
     /// The frames and size that it gives to scenes of your own, whose sides are as `aspect`.
@@ -177,9 +173,4 @@ impl Export {
         let closing = (USUAL_FRAMES as f32 * usual.closing_factor(morph)).round() as usize;
         self.timeline(kind, closing.min(MOST_SPINNING_FRAMES))
     }
-}
-
-fn svg_text(morph: &Morph, to_pixels: Affine2, size: UVec2, background: Color, timeline: Timeline) -> Result<String> {
-    let view = Rect::around([Vec2::ZERO, size.as_vec2()].map(|corner| to_pixels.inverse().transform_point2(corner)));
-    Drawing { morph: morph.clone(), view, size, background, timeline }.to_svg()
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::error::Error;
 use crate::source::extension;
 
 /// The kinds of file that can be exported.
@@ -41,6 +42,10 @@ impl Kind {
             _ => return None,
         })
     }
+}
+
+pub fn unknown_kind(path: &Path) -> Error {
+    Error::Refused(format!("{} must end in .png, .gif, .apng, .svg, .mp4 or .webm", path.display()))
 }
 
 /// Whether the name of `path` has a place for a frame's number: `%04d`, or a `%d` that starts no word.

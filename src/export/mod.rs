@@ -2,7 +2,7 @@
 //!
 //! An [`Export`] frames one shape, as `vecmorph render` does. An [`Animation`] saves any scenes or
 //! images. Frames are encoded on all cores as they come, so a long animation needs no more memory
-//! than a short one.
+//! than a short one. SVG is the exception: it is written from the display lists of all frames.
 
 mod animation;
 mod deflate;
@@ -11,6 +11,7 @@ mod framing;
 mod gif;
 mod kind;
 mod lzw;
+mod motion;
 mod palette;
 mod png;
 mod sheet;
@@ -21,9 +22,4 @@ mod video;
 pub use animation::{Animation, Progress};
 pub use framing::Export;
 pub use kind::{Kind, is_numbered};
-pub use svg::Drawing;
 pub use timeline::Timeline;
-
-fn refused(cause: impl Into<String>) -> crate::Error {
-    crate::Error::Refused(cause.into())
-}

@@ -1,7 +1,7 @@
 //! What each frame of an animation shows: its parameter, its time, and how far a shape has spun.
 
 use crate::error::{Error, Result};
-use crate::keyframes::even_steps;
+use crate::keyframes::{even_steps, mix};
 use crate::limits;
 use crate::morph::{Morph, Spin};
 use crate::shape::{Copies, Figure, Paint};
@@ -50,6 +50,12 @@ impl Timeline {
     /// The frame of the way out that `frame` shows.
     fn outward(&self, frame: usize) -> usize {
         if self.bounces { frame.min(self.parameters.len().saturating_sub(frame)) } else { frame }
+    }
+
+    /// The parameter at any time up to the end, in frames. The last frame holds, or leads back to the first.
+    pub(super) fn parameter_at(&self, frame: f32) -> f32 {
+        let of_frame = |frame: usize| self.parameters[self.outward(frame).min(self.parameters.len() - 1)];
+        mix(of_frame(frame as usize), of_frame(frame as usize + 1), frame.fract())
     }
 
     /// The clockwise turns that `morph` has spun at each frame, and last at the end of the last frame.

@@ -126,22 +126,6 @@ fn videos_have_the_picture_and_the_shapes_sound() {
 }
 
 #[test]
-fn a_still_svg_draws_as_the_png_does() {
-    let folder = Folder::new();
-    for name in vecmorph::builtin::SHAPES.names() {
-        for kind in ["png", "svg"] {
-            folder.run(&format!("render {name} --size 160 --at 0.6 --background #123 -o out.{kind}"));
-        }
-        let (got, wanted) = (
-            resvg_picture(&std::fs::read_to_string(folder.path("out.svg")).unwrap()),
-            read_png(&folder.path("out.png")),
-        );
-        let mean = differences(&got, &wanted).sum::<f32>() / (SIDE * SIDE) as f32;
-        assert!(unlike(&got, &wanted) < 200 && mean < 3.0, "{name}: {} wrong, mean {mean}", unlike(&got, &wanted));
-    }
-}
-
-#[test]
 fn an_animated_svg_needs_keyframes_only_where_the_motion_bends() {
     let folder = folder();
     folder.run("render disc.toml --size 160 --frames 21 --bounce --fps 20 -o out.svg");

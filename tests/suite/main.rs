@@ -27,6 +27,7 @@ mod speaker;
 mod stage;
 mod support;
 mod svg;
+mod svg_export;
 mod text;
 mod window;
 mod writing;

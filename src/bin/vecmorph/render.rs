@@ -46,9 +46,6 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
         backend,
     };
     let kind = export.kind(&args.output).unwrap_or_else(|error| bad_usage("render", error));
-    if kind == Kind::Svg && (args.shapes.is_empty() || args.swarm.is_some()) {
-        bad_usage("render", "an .svg holds one shape, not the gallery or a swarm");
-    }
     let morph = (!args.shapes.is_empty()).then(|| checked(&args.shapes)).transpose()?;
     output::handle_signals();
     // A graphics driver may crash if the program exits in the middle of a frame.
@@ -100,19 +97,23 @@ impl Reporter {
 
     fn report(&mut self, Progress { frame, frames }: Progress) -> ControlFlow<()> {
         if frames > 1 {
-            self.bar.update(|state| {
-                state.set_len(frames as u64);
-                state.set_pos(frame as u64);
-            });
-        }
-        // A log has no bar, so it gets a line now and then.
-        if self.bar.is_hidden() && 10 * frame / frames > self.logged_tenths && self.started.elapsed() >= QUIET {
-            self.logged_tenths = 10 * frame / frames;
-            log::info!("frame {frame} of {frames}");
+            self.show(frame, frames);
         }
         match &self.shutdown {
             Some(shutdown) if shutdown.is_requested() => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
+        }
+    }
+
+    fn show(&mut self, frame: usize, frames: usize) {
+        self.bar.update(|state| {
+            state.set_len(frames as u64);
+            state.set_pos(frame as u64);
+        });
+        // A log has no bar, so it gets a line now and then.
+        if self.bar.is_hidden() && 10 * frame / frames > self.logged_tenths && self.started.elapsed() >= QUIET {
+            self.logged_tenths = 10 * frame / frames;
+            log::info!("frame {frame} of {frames}");
         }
     }
 }

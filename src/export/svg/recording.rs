@@ -1,0 +1,132 @@
+//! The display lists that an SVG file is made of, each with its time.
+
+use std::sync::Arc;
+
+use crate::display::{DisplayList, Draw, Geometry};
+use crate::error::{Error, Result};
+use crate::geom::UVec2;
+use crate::scene::Scene;
+use crate::shape::Paint;
+
+/// In all moments together.
+const MOST_NUMBERS: usize = 40_000_000;
+/// How closely the time is found at which a shape passes an anchor, as a share of the whole.
+const ANCHOR_PRECISION: f32 = 1e-5;
+/// Likewise the time at which a part or a copy fades in or out.
+const FADE_PRECISION: f32 = 1.0 / 256.0;
+
+/// Counts numbers, and refuses a file that would have too many.
+#[derive(Default)]
+pub struct Budget(usize);
+
+impl Budget {
+    pub fn spend(&mut self, numbers: usize) -> Result<()> {
+        self.0 = self.0.saturating_add(numbers);
+        if self.0 > MOST_NUMBERS {
+            let advice = "ask for fewer frames or shapes, or another format";
+            return Err(Error::Limit(format!("the SVG is past the limit of {MOST_NUMBERS} numbers; {advice}")));
+        }
+        Ok(())
+    }
+
+    /// Spends about as much as the elements of `list` will have, without making them. Only what
+    /// is cut into tiles, or into dashes in perspective, can turn out to have far more.
+    pub fn reserve(&mut self, list: &DisplayList) -> Result<()> {
+        let numbers = |draw: &Draw| {
+            let (vertices, is_shaded) = match list.geometry(draw) {
+                Geometry::Track(track) => (track.vertices, track.first().style.border == Some(Paint::PerVertex)),
+                Geometry::Line(line) => (line.points.len(), !line.colors.is_empty()),
+            };
+            40 + vertices * if is_shaded { 150 } else { 6 }
+        };
+        self.spend(40 + list.geometries.len() + 5 * list.stops.len() + list.draws.iter().map(numbers).sum::<usize>())
+    }
+}
+
+#[derive(Clone)]
+pub struct Moment {
+    /// As a share of the whole. Two moments at one time make a jump.
+    pub time: f32,
+    pub list: DisplayList,
+}
+
+/// Fills a scene with what shows at a time, in frames.
+pub type Draws<'a> = &'a mut dyn FnMut(&mut Scene, f32);
+
+/// Moments, in order.
+pub struct Recording<'a> {
+    pub moments: Vec<Moment>,
+    draw: Draws<'a>,
+    scene: Scene,
+    size: UVec2,
+    frames: f32,
+    /// The time at which the last moment was drawn, which may not be quite the one that it was given.
+    last_drawn: f32,
+    budget: Budget,
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(size: UVec2, frames: usize, draw: Draws<'a>) -> Self {
+        let (moments, scene, budget) = Default::default();
+        Self { moments, draw, scene, size, frames: frames as f32, last_drawn: -1.0, budget }
+    }
+
+    /// Adds the moment at `frame`. With `looks_between`, also those on either side of each change of
+    /// structure since the last, which SMIL cannot interpolate across.
+    pub fn add(&mut self, frame: f32, looks_between: bool) -> Result<()> {
+        let next = self.resolve(frame);
+        if let Some(last) = self.moments.last().filter(|_| looks_between) {
+            self.bisect(&Moment { time: self.last_drawn, list: last.list.clone() }, &next)?;
+        }
+        self.keep(&next, next.time)
+    }
+
+    /// Adds the first moment again at the very end.
+    pub fn close(&mut self) -> Result<()> {
+        self.keep(&Moment { time: 1.0, list: self.moments[0].list.clone() }, 1.0)
+    }
+
+    fn resolve(&mut self, frame: f32) -> Moment {
+        let mut list = DisplayList::new(self.size);
+        self.scene.clear();
+        (self.draw)(&mut self.scene, frame);
+        self.scene.resolve(&mut list);
+        Moment { time: frame / self.frames, list }
+    }
+
+    fn keep(&mut self, moment: &Moment, time: f32) -> Result<()> {
+        if moment.time > self.last_drawn {
+            self.budget.reserve(&moment.list)?;
+            self.last_drawn = moment.time;
+            self.moments.push(Moment { time, list: moment.list.clone() });
+        }
+        Ok(())
+    }
+
+    fn bisect(&mut self, from: &Moment, to: &Moment) -> Result<()> {
+        let passes_anchor = !tracks(&from.list).eq(tracks(&to.list));
+        if !passes_anchor && parts(&from.list).eq(parts(&to.list)) {
+            return Ok(());
+        }
+        if to.time - from.time > if passes_anchor { ANCHOR_PRECISION } else { FADE_PRECISION } {
+            let middle = self.resolve(from.time.midpoint(to.time) * self.frames);
+            self.bisect(from, &middle)?;
+            return self.bisect(&middle, to);
+        }
+        // Both sides of an anchor get one time.
+        let anchor = if from.time == self.last_drawn { from.time } else { to.time };
+        self.keep(from, if passes_anchor { anchor } else { from.time })?;
+        self.keep(to, if passes_anchor { anchor } else { to.time })
+    }
+}
+
+fn tracks(list: &DisplayList) -> impl Iterator<Item = *const crate::display::Track> {
+    list.geometries.iter().filter_map(|geometry| match geometry {
+        Geometry::Track(track) => Some(Arc::as_ptr(track)),
+        Geometry::Line(_) => None,
+    })
+}
+
+fn parts(list: &DisplayList) -> impl Iterator<Item = (u32, u16, u32)> {
+    list.draws.iter().map(|draw| (draw.instance, draw.copy, draw.geometry))
+}

@@ -1,0 +1,242 @@
+//! Writes an element that is known at several moments as text, with the SMIL animations that lead
+//! through them. Times are shares of the whole animation.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::element::{Attribute, Element, SLOT};
+use crate::export::Timeline;
+use crate::geom::Contour;
+use crate::keyframes::mix;
+
+const TIME_DECIMALS: i32 = 5;
+
+/// One element through time. Its moments are in order, and [of one form](Element::has_form_of).
+pub type History<'a> = [(f32, &'a Element)];
+
+pub struct Writer {
+    /// The attributes that every animation has.
+    timing: String,
+    /// The text of every gradient.
+    pub definitions: String,
+    gradient_count: usize,
+    /// The gradient that has been written for a time and a fingerprint, which copies so share.
+    gradient_ids: FxHashMap<(u32, u64), usize>,
+}
+
+impl Writer {
+    pub fn new(timeline: &Timeline) -> Self {
+        let repeats = if timeline.plays == 0 { "indefinite".into() } else { timeline.plays.to_string() };
+        let mut timing = format!(r#"dur="{}s" repeatCount="{repeats}""#, rounded(timeline.seconds(), 4));
+        timing.extend((timeline.plays > 0).then_some(r#" fill="freeze""#));
+        Self { timing, definitions: String::new(), gradient_count: 0, gradient_ids: FxHashMap::default() }
+    }
+
+    /// The element as it first is, with its animations, its children and then `content`. With
+    /// `shown`, it is hidden at other times.
+    pub fn element(&mut self, history: &History, shown: Option<Range<f32>>, content: &str) -> String {
+        self.opened_with(String::new(), history, shown, content)
+    }
+
+    fn opened_with(&mut self, mut head: String, history: &History, shown: Option<Range<f32>>, content: &str) -> String {
+        let (first, mut body) = (history[0].1, String::new());
+        if let Some(shown) = shown {
+            self.switch(shown, &mut head, &mut body);
+        }
+        let own = |index: usize| history.iter().map(move |(time, element)| (*time, element.attributes[index].clone()));
+        let data = (first.tag == "path").then(|| path_data(history));
+        let all = data.into_iter().chain((0..first.attributes.len()).map(|index| own(index).collect()));
+        let all: Vec<_> = all.map(Series::new).filter(|series| !series.is_usual()).collect();
+        for functions in all.chunk_by(|a, b| a.first().name == b.first().name) {
+            let texts: Vec<_> = functions.iter().map(|series| series.text(series.first())).collect();
+            let _ = write!(head, r#" {}="{}""#, functions[0].first().name, texts.join(" "));
+            // If one function of a transform moves, animations must rebuild all of them.
+            if functions.iter().any(Series::moves) {
+                for (index, series) in functions.iter().enumerate() {
+                    let _ = writeln!(body, "<{} {}/>", series.animation(index > 0), self.timing);
+                }
+            }
+        }
+        for (index, (name, _)) in first.gradients.iter().enumerate() {
+            let id = self.gradient(&within(history, |element| &element.gradients[index].1));
+            let _ = write!(head, r#" {name}="url(#g{id})""#);
+        }
+        let is_bare = head.is_empty() && body.is_empty();
+        for index in 0..first.children.len() {
+            body += &self.element(&within(history, |element| &element.children[index]), None, "");
+        }
+        body += content;
+        match first.tag {
+            "g" if is_bare => body,
+            tag if body.is_empty() => format!("<{tag}{head}/>\n"),
+            tag => format!("<{tag}{head}>\n{body}</{tag}>\n"),
+        }
+    }
+
+    fn switch(&self, shown: Range<f32>, head: &mut String, body: &mut String) {
+        // Rounded down, so that at the very time of a frame that frame shows.
+        let [start, end] = [shown.start, shown.end].map(|time| {
+            let scale = 10f64.powi(TIME_DECIMALS);
+            (f64::from(time) * scale).floor() / scale
+        });
+        let steps = [(0.0, "none"), (start, "inline"), (end, "none")];
+        let steps = &steps[usize::from(start == 0.0)..3 - usize::from(end >= 1.0)];
+        let (times, values): (Vec<_>, Vec<_>) = steps.iter().map(|(time, value)| (time.to_string(), *value)).unzip();
+        head.extend((start > 0.0).then_some(r#" display="none""#));
+        let (times, values, timing) = (times.join(";"), values.join(";"), &self.timing);
+        let _ = writeln!(
+            body,
+            r#"<animate attributeName="display" calcMode="discrete" values="{values}" keyTimes="{times}" {timing}/>"#
+        );
+    }
+
+    /// The number of a gradient that goes through `history`, which is written unless there is one.
+    fn gradient(&mut self, history: &History) -> usize {
+        let key = |(time, element): &(f32, &Element)| {
+            let mut hasher = DefaultHasher::new();
+            element.fingerprint(&mut hasher);
+            (time.to_bits(), hasher.finish())
+        };
+        let keys: Vec<_> = history.iter().map(key).collect();
+        let known = self.gradient_ids.get(&keys[0]);
+        if let Some(id) = known.filter(|_| keys.iter().all(|key| self.gradient_ids.get(key) == known)) {
+            return *id;
+        }
+        let id = self.gradient_count;
+        self.gradient_count += 1;
+        self.gradient_ids.extend(keys.into_iter().map(|key| (key, id)));
+        let text = self.opened_with(format!(r#" id="g{id}""#), history, None, "");
+        self.definitions += &text;
+        id
+    }
+}
+
+fn within<'a>(history: &History<'a>, inner: impl Fn(&'a Element) -> &'a Element) -> Vec<(f32, &'a Element)> {
+    history.iter().map(|(time, element)| (*time, inner(element))).collect()
+}
+
+/// The `d` of each moment. SMIL needs the same commands in all, so an edge that ever bends is always a curve.
+fn path_data(history: &History) -> Vec<(f32, Attribute)> {
+    let mut is_curve: Vec<_> = history[0].1.contours.iter().flat_map(Contour::edges).map(|_| false).collect();
+    for (_, path) in history {
+        let edges = path.contours.iter().flat_map(Contour::edges);
+        is_curve.iter_mut().zip(edges).for_each(|(is_curve, (from, _))| *is_curve |= !from.is_straight());
+    }
+    let data = |path: &Element| {
+        let (mut pattern, mut points, mut is_curve) = (String::new(), Vec::new(), is_curve.iter());
+        for contour in path.contours.iter().filter(|contour| !contour.vertices.is_empty()) {
+            pattern += "M$ $";
+            points.push(contour.vertices[0].at);
+            for (index, ((from, to), is_curve)) in contour.edges().zip(&mut is_curve).enumerate() {
+                if *is_curve {
+                    pattern += "C$ $ $ $ $ $";
+                    points.extend(from.handles(to.at).into_iter().chain([to.at]));
+                } else if index + 1 < contour.vertices.len() {
+                    pattern += "L$ $";
+                    points.push(to.at);
+                }
+            }
+            // A lone point still has caps.
+            pattern.extend((contour.closed || contour.vertices.len() == 1).then_some('Z'));
+        }
+        Attribute::new("d", pattern, points.into_iter().flat_map(|point| point.to_array()), path.decimals)
+    };
+    history.iter().map(|(time, path)| (*time, data(path))).collect()
+}
+
+fn rounded(number: f32, decimals: i32) -> f64 {
+    let unit = 10f64.powi(decimals.abs());
+    let number = if number.is_finite() { f64::from(number) } else { 0.0 };
+    (if decimals < 0 { (number / unit).round() * unit } else { (number * unit).round() / unit }) + 0.0
+}
+
+/// One attribute, or one function of a transform, through time.
+struct Series {
+    moments: Vec<(f32, Attribute)>,
+    /// The most that any moment needs.
+    decimals: i32,
+}
+
+impl Series {
+    fn new(mut moments: Vec<(f32, Attribute)>) -> Self {
+        if moments[0].1.pattern.starts_with("rotate") {
+            // From one moment to the next it turns the short way.
+            let mut last = moments[0].1.numbers[0];
+            for (_, Attribute { numbers, .. }) in &mut moments {
+                numbers[0] += 360.0 * ((last - numbers[0]) / 360.0).round();
+                last = numbers[0];
+            }
+        }
+        Self { decimals: moments.iter().map(|(_, own)| own.decimals).max().unwrap_or(0), moments }
+    }
+
+    fn first(&self) -> &Attribute {
+        &self.moments[0].1
+    }
+
+    fn text(&self, attribute: &Attribute) -> String {
+        let (mut text, mut numbers) = (String::new(), attribute.numbers.iter());
+        for piece in attribute.pattern.split(SLOT) {
+            text += piece;
+            numbers.next().map(|number| write!(text, "{}", rounded(*number, self.decimals)));
+        }
+        text
+    }
+
+    /// How far an attribute is from `numbers`, in units of the last decimal.
+    fn distance(&self, attribute: &Attribute, numbers: impl Iterator<Item = f32>) -> f32 {
+        let gaps = attribute.numbers.iter().zip(numbers).map(|(own, other)| (own - other).abs());
+        gaps.fold(0.0, f32::max) * 10f32.powi(self.decimals)
+    }
+
+    fn moves(&self) -> bool {
+        self.moments.iter().any(|(_, own)| self.distance(own, self.first().numbers.iter().copied()) > 0.5)
+    }
+
+    fn is_usual(&self) -> bool {
+        let stays = |usual| self.moments.iter().all(|(_, own)| self.distance(own, std::iter::repeat(usual)) <= 0.5);
+        self.first().usual.is_some_and(stays)
+    }
+
+    /// The moments that a straight line between their neighbours would miss (Ramer, Douglas and
+    /// Peucker), and those that hold the ends until the times 0 and 1.
+    fn keyframes(&self) -> Vec<(f32, &Attribute)> {
+        let mut moments: Vec<_> = self.moments.iter().map(|(time, own)| (*time, own)).collect();
+        moments.splice(0..0, (moments[0].0 > 0.0).then_some((0.0, moments[0].1)));
+        moments.extend(moments.last().filter(|last| last.0 < 1.0).map(|last| (1.0, last.1)));
+        let (mut kept, mut pending) = (vec![0], vec![moments.len() - 1]);
+        while let Some(&end) = pending.last() {
+            let start = kept[kept.len() - 1];
+            let (from, to) = (moments[start], moments[end]);
+            let miss = |index: usize| {
+                let share = (moments[index].0 - from.0) / (to.0 - from.0).max(f32::MIN_POSITIVE);
+                let line = from.1.numbers.iter().zip(&to.1.numbers).map(|(a, b)| mix(*a, *b, share));
+                self.distance(moments[index].1, line)
+            };
+            match (start + 1..end).map(|index| (index, miss(index))).max_by(|a, b| a.1.total_cmp(&b.1)) {
+                Some((worst, miss)) if miss >= from.1.tolerance => pending.push(worst),
+                _ => kept.extend(pending.pop()),
+            }
+        }
+        kept.into_iter().map(|index| moments[index]).collect()
+    }
+
+    /// The start of its animation's tag. `follows` says that another function of the transform comes before.
+    fn animation(&self, follows: bool) -> String {
+        let Attribute { name, pattern, .. } = self.first();
+        let keys = self.keyframes();
+        let mut values = keys.iter().map(|key| self.text(key.1)).collect::<Vec<_>>().join(";");
+        let mut tag = format!(r#"animate attributeName="{name}""#);
+        if let Some((function, _)) = pattern.split_once('(').filter(|_| name.ends_with("ransform")) {
+            values = values.replace(function, "").replace(['(', ')'], "");
+            tag = format!(r#"animateTransform attributeName="{name}" type="{function}""#);
+            tag.extend(follows.then_some(r#" additive="sum""#));
+        }
+        let times = keys.iter().map(|key| rounded(key.0, TIME_DECIMALS).to_string()).collect::<Vec<_>>().join(";");
+        let times = if keys.len() > 2 { format!(r#" keyTimes="{times}""#) } else { String::new() };
+        format!(r#"{tag} values="{values}"{times}"#)
+    }
+}
