@@ -25,7 +25,7 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir(
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let square = |path: &std::path::Path| Ok(Source::new(path, "[[point]]\npath = 'M0 0H1V1Z'"));
-    let _ = level::toml::read(&Source::new("fuzzed.toml", text), square, &mut Vec::new());
+    let _ = level::toml::read(&Source::new("fuzzed.toml", text), square);
     if !text.contains('=') {
         SETTINGS.iter().for_each(|name| std::fs::write(FOLDER.path().join(name), text).unwrap());
         let _ = level::classic::read(FOLDER.path(), &mut Vec::new());

@@ -39,8 +39,8 @@ pub fn is_too_tangled(part: &Part) -> bool {
     }
     let crowding = crowding(edges.iter().copied()).min_element();
     // A margin, so that what passes here also passes a sweep, which meets finer curves.
-    let room = 0.8 * most_sweep_vertices(crowding) as f32 - edges.len() as f32;
-    if room > edges.len() as f32 * crowding {
+    let spare = 0.8 * most_sweep_vertices(crowding) as f32 - edges.len() as f32;
+    if spare > edges.len() as f32 * crowding {
         return false;
     }
     let straddles = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
@@ -49,5 +49,5 @@ pub fn is_too_tangled(part: &Part) -> bool {
         .iter()
         .step_by(stride)
         .map(|edge| edges.iter().filter(|other| straddles(*edge, **other) && straddles(**other, *edge)).count());
-    (crossings.sum::<usize>() * stride / 2) as f32 > room
+    (crossings.sum::<usize>() * stride / 2) as f32 > spare
 }

@@ -83,10 +83,10 @@ impl Forest {
 
 /// Judged by a few places, since the two may touch.
 fn holds(outer: &Trace, inner: &Trace) -> bool {
-    let room = outer.bounds.grown(1e-3);
+    let reach = outer.bounds.grown(1e-3);
     let is_inside = |share: &f64| polygon::winding(&outer.points, inner.at(share * inner.length())) != 0;
-    room.contains(inner.bounds.min)
-        && room.contains(inner.bounds.max)
+    reach.contains(inner.bounds.min)
+        && reach.contains(inner.bounds.max)
         && !(outer.is_gone() || inner.is_gone())
         && [0.07, 0.29, 0.47, 0.67, 0.89].into_iter().filter(is_inside).count() >= 4
 }

@@ -240,7 +240,7 @@ impl Search<'_> {
     ) -> Node {
         let trace = &self.forests[side].traces[head];
         let carried = parent.map_or(trace.center, |parent| parent.carry(side, trace.center));
-        let room: Vec<_> = parent.iter().flat_map(|parent| &parent.path).map(|ends| ends[1 - side]).collect();
+        let enclosure: Vec<_> = parent.iter().flat_map(|parent| &parent.path).map(|ends| ends[1 - side]).collect();
         let frame = self.forests.iter().flat_map(|forest| &forest.traces).take(MOST_JUDGED).map(|trace| trace.bounds);
         let frame = frame.fold(Rect::EMPTY, Rect::union).grown(-0.02);
         let mut best: Option<(f32, Rc<Motion>)> = None;
@@ -248,7 +248,7 @@ impl Search<'_> {
             let reach = if daring > 0.0 { self.random.f32() * 0.5 * daring } else { 0.04 * attempt as f32 };
             let mut points = std::iter::repeat_with(|| carried + vec2(self.spread(), self.spread()) * reach);
             let is_in_room = |point: &Vec2| {
-                if room.is_empty() { frame.contains(*point) } else { polygon::winding(&room, *point) != 0 }
+                if enclosure.is_empty() { frame.contains(*point) } else { polygon::winding(&enclosure, *point) != 0 }
             };
             let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
             // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
