@@ -12,7 +12,9 @@ mod system;
 
 use std::sync::Arc;
 
-pub(crate) use face::{BUNDLED_FONT, Face};
+#[cfg(feature = "svg")]
+pub(crate) use face::BUNDLED_FONT;
+pub(crate) use face::Face;
 pub use font::Font;
 pub(crate) use layout::{Glyph, Layout};
 
