@@ -2,7 +2,7 @@
 // in pixel space.
 //
 // The constants in capitals come from Rust, and are explained in src/bake/packed.rs and
-// src/render/gpu/layout.rs. Data is in textures, which software and GL drivers read fastest.
+// src/render/gpu/layout.rs. Data is in a texture, which software and GL drivers read fastest.
 
 // What the frame needs. Software drivers run both sides of every branch, so they get a shader
 // with the rest compiled out.
@@ -16,7 +16,28 @@ const FACET_MARK = -4.0;
 struct Globals {
     // Takes pixels to clip space, less the offset.
     to_clip: vec2f,
-    padding: vec2f,
+    // The rest is for a crowd. These take its members to pixels.
+    translation: vec2f,
+    matrix: vec4f,
+    tint: vec4f,
+    // How far a member reaches from its origin: in shape units, and then in pixels.
+    reach: vec2f,
+    // Its table has `chunks` texels for each of `samples` parameters at each level of detail.
+    lowest_level: u32,
+    highest_level: u32,
+    table: u32,
+    samples: u32,
+    chunks: u32,
+    // For a frame too: where the draws start.
+    draws: u32,
+}
+
+// What a member of a crowd does to the draws of its table.
+struct Membership {
+    is_member: bool,
+    matrix: mat2x2f,
+    translation: vec2f,
+    tint: vec4f,
 }
 
 // A piece of one mesh's strip.
@@ -39,8 +60,8 @@ struct Draw {
 
 struct Varyings {
     @builtin(position) position: vec4f,
-    // Alpha is negative for light that is added. For a gradient, red is -1, and green and blue are
-    // the halves of its address.
+    // Alpha is negative for light that is added. For a gradient, red is -1 less the bytes of a tint,
+    // and green and blue are the halves of its address.
     @location(0) @interpolate(flat, either) color: vec4f,
     // Multiplies the colour. With a gradient, red and green are the position in it instead.
     @location(1) shade: vec4f,
@@ -50,19 +71,19 @@ struct Varyings {
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
-@group(0) @binding(1) var meshes: texture_2d<u32>;
-@group(0) @binding(2) var draws: texture_2d<u32>;
+// Meshes and then draws. Some GL drivers before 4.2 bind every texture to one unit, so there is just one.
+@group(0) @binding(1) var data: texture_2d<u32>;
 
 fn texel_of(address: u32) -> vec2u {
     return vec2u(address % ATLAS_WIDTH, address / ATLAS_WIDTH);
 }
 
 fn mesh_words(address: u32) -> vec4u {
-    return textureLoad(meshes, texel_of(address), 0);
+    return textureLoad(data, texel_of(address), 0);
 }
 
 fn draw_words(address: u32) -> vec4u {
-    return textureLoad(draws, texel_of(address), 0);
+    return mesh_words(globals.draws + address);
 }
 
 fn floats(words: vec4u) -> vec4f {
@@ -117,38 +138,57 @@ struct Corner {
     nested: vec4f,
 }
 
-fn layer_weights(corner: Corner, layer: u32) -> vec2f {
-    return select(corner.nested.xy, corner.nested.zw, layer == 2u);
+// The second and third layers of a slot. One that is missing has no weight, so any will do for it.
+// Software drivers run a loop's body once more than it is needed, so there is none here.
+fn nested_layers(corner: Corner, slot: u32) -> array<vec4u, 2> {
+    let first = corner.address + slot * corner.layers;
+    return array(mesh_words(first + 1u), mesh_words(first + corner.layers - 1u));
+}
+
+fn is_nested(corner: Corner) -> bool {
+    return needs(NEED_NESTS) && corner.layers > 1u;
 }
 
 fn blend_vector(corner: Corner, slot: u32) -> vec2f {
-    let address = corner.address + slot * corner.layers;
-    let keys = floats(mesh_words(address));
+    let keys = floats(mesh_words(corner.address + slot * corner.layers));
     var sum = keys.xy + (keys.zw - keys.xy) * corner.first.y;
-    if needs(NEED_NESTS) {
-        for (var layer = 1u; layer < corner.layers; layer++) {
-            let more = floats(mesh_words(address + layer));
-            let weights = layer_weights(corner, layer);
-            sum += (more.xy - keys.xy) * weights.x + (more.zw - keys.xy) * weights.y;
-        }
+    if is_nested(corner) {
+        let more = nested_layers(corner, slot);
+        let changes = (floats(more[0]) - keys.xyxy) * corner.nested.xxyy + (floats(more[1]) - keys.xyxy) * corner.nested.zzww;
+        sum += changes.xy + changes.zw;
     }
     return sum;
+}
+
+// Two colours, or a colour and a factor, each in two keys.
+struct Pair {
+    first: vec4f,
+    second: vec4f,
+    factor: f32,
+}
+
+fn weigh(keys: vec4u, weights: vec2f) -> Pair {
+    return Pair(
+        unpack_color(keys.x) * weights.x + unpack_color(keys.y) * weights.y,
+        unpack_color(keys.z) * weights.x + unpack_color(keys.w) * weights.y,
+        dot(floats(keys).zw, weights),
+    );
+}
+
+fn blend_pair(corner: Corner, slot: u32) -> Pair {
+    let own = weigh(mesh_words(corner.address + slot * corner.layers), corner.first);
+    if !is_nested(corner) {
+        return own;
+    }
+    let more = nested_layers(corner, slot);
+    let b = weigh(more[0], corner.nested.xy);
+    let c = weigh(more[1], corner.nested.zw);
+    return Pair(own.first + b.first + c.first, own.second + b.second + c.second, own.factor + b.factor + c.factor);
 }
 
 struct Tint {
     color: vec4f,
     factor: f32,
-}
-
-fn blend_tint(corner: Corner) -> Tint {
-    var tint = Tint(vec4f(0.0), 0.0);
-    for (var layer = 0u; layer < corner.layers; layer++) {
-        let keys = mesh_words(corner.address + SLOT_DETAIL * corner.layers + layer);
-        let weights = select(layer_weights(corner, layer), corner.first, layer == 0u);
-        tint.color += unpack_color(keys.x) * weights.x + unpack_color(keys.y) * weights.y;
-        tint.factor += dot(floats(keys).zw, weights);
-    }
-    return tint;
 }
 
 // ---- Edges ----
@@ -354,19 +394,53 @@ fn facet(word: u32, role: u32, corner: Corner, matrix: mat2x2f, turn: Turn, seen
 
     // Colours carry on past the corner, but not far past a sliver's.
     let weights = vec3f(own) + moved * seen.depth / max(abs(area), sqrt(longest) + 1e-20);
-    var color = tint.color * weights.x;
-    for (var layer = 0u; layer < corner.layers; layer++) {
-        let keys = mesh_words(corner.address + SLOT_COLORS * corner.layers + layer);
-        let shares = select(layer_weights(corner, layer), corner.first, layer == 0u);
-        color += (unpack_color(keys.x) * shares.x + unpack_color(keys.y) * shares.y) * weights.y;
-        color += (unpack_color(keys.z) * shares.x + unpack_color(keys.w) * shares.y) * weights.z;
-    }
+    let others = blend_pair(corner, SLOT_COLORS);
+    let color = tint.color * weights.x + others.first * weights.y + others.second * weights.z;
     return Facet(Offset(by, vec4f(inside, FACET_MARK - most)), color);
 }
 
+// ---- Vertices ----
+
 @vertex
-fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
+fn place_chunk(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
+    return place(chunk, index, Membership());
+}
+
+@vertex
+fn place_member(
+    @location(0) position: vec2f,
+    @location(1) axis: vec2f,
+    @location(2) parameter: f32,
+    @location(3) tint: vec4f,
+    @builtin(vertex_index) index: u32,
+) -> Varyings {
+    let view = mat2x2f(globals.matrix.xy, globals.matrix.zw);
+    let matrix = view * mat2x2f(axis, perp(axis));
+    let translation = view * position + globals.translation;
+    let zoom = max(length(matrix[0]), length(matrix[1]));
+    let level = clamp((bitcast<u32>(zoom) + 0x7fffffu) >> 23u, globals.lowest_level, globals.highest_level);
+    let nearest = min(u32(saturate(parameter) * f32(globals.samples - 1u) + 0.5), globals.samples - 1u);
+    let sample = (level - globals.lowest_level) * globals.samples + nearest;
+    // A chunk's first and last vertices come twice, so that nothing joins it to the next.
+    let entry = draw_words(globals.table + sample * globals.chunks + index / (CHUNK_VERTICES + 2u));
+    let in_chunk = clamp(index % (CHUNK_VERTICES + 2u), 1u, CHUNK_VERTICES) - 1u;
+
+    let half_size = 1.0 / abs(globals.to_clip);
+    let is_seen = all(abs(translation - half_size) < half_size + globals.reach.x * zoom + globals.reach.y);
+    if !(is_seen && zoom > 0.0 && entry.z != 0u) {
+        return Varyings(vec4f(0.0, 0.0, 0.0, 1.0), vec4f(), vec4f(), vec4f());
+    }
+    let from_sample = matrix * (1.0 / (SAMPLED_SCALE * bitcast<f32>(level << 23u)));
+    return place(Chunk(entry.x, entry.y), in_chunk, Membership(true, from_sample, translation, tint * globals.tint));
+}
+
+fn place(chunk: Chunk, index: u32, member: Membership) -> Varyings {
     var draw = load_draw(chunk.draw);
+    if member.is_member {
+        draw.matrix = member.matrix * draw.matrix;
+        draw.translation = member.matrix * draw.translation + member.translation;
+        draw.half_width_px *= select(1.0, length(member.matrix[0]), has(draw.style, STYLE_SCALES));
+    }
     let in_strip = chunk.first_vertex + index;
     let words = mesh_words(draw.mesh + in_strip / 4u);
     let pair = select(words.xy, words.zw, has(in_strip, 2u));
@@ -389,7 +463,8 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     let tinted = needs(NEED_TINTS) && (has(word, FLAG_TINTED) || is_facet);
     let crossing = needs(NEED_CROSSINGS) && has(word, FLAG_CROSSING);
     if tinted {
-        tint = blend_tint(corner);
+        let pair = blend_pair(corner, SLOT_DETAIL);
+        tint = Tint(pair.first, pair.factor);
     }
     var incoming = vec2f(0.0);
     var outgoing = vec2f(0.0);
@@ -434,17 +509,24 @@ fn place(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
     let clip = (seen.pixel + offset.by) * globals.to_clip + vec2f(-1.0, 1.0);
     let is_border = has(word, FLAG_BORDER_PAINT);
     let paint = select(draw.fill, draw.border, is_border);
+    let member_tint = select(vec4f(1.0), saturate(member.tint), member.is_member);
     var out = Varyings(
         vec4f(clip * seen.depth, seen.depth - seen.near, seen.depth),
-        unpack_color(paint) * vec4f(1.0, 1.0, 1.0, opacity),
+        unpack_color(paint) * member_tint * vec4f(1.0, 1.0, 1.0, opacity),
         tint.color,
         offset.edge * seen.depth,
     );
     if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
+        var pixel = unwarped + offset.by;
+        if member.is_member {
+            let away = pixel - member.translation;
+            pixel = vec2f(cross2(away, member.matrix[1]), cross2(member.matrix[0], away)) / determinant(member.matrix);
+        }
         let axes = floats(draw_words(paint));
-        let place = mat2x2f(axes.xy, axes.zw) * (unwarped + offset.by) + floats(draw_words(paint + 1u)).xy;
-        out.color = vec4f(-1.0, f32(paint >> 16u), f32(paint & 0xffffu), opacity);
-        out.shade = vec4f(place, 0.0, tint.color.a);
+        let ray = mat2x2f(axes.xy, axes.zw) * pixel + floats(draw_words(paint + 1u)).xy;
+        let packed_tint = dot(round(member_tint.rgb * 255.0), vec3f(1.0, 256.0, 65536.0));
+        out.color = vec4f(-1.0 - packed_tint, f32(paint >> 16u), f32(paint & 0xffffu), opacity * member_tint.a);
+        out.shade = vec4f(ray, 0.0, tint.color.a);
     }
     return out;
 }
@@ -463,12 +545,17 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
     offset = select(offset, 1.0 - abs(2.0 * fract(0.5 * offset) - 1.0), has(header.z, GRADIENT_REFLECT));
 
     var color = vec4f(0.0);
-    for (var index = 0u; index < header.w; index++) {
+    var index = 0u;
+    loop {
         // A stop's colour takes over from offset x on, at a rate of y.
         let stop = draw_words(address + 3u + index);
         let ramp = floats(stop).xy;
         let own = vec4f(unpack_fractions(stop.z), unpack_fractions(stop.w));
         color = mix(color, own, saturate((offset - ramp.x) * ramp.y));
+        continuing {
+            index++;
+            break if index >= header.w;
+        }
     }
     return color;
 }
@@ -478,7 +565,7 @@ fn shade(in: Varyings) -> @location(0) vec4f {
     var color = select(in.color, in.color * saturate(in.shade), needs(NEED_TINTS));
     if needs(NEED_GRADIENTS) && in.color.r < 0.0 {
         let address = (u32(in.color.g) << 16u) | u32(in.color.b);
-        color = gradient_color(address, in.shade.xy) * vec4f(1.0, 1.0, 1.0, in.color.a * in.shade.a);
+        color = gradient_color(address, in.shade.xy) * vec4f(unpack_color(u32(-1.0 - in.color.r)).rgb, in.color.a * in.shade.a);
     }
     if ENCODES_SRGB {
         let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));

@@ -62,7 +62,7 @@ pub mod prelude {
     pub use crate::morph::{Morph, Parameter, Spin};
     #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
-    pub use crate::scene::{Blend, Scene};
+    pub use crate::scene::{Blend, Crowd, Member, Scene};
     pub use crate::shape::Shape;
     #[cfg(feature = "sound")]
     pub use crate::sound::{Audio, Sound, Voice};

@@ -19,6 +19,7 @@ use packed::{PackedMesh, flag};
 pub use validity::Events;
 
 use crate::geom::Mat2;
+use crate::keyframes::mix;
 use crate::morph::{Track, blend_dashes, blend_stroke};
 use crate::outline::{Blends, KeyedPolylines, Polylines, Stroker, Tolerance, dash};
 use crate::shape::{FillRule, Paint, Stroke, Units};
@@ -86,7 +87,7 @@ impl Baker {
         let style = &track.first().style;
         match track.mesh() {
             _ if style.fill.is_none() => {}
-            Some(mesh) => triangles::emit(mesh, &track.keys, blends, options, &mut self.mesh),
+            Some(mesh) => triangles::emit(mesh, &track.keys, blends, options.scale, options.distortion, &mut self.mesh),
             None => {
                 self.fill.emit_still(&self.rings, style.fill_rule, options.fringed, 0, &mut self.mesh);
                 self.mesh.is_too_tangled = self.fill.gave_up;
@@ -95,27 +96,46 @@ impl Baker {
         self.add_border(track, blends, options)
     }
 
-    /// The topology events of a filled outline of two keys; `None` if they are too many.
-    pub fn events(&mut self, track: &Track, options: Options) -> Option<Events> {
-        self.flatten(track, Blends::All, options, &options.fill_tolerance(track));
+    /// The outline of a filled track of two keys, as if `span` of its blend were all of it.
+    fn flatten_span(&mut self, track: &Track, options: Options, span: &Range<f32>, tolerance: &Tolerance) {
+        self.rings.flatten(&track.keys, None, Blends::All, options.scale, options.distortion);
+        self.rings.narrow(span);
+        self.rings.simplify(tolerance);
+    }
+
+    /// The topology events of a filled outline of two keys within `span` of its blend; `None` if they are
+    /// too many. A span needs fewer vertices than the whole, since what is far from it is faint there.
+    pub fn events(&mut self, track: &Track, options: Options, span: &Range<f32>) -> Option<Events> {
+        self.flatten_span(track, options, span, &options.fill_tolerance(track));
         Events::find(&self.rings)
     }
 
-    /// A mesh of a filled outline of two keys, for as much of `gap` around its middle as one lasts.
-    pub fn bake_within(&mut self, track: &Track, options: Options, events: &Events, gap: Range<f32>) -> &PackedMesh {
-        self.flatten(track, Blends::All, options, &options.fill_tolerance(track));
-        let sample = gap.start + (gap.end - gap.start) * NEAR_HALF;
+    /// A mesh of that outline, for as much of `gap` around its middle as one lasts. `gap` is in `span`.
+    pub fn bake_within(
+        &mut self,
+        track: &Track,
+        options: Options,
+        (span, events): (&Range<f32>, &Events),
+        gap: Range<f32>,
+    ) -> &PackedMesh {
+        self.flatten_span(track, options, span, &options.fill_tolerance(track));
+        let [start, end] = [gap.start, gap.end].map(|weight| (weight - span.start) / (span.end - span.start));
+        let sample = mix(start, end, NEAR_HALF);
         self.fill.tessellate(&self.rings, track.first().style.fill_rule, sample, true);
-        let interval = events.valid_interval(&mut self.fill, &self.rings, sample, gap, options.fringed);
+        let interval = events.valid_interval(&mut self.fill, &self.rings, sample, start..end, options.fringed);
         self.mesh.start(2, interval.clone());
         self.mesh.is_too_tangled = self.fill.gave_up;
         self.fill.emit(&self.rings, options.fringed, 0, events.slack, &mut self.mesh);
         if !options.fringed {
             // The border has its own vertices, and needs only those that count during this interval.
-            let tolerance = Tolerance { distance: 0.2, weights: interval, is_centered: true };
-            self.flatten(track, Blends::All, options, &tolerance);
+            let tolerance = Tolerance { distance: 0.2, share: 0.1, weights: interval.clone(), is_centered: true };
+            self.flatten_span(track, options, span, &tolerance);
         }
-        self.add_border(track, Blends::All, options)
+        self.add_border(track, Blends::All, options);
+        // An end that reaches the gap's must be just that, or a sliver of the gap would be left.
+        let in_whole = |weight, own, whole| if weight == own { whole } else { mix(span.start, span.end, weight) };
+        self.mesh.interval = in_whole(interval.start, start, gap.start)..in_whole(interval.end, end, gap.end);
+        &self.mesh
     }
 
     /// A mesh of lines whose points and width are in the target's pixels.

@@ -138,6 +138,8 @@ pub struct PackedMesh {
     /// The word at which the strip starts.
     pub strip_start: u32,
     pub chunks: u32,
+    /// Vertices in the last chunk, before its padding.
+    pub tail: u32,
     pub needs: u32,
     /// The widest that half the border can be without overlapping itself at a join.
     pub clearance: f32,
@@ -212,6 +214,7 @@ impl PackedMesh {
     pub(super) fn finish(&mut self) -> &Self {
         let stride = CHUNK_VERTICES - 2;
         self.chunks = (self.strip.len() as u32).saturating_sub(2).div_ceil(stride);
+        self.tail = self.strip.len() as u32 - self.chunks.saturating_sub(1) * stride;
         self.strip_start = 4 * self.next_corner();
         self.needs = self.strip.iter().fold(0, |all, vertex| all | needs(*vertex));
         let last = self.strip.last().copied().unwrap_or_default();

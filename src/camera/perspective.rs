@@ -80,27 +80,29 @@ pub struct Lens {
 impl Lens {
     /// Where `point` shows, which may be outside the viewport; `None` if it is before the near plane.
     pub fn project(&self, point: impl Into<DVec3>) -> Option<Vec2> {
-        Some(self.lift(point.into())).filter(|homogeneous| homogeneous.z >= self.near).map(flatten)
+        Some(self.homogeneous(point.into())).filter(|homogeneous| homogeneous.z >= self.near).map(flatten)
     }
 
     /// How long one unit of the world shows at `point`, if it is across the line of sight.
     pub fn scale_at(&self, point: impl Into<DVec3>) -> Option<f64> {
-        Some(self.lift(point.into()).z).filter(|depth| *depth >= self.near).map(|depth| self.focal_length / depth)
+        Some(self.homogeneous(point.into()).z)
+            .filter(|depth| *depth >= self.near)
+            .map(|depth| self.focal_length / depth)
     }
 
     /// The clockwise angle from the x axis at which something at `point` is seen to move.
     pub fn heading(&self, point: impl Into<DVec3>, velocity: impl Into<DVec3>) -> f32 {
-        let (point, velocity) = (self.lift(point.into()), self.lift_vector(velocity.into()));
+        let (point, velocity) = (self.homogeneous(point.into()), self.homogeneous_vector(velocity.into()));
         (velocity.truncate() * point.z - point.truncate() * velocity.z).to_angle() as f32
     }
 
     /// A point's place in the viewport times its depth, and that depth: its homogeneous coordinates,
     /// in which lines stay straight.
-    pub(crate) fn lift(&self, point: DVec3) -> DVec3 {
-        self.lift_vector(point - self.position)
+    pub(crate) fn homogeneous(&self, point: DVec3) -> DVec3 {
+        self.homogeneous_vector(point - self.position)
     }
 
-    pub(crate) fn lift_vector(&self, vector: DVec3) -> DVec3 {
+    pub(crate) fn homogeneous_vector(&self, vector: DVec3) -> DVec3 {
         let seen = self.to_camera * vector;
         (seen.truncate() * self.focal_length + self.center * seen.z).extend(seen.z)
     }
@@ -121,7 +123,7 @@ impl Frustum {
     pub const SIDES: usize = 5;
 
     /// How far `point` is inside one side.
-    pub fn room(&self, side: usize, point: DVec3) -> f64 {
+    pub fn clearance(&self, side: usize, point: DVec3) -> f64 {
         match side {
             0 => point.z - self.near,
             1 | 2 => point[side - 1] - f64::from(self.area.min[side - 1]) * point.z,
@@ -131,14 +133,14 @@ impl Frustum {
 
     /// Where the line from `inside` to `outside` meets one side.
     pub fn crossing(&self, side: usize, inside: DVec3, outside: DVec3) -> f64 {
-        self.room(side, inside) / (self.room(side, inside) - self.room(side, outside))
+        self.clearance(side, inside) / (self.clearance(side, inside) - self.clearance(side, outside))
     }
 
     /// The shares of a segment at which its visible part starts and ends.
     pub fn clip(&self, from: DVec3, to: DVec3) -> Option<[f64; 2]> {
         let [mut start, mut end] = [0f64, 1.0];
         for side in 0..Self::SIDES {
-            match (self.room(side, from) >= 0.0, self.room(side, to) >= 0.0) {
+            match (self.clearance(side, from) >= 0.0, self.clearance(side, to) >= 0.0) {
                 (true, true) => {}
                 (true, false) => end = end.min(self.crossing(side, from, to)),
                 (false, true) => start = start.max(self.crossing(side, from, to)),

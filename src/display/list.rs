@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::crowd::Crowd;
 use super::warp::Warp;
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex};
@@ -30,12 +31,16 @@ pub struct DisplayList {
     pub size: UVec2,
     /// How many of the picture's pixels make one of the scene's. Set it likewise.
     pub pixel_scale: f32,
+    /// Whether crowds are listed whole. Otherwise each member gives draws, as an instance does.
+    pub keeps_crowds: bool,
     /// What the picture is cleared to.
     pub background: Color,
     /// In painter's order, the first lowest.
     pub draws: Vec<Draw>,
     /// The first of the draws that effects leave alone, or their number if there is none.
     pub hud: usize,
+    /// In painter's order, among the draws.
+    pub crowds: Vec<CrowdDraw>,
     /// What the draws refer to.
     pub geometries: Vec<Geometry>,
     /// What only some draws need.
@@ -48,6 +53,8 @@ pub struct DisplayList {
     pub colors: Vec<Color>,
     /// How many instances were off the picture or invisible.
     pub culled: usize,
+    /// Whether what is off the picture is listed too.
+    pub(crate) keeps_unseen: bool,
     /// The first geometry of each plan that is listed, by the plan's id.
     pub(crate) plans: FxHashMap<u64, u32>,
 }
@@ -74,7 +81,7 @@ pub struct Draw {
     pub geometry: u32,
     /// An index into [`DisplayList::details`].
     pub detail: Option<u32>,
-    /// Which of the scene's instances it came from.
+    /// Which instance it came from, counting each member of a crowd as one.
     pub instance: u32,
     /// Which of that shape's copies it is; 0 is the shape itself.
     pub copy: u16,
@@ -83,6 +90,24 @@ pub struct Draw {
     /// Whether the border is in shape units and the matrix stretches unevenly, so that it must be
     /// given its width before it is transformed.
     pub is_stretched: bool,
+}
+
+/// A whole crowd, for a back end that keeps its members.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CrowdDraw {
+    /// Its shape and members.
+    pub crowd: Crowd,
+    /// From the members' coordinates to pixels.
+    pub transform: Affine2,
+    /// Multiplies each member's own.
+    pub tint: Color,
+    /// How it is combined with what is under it.
+    pub blend: Blend,
+    /// How many of the list's draws come before it.
+    pub draws_before: usize,
+    /// Whether effects leave it alone.
+    pub is_hud: bool,
 }
 
 /// What a draw draws.
@@ -156,6 +181,7 @@ impl DisplayList {
 
     pub(crate) fn clear(&mut self) {
         self.draws.clear();
+        self.crowds.clear();
         self.geometries.clear();
         self.details.clear();
         self.stops.clear();

@@ -17,11 +17,14 @@
 //! assert_eq!(list.part(&list.draws[0]).bounds().size().x, 2.0);
 //! ```
 
+mod crowd;
 mod list;
 pub(crate) mod trace;
 mod warp;
 
-pub use list::{Blend, Detail, DisplayList, Draw, Geometry, Line, Shading};
+pub(crate) use crowd::State as CrowdState;
+pub use crowd::{Crowd, Member};
+pub use list::{Blend, CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Shading};
 pub use warp::Warp;
 
 pub use crate::morph::Track;

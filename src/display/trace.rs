@@ -8,8 +8,8 @@ use crate::color::Color;
 use crate::geom::{Affine2, Vec2};
 use crate::keyframes::{Weights, mix};
 use crate::morph::{Doubling, Track, blend_dashes};
-use crate::outline::{Polylines, Stroker, Union, dash};
-use crate::shape::{FillRule, Paint, Units};
+use crate::outline::{MeshTriangle, Polylines, Stroker, Union, dash};
+use crate::shape::{FillRule, Units};
 
 /// A border of more points is left to overlap itself, since its union is found again for each frame.
 const MOST_UNITED: usize = 1000;
@@ -22,6 +22,7 @@ pub struct Tracer {
     spare: [Polylines; 2],
     stroker: Stroker,
     union: Union,
+    facets: Vec<Facet>,
 }
 
 /// A border, in pixels.
@@ -60,6 +61,7 @@ impl Tracer {
             spare: Default::default(),
             stroker: Stroker::default(),
             union: Union::default(),
+            facets: Vec::new(),
         }
     }
 
@@ -89,6 +91,29 @@ impl Tracer {
             }
         };
         list.warp(draw).map_or(fill, |warp| project(fill, warp, true, warped))
+    }
+
+    /// The triangles of a `triangles` part, in order. This needs no [`start`](Self::start).
+    pub fn facets(&mut self, list: &DisplayList, draw: &Draw, track: &Track) -> &[Facet] {
+        self.facets.clear();
+        let Some(mesh) = track.mesh() else { return &[] };
+        let (weights, transform, warp) = (list.weights(draw, track), draw.transform(), list.warp(draw));
+        let scale = draw.matrix.determinant().abs().sqrt();
+        for (triangle, keys) in mesh.triangles.chunks_exact(track.keys.len()).enumerate() {
+            let MeshTriangle { corners: at, colors, thickness } = MeshTriangle::blend(keys, &weights);
+            let corner = |corner: usize| Corner {
+                at: transform.transform_point2(at[corner]),
+                depth: 1.0,
+                color: colors[corner].into(),
+                is_outer: mesh.edges.twin(3 * triangle + corner).is_none(),
+            };
+            let facet = Facet { corners: [corner(0), corner(1), corner(2)], thickness: thickness[0] * scale };
+            match warp {
+                None => self.facets.push(facet),
+                Some(warp) => project_facet(facet, warp, &mut self.facets),
+            }
+        }
+        &self.facets
     }
 
     /// The border. Ask for the fill first.
@@ -159,50 +184,24 @@ fn project<'a>(lines: &Polylines, warp: &Warp, is_fill: bool, out: &'a mut Polyl
     out.finish()
 }
 
-/// Calls `each` with every triangle of a `triangles` part, in order.
-#[inline(always)]
-pub fn facets(list: &DisplayList, draw: &Draw, track: &Track, mut each: impl FnMut(&Facet)) {
-    let Some(mesh) = track.mesh() else { return };
-    let (weights, transform, warp) = (list.weights(draw, track), draw.transform(), list.warp(draw));
-    let colored = track.first().style.fill == Some(Paint::PerVertex);
-    let scale = draw.matrix.determinant().abs().sqrt();
-    let keys: [&[_]; Weights::MOST] = std::array::from_fn(|key| {
-        track.keys.get(key).and_then(|key| key.contours.first()).map_or(&[][..], |contour| &contour.vertices)
-    });
-    for first in (0..mesh.sources.len()).step_by(3) {
-        let corners = [first, first + 1, first + 2].map(|edge| Corner {
-            at: transform.transform_point2(weights.blend(|key| keys[key][mesh.sources[edge]].at)),
-            depth: 1.0,
-            color: if colored { weights.blend(|key| keys[key][mesh.sources[edge]].fill) } else { Color::WHITE },
-            is_outer: mesh.edges.twin(edge).is_none(),
+/// Adds what is left of a triangle once it is cut at the near plane, in perspective.
+fn project_facet(Facet { corners, thickness }: Facet, warp: &Warp, facets: &mut Vec<Facet>) {
+    // The near plane leaves at most four corners.
+    let (mut seen, mut count) = ([corners[0]; 4], 0);
+    for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to])) {
+        let [is_seen, is_next_seen] = [from, to].map(|corner| warp.depth(corner.at) >= warp.near);
+        let own = is_seen.then(|| Corner { at: warp.project(from.at), depth: warp.depth(from.at), ..from });
+        let cut = (is_seen != is_next_seen).then(|| {
+            let (at, share) = warp.cut(from.at, to.at);
+            Corner { at, depth: warp.near, color: mix(from.color, to.color, share), is_outer: is_seen || from.is_outer }
         });
-        let thickness = scale * weights.blend(|key| mesh.thickness(key, first / 3));
-        let Some(warp) = warp else {
-            each(&Facet { corners, thickness });
-            continue;
-        };
-        // The near plane leaves at most four corners.
-        let (mut seen, mut count) = ([corners[0]; 4], 0);
-        for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (corners[from], corners[to])) {
-            let [is_seen, is_next_seen] = [from, to].map(|corner| warp.depth(corner.at) >= warp.near);
-            let own = is_seen.then(|| Corner { at: warp.project(from.at), depth: warp.depth(from.at), ..from });
-            let cut = (is_seen != is_next_seen).then(|| {
-                let (at, share) = warp.cut(from.at, to.at);
-                Corner {
-                    at,
-                    depth: warp.near,
-                    color: mix(from.color, to.color, share),
-                    is_outer: is_seen || from.is_outer,
-                }
-            });
-            for corner in own.into_iter().chain(cut) {
-                (seen[count], count) = (corner, count + 1);
-            }
+        for corner in own.into_iter().chain(cut) {
+            (seen[count], count) = (corner, count + 1);
         }
-        for last in 2..count {
-            let inner = |corner: Corner, is_outer: bool| Corner { is_outer: corner.is_outer && is_outer, ..corner };
-            let corners = [inner(seen[0], last == 2), seen[last - 1], inner(seen[last], last + 1 == count)];
-            each(&Facet { corners, thickness });
-        }
+    }
+    for last in 2..count {
+        let inner = |corner: Corner, is_outer: bool| Corner { is_outer: corner.is_outer && is_outer, ..corner };
+        let corners = [inner(seen[0], last == 2), seen[last - 1], inner(seen[last], last + 1 == count)];
+        facets.push(Facet { corners, thickness });
     }
 }

@@ -53,7 +53,7 @@ impl Warp {
         let mut corners: SmallVec<[DVec3; 4 + Frustum::SIDES]> =
             bounds.corners().iter().map(|corner| corner.as_dvec2().extend(1.0)).collect();
         for side in 0..Frustum::SIDES {
-            let is_inside = |corner: DVec3| frustum.room(side, to_pixels * corner) >= 0.0;
+            let is_inside = |corner: DVec3| frustum.clearance(side, to_pixels * corner) >= 0.0;
             let edges = corners.iter().zip(corners.iter().cycle().skip(1));
             let kept = edges.flat_map(|(&from, &to)| {
                 let crossing = || from.lerp(to, frustum.crossing(side, to_pixels * from, to_pixels * to));

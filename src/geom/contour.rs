@@ -13,7 +13,7 @@ pub struct Vertex {
     pub at: Vec2,
     /// How far the edge's two cubic handles lie from the thirds of its chord: zero for a straight
     /// edge, so lines stay exactly straight in any blend and blend smoothly with curves.
-    pub bend: [Vec2; 2],
+    pub handle_offsets: [Vec2; 2],
     /// Its colour when the fill is [`Paint::PerVertex`](crate::shape::Paint::PerVertex).
     pub fill: Color,
     /// Its colour when the border is [`Paint::PerVertex`](crate::shape::Paint::PerVertex).
@@ -29,14 +29,14 @@ impl Vertex {
     /// Whether the edge that leaves it is straight.
     #[inline]
     pub fn is_straight(&self) -> bool {
-        self.bend == [Vec2::ZERO; 2]
+        self.handle_offsets == [Vec2::ZERO; 2]
     }
 
     /// The point at `along` of the way along the edge to `end`. `rest` is `1 - along`; a caller
     /// that computes both alike gets the very same points from an edge and from its reverse.
     #[inline]
     pub(crate) fn point_on_edge(&self, end: Vec2, along: f32, rest: f32) -> Vec2 {
-        let bulge = (self.bend[0] * rest + self.bend[1] * along) * (3.0 * (along * rest));
+        let bulge = (self.handle_offsets[0] * rest + self.handle_offsets[1] * along) * (3.0 * (along * rest));
         self.at * rest + end * along + bulge
     }
 
@@ -47,7 +47,7 @@ impl Vertex {
 
     /// The number of equal steps that keep chords within `tolerance` of the edge.
     pub(crate) fn steps(&self, tolerance: f32) -> usize {
-        let [first, second] = self.bend;
+        let [first, second] = self.handle_offsets;
         let curvature = (first * 2.0 - second).length().max((second * 2.0 - first).length());
         ((0.75 * curvature / tolerance).sqrt().ceil() as usize).clamp(1, 4096)
     }
@@ -55,18 +55,18 @@ impl Vertex {
     /// The edge's two cubic handles, given where it ends.
     pub fn handles(&self, end: Vec2) -> [Vec2; 2] {
         let third = (end - self.at) / 3.0;
-        [self.at + third + self.bend[0], end - third + self.bend[1]]
+        [self.at + third + self.handle_offsets[0], end - third + self.handle_offsets[1]]
     }
 
     /// The vertex at `from` along the edge to `next`, whose edge is the piece up to `to`.
     pub(crate) fn piece(&self, next: &Self, from: f32, to: f32) -> Self {
-        // A cubic's bends are a linear function of its second derivative at the two ends.
-        let [first, second] = self.bend;
+        // A cubic's handle offsets are a linear function of its second derivative at the two ends.
+        let [first, second] = self.handle_offsets;
         let curvature = |along| mix(second - first * 2.0, first - second * 2.0, along);
         let (start, end, shrink) = (curvature(from), curvature(to), (to - from).powi(2) / -3.0);
         Self {
             at: if from == 0.0 { self.at } else { self.point_on_edge(next.at, from, 1.0 - from) },
-            bend: [(start * 2.0 + end) * shrink, (start + end * 2.0) * shrink],
+            handle_offsets: [(start * 2.0 + end) * shrink, (start + end * 2.0) * shrink],
             ..mix(*self, *next, from)
         }
     }
@@ -75,7 +75,10 @@ impl Vertex {
     fn combine(self, other: Self, colors: impl Fn(Color, Color) -> Color, points: impl Fn(Vec2, Vec2) -> Vec2) -> Self {
         Self {
             at: points(self.at, other.at),
-            bend: [points(self.bend[0], other.bend[0]), points(self.bend[1], other.bend[1])],
+            handle_offsets: [
+                points(self.handle_offsets[0], other.handle_offsets[0]),
+                points(self.handle_offsets[1], other.handle_offsets[1]),
+            ],
             fill: colors(self.fill, other.fill),
             border: colors(self.border, other.border),
         }
@@ -92,13 +95,13 @@ pub struct Contour {
     /// Whether an edge leads from the last vertex back to the first.
     pub closed: bool,
     /// The share of its part's border width that it has: 1, unless it is growing from a point.
-    pub girth: f32,
+    pub width_scale: f32,
 }
 
 impl Contour {
     /// A contour of `vertices`.
     pub fn new(vertices: Vec<Vertex>, closed: bool) -> Self {
-        Self { vertices, closed, girth: 1.0 }
+        Self { vertices, closed, width_scale: 1.0 }
     }
 
     /// Straight edges through `points`.
@@ -126,7 +129,7 @@ impl Contour {
             };
             if let (Some(CubicBez { p0, p1, p2, p3 }), Some(last)) = (curve, contour.vertices.last_mut()) {
                 let third = (p3 - p0) / 3.0;
-                last.bend = [p1 - p0 - third, p2 - p3 + third].map(|bend| from_kurbo(bend.to_point()));
+                last.handle_offsets = [p1 - p0 - third, p2 - p3 + third].map(|offset| from_kurbo(offset.to_point()));
             }
             pen = element.end_point().unwrap_or(start);
             match element {
@@ -198,7 +201,7 @@ impl Contour {
     pub fn transform(&mut self, transform: Affine2) {
         for vertex in &mut self.vertices {
             vertex.at = transform.transform_point2(vertex.at);
-            vertex.bend = vertex.bend.map(|bend| transform.transform_vector2(bend));
+            vertex.handle_offsets = vertex.handle_offsets.map(|offset| transform.transform_vector2(offset));
         }
     }
 
@@ -211,9 +214,9 @@ impl Contour {
     /// Runs the same edges the other way.
     pub fn reverse(&mut self) {
         self.vertices.reverse();
-        let bends: Vec<_> = self.vertices.iter().map(|vertex| vertex.bend).collect();
-        for (vertex, [first, second]) in self.vertices.iter_mut().zip(bends.iter().cycle().skip(1)) {
-            vertex.bend = [*second, *first];
+        let offsets: Vec<_> = self.vertices.iter().map(|vertex| vertex.handle_offsets).collect();
+        for (vertex, [first, second]) in self.vertices.iter_mut().zip(offsets.iter().cycle().skip(1)) {
+            vertex.handle_offsets = [*second, *first];
         }
     }
 }
@@ -225,7 +228,7 @@ mod tests {
 
     #[test]
     fn a_piece_of_an_edge_lies_on_the_edge() {
-        let from = Vertex { bend: [vec2(3.0, -7.0), vec2(-2.0, 5.0)], ..Vertex::new(vec2(1.0, 2.0)) };
+        let from = Vertex { handle_offsets: [vec2(3.0, -7.0), vec2(-2.0, 5.0)], ..Vertex::new(vec2(1.0, 2.0)) };
         let to = Vertex::new(vec2(11.0, 4.0));
         let (piece, end) = (from.piece(&to, 0.2, 0.7), from.piece(&to, 0.7, 1.0).at);
         for along in [0.0, 0.3, 0.8] {

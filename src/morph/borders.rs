@@ -1,10 +1,11 @@
 //! A plan's collision borders: its own contours, flattened alike in every key.
 
 use std::array::from_fn;
+use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::plan::{Plan, Track};
+use super::track::Track;
 use crate::geom::{Mat2, Rect, Vec2};
 use crate::keyframes::Weights;
 use crate::outline::{Blends, KeyedPolylines, Mesh};
@@ -43,12 +44,13 @@ pub struct Borders {
 }
 
 impl Borders {
-    pub fn new(plan: &Plan) -> Self {
-        let mut builder = Builder { keys: vec![Vec::new(); plan.motions.len()], borders: Self::default() };
-        let has_outline = plan.tracks.iter().any(|track| track.mesh().is_none() && track.vertices > 0);
-        for track in &plan.tracks {
+    /// Of `tracks` with so many `keys`, which fit within `radius`.
+    pub fn new(tracks: &[Arc<Track>], keys: usize, radius: f32) -> Self {
+        let mut builder = Builder { keys: vec![Vec::new(); keys], borders: Self::default() };
+        let has_outline = tracks.iter().any(|track| track.mesh().is_none() && track.vertices > 0);
+        for track in tracks {
             match track.mesh() {
-                None => builder.add_outline(track, plan.extent.radius),
+                None => builder.add_outline(track, radius),
                 Some(mesh) if !has_outline => builder.add_mesh(track, mesh),
                 Some(_) => {}
             }

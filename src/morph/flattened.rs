@@ -12,7 +12,7 @@ use crate::shape::Part;
 /// Levels of detail, each for twice the size of the one before, from a radius of one pixel.
 const LEVELS: usize = 24;
 /// A moving outline has the vertices of both its ends, and many of those make no difference.
-const MOVING: Tolerance = Tolerance { distance: 0.12, ..Tolerance::MOVING };
+const MOVING: Tolerance = Tolerance { distance: 0.12, share: 0.1, ..Tolerance::MOVING };
 
 pub struct Flattened {
     pub keys: Vec<Polylines>,

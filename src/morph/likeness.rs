@@ -32,7 +32,7 @@ fn looks(parts: &[&Part]) -> Vec<Looks> {
             depth: index as f32 / parts.len() as f32,
             is_line: fill.is_none(),
             is_mesh: part.kind == PartKind::Triangles,
-            is_gone: part.contours.iter().all(|contour| contour.girth == 0.0),
+            is_gone: part.contours.iter().all(|contour| contour.width_scale == 0.0),
         }
     };
     parts.iter().zip(bounds).enumerate().map(of).collect()

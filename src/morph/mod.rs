@@ -17,20 +17,23 @@ mod plan;
 mod route;
 mod styles;
 mod tangle;
+mod track;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use borders::{Borders, EdgeGroup, LANES};
 pub(crate) use flattened::Doubling;
-pub use plan::Track;
-pub(crate) use plan::{Extent, Plan, Pose, unique_id};
+pub(crate) use plan::{Plan, Pose};
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_stops, blend_stroke};
 pub(crate) use tangle::{TOO_TANGLED, crowding, most_sweep_vertices};
+pub use track::Track;
+pub(crate) use track::{Extent, Look, unique_id};
 
 use crate::error::{Error, Result};
 use crate::geom::Rect;
-use crate::keyframes::{Place, Weights};
+use crate::keyframes::{Ease, Place, Weights};
 use crate::shape::{Figure, Shape};
 
 /// How many shapes can be nested.
@@ -57,6 +60,11 @@ impl Parameter {
     #[inline]
     pub fn at(parameter: f32) -> Self {
         Self { at: [parameter, 0.0, 0.0], ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn first(&self) -> f32 {
+        self.at[0]
     }
 
     /// Mixes the blend so far, by `weight`, to the next shape of a [nest](Morph::nest) at its own
@@ -215,6 +223,7 @@ impl Morph {
     ///
     /// # Panics
     /// If there is no next.
+    #[doc(hidden)]
     pub fn figure_between(&self, first: usize, weight: f32) -> Figure {
         let plan = self.plan([Some(Segment { first, between: true }), None, None]);
         Pose { plan, weights: Weights::pair(weight) }.figure()
@@ -254,6 +263,19 @@ impl Morph {
     #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id
+    }
+
+    /// The open range of parameters around `parameter` over which one plan's weight rises evenly,
+    /// and that plan. A still shape has every parameter; an anchor, an eased segment or a nest has none.
+    pub(crate) fn linear_segment(&self, parameter: f32) -> Option<(Range<f32>, &Plan)> {
+        let [shape] = &self.0.shapes[..] else { return None };
+        let (segment, _) = Segment::of(shape.points.locate(parameter));
+        let range = match &shape.points.points()[segment.points()] {
+            [_] if shape.points.points().len() == 1 => f32::NEG_INFINITY..f32::INFINITY,
+            [from, to] if from.ease == Ease::Linear => from.at..to.at,
+            _ => return None,
+        };
+        Some((range, self.plan([Some(segment), None, None])))
     }
 
     #[inline(always)]

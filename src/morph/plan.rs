@@ -1,23 +1,11 @@
 //! Control points with one structure, so that a blend of them is a weighted sum.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use smallvec::SmallVec;
-
-use super::flattened::{Flattened, Levels};
-use super::{Borders, styles};
-use crate::color::Color;
-use crate::geom::{Contour, Rect, Vec2};
-use crate::keyframes::{Weights, mix};
-use crate::outline::Mesh;
-use crate::shape::{Copies, Figure, Paint, Part, PartKind, Units};
-
-/// A number that no other call returns, and never 0.
-pub fn unique_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
+use super::borders::Borders;
+use super::track::{Extent, Track, unique_id};
+use crate::keyframes::Weights;
+use crate::shape::{Copies, Figure, Part};
 
 /// Some control points, its *keys*, whose parts correspond one to one.
 pub struct Plan {
@@ -27,109 +15,9 @@ pub struct Plan {
     /// Each key's copies and spin.
     pub motions: Vec<(Copies, f32)>,
     pub has_copies: bool,
-    /// Whether it has no copies, no gradients and at most two keys.
-    pub is_plain: bool,
     /// Of the figure itself, without copies.
     pub extent: Extent,
     borders: OnceLock<Borders>,
-}
-
-/// One part of a shape in each of the control points that are being blended, its *keys*.
-pub struct Track {
-    /// All have the same contours, numbers of vertices and kinds of paint.
-    pub keys: Vec<Part>,
-    pub(crate) id: u64,
-    /// The numbers of each key's style, packed to be blended for every instance.
-    looks: SmallVec<[Look; 2]>,
-    pub(crate) extent: Extent,
-    /// In each key.
-    pub(crate) vertices: usize,
-    has_gradient: bool,
-    /// `None` if it has no border.
-    pub(crate) border_units: Option<Units>,
-    /// The least alpha, in any key, of the colours of a gradient or of the vertices of its border.
-    pub(crate) least_border_alpha: f32,
-    /// Whether its border is translucent in any key.
-    pub(crate) has_translucent_border: bool,
-    /// Whether the border runs along all of the fill's edge, at its full width.
-    pub(crate) border_hides_edge: bool,
-    mesh: OnceLock<Box<Mesh>>,
-    flattened: Levels,
-}
-
-impl std::fmt::Debug for Track {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Track").field("keys", &self.keys).finish_non_exhaustive()
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Look {
-    /// Transparent for no paint, and white for one that has colours of its own.
-    pub fill: Color,
-    pub border: Color,
-    pub width: f32,
-    pub opacity: f32,
-}
-
-impl Look {
-    fn of(part: &Part) -> Self {
-        let style = &part.style;
-        let [fill, border] =
-            [&style.fill, &style.border].map(|paint| paint.as_ref().map_or(Color::TRANSPARENT, Paint::base_color));
-        Self { fill, border, width: style.stroke.width, opacity: style.opacity }
-    }
-
-    #[inline(always)]
-    fn combine(self, other: Self, colors: impl Fn(Color, Color) -> Color, numbers: impl Fn(f32, f32) -> f32) -> Self {
-        Self {
-            fill: colors(self.fill, other.fill),
-            border: colors(self.border, other.border),
-            width: numbers(self.width, other.width),
-            opacity: numbers(self.opacity, other.opacity),
-        }
-    }
-}
-
-crate::keyframes::blendable!(Look);
-
-/// A circle that holds everything drawn, in any blend.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub center: Vec2,
-    pub radius: f32,
-    /// To add once the circle is in pixels.
-    pub margin_px: f32,
-}
-
-impl Extent {
-    fn of<'a>(parts: impl Iterator<Item = &'a Part> + Clone) -> Self {
-        let bounds = parts.clone().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
-        let bounds = if bounds.is_empty() { Rect::new(0.0, 0.0, 0.0, 0.0) } else { bounds };
-        let border = |units| {
-            let strokes = parts
-                .clone()
-                .filter(|part| part.style.border.is_some())
-                .map(|part| &part.style.stroke)
-                .filter(|stroke| stroke.units == units);
-            let (width, reach) =
-                strokes.fold((0f32, 0f32), |most, stroke| (most.0.max(stroke.width), most.1.max(stroke.reach())));
-            width * reach
-        };
-        let edges = parts.clone().flat_map(|part| &part.contours).flat_map(|contour| {
-            let ends = contour.vertices.iter().map(|vertex| vertex.at);
-            ends.chain(
-                contour.edges().filter(|(from, _)| !from.is_straight()).flat_map(|(from, to)| from.handles(to.at)),
-            )
-        });
-        let farthest = edges.map(|point| point.distance_squared(bounds.center())).fold(0.0, f32::max).sqrt();
-        // Anti-aliasing reaches a little past the geometry.
-        Self {
-            center: bounds.center(),
-            radius: farthest.min(0.5 * bounds.size().length()) + border(Units::Shape),
-            margin_px: border(Units::Px) + 2.0,
-        }
-    }
 }
 
 impl Plan {
@@ -137,20 +25,12 @@ impl Plan {
         let extent = Extent::of(tracks.iter().flatten());
         let tracks: Vec<_> = tracks.into_iter().map(Track::new).map(Arc::new).collect();
         let has_copies = motions.iter().any(|(copies, _)| copies.count > 0.0);
-        Self {
-            id: unique_id(),
-            extent,
-            is_plain: !has_copies && !tracks.iter().any(|track| track.has_detail()),
-            tracks,
-            has_copies,
-            motions,
-            borders: OnceLock::new(),
-        }
+        Self { id: unique_id(), extent, tracks, has_copies, motions, borders: OnceLock::new() }
     }
 
     #[inline]
     pub fn borders(&self) -> &Borders {
-        self.borders.get_or_init(|| Borders::new(self))
+        self.borders.get_or_init(|| Borders::new(&self.tracks, self.motions.len(), self.extent.radius))
     }
 
     pub fn still(figure: &Figure) -> Self {
@@ -166,91 +46,6 @@ impl Plan {
     pub fn select(&self, keys: &[usize]) -> Self {
         let tracks = self.tracks.iter().map(|track| keys.iter().map(|key| track.keys[*key].clone()).collect());
         Self::new(tracks.collect(), keys.iter().map(|key| self.motions[*key]).collect())
-    }
-}
-
-impl Track {
-    fn new(keys: Vec<Part>) -> Self {
-        let style = &keys[0].style;
-        let has_gradient = [&style.fill, &style.border].into_iter().flatten().any(|paint| paint.gradient().is_some());
-        let is_whole = keys.iter().flat_map(|key| &key.contours).all(|contour| contour.closed && contour.girth == 1.0);
-        let alpha = |key: &Part| match &key.style.border {
-            Some(Paint::Gradient(gradient)) => gradient.stops.iter().map(|stop| stop.color.alpha()).fold(1.0, f32::min),
-            Some(Paint::PerVertex) => key.vertices().map(|vertex| vertex.border.alpha()).fold(1.0, f32::min),
-            _ => 1.0,
-        };
-        let looks: SmallVec<[_; 2]> = keys.iter().map(Look::of).collect();
-        let least_border_alpha = keys.iter().map(alpha).fold(1.0, f32::min);
-        Self {
-            id: unique_id(),
-            extent: Extent::of(keys.iter()),
-            vertices: keys[0].vertex_count(),
-            has_gradient,
-            border_units: style.border.as_ref().map(|_| style.stroke.units),
-            least_border_alpha,
-            has_translucent_border: looks
-                .iter()
-                .any(|look| look.border.alpha() * look.opacity * least_border_alpha < 0.99),
-            border_hides_edge: style.stroke.dash.is_empty() && is_whole,
-            looks,
-            keys,
-            mesh: OnceLock::new(),
-            flattened: Levels::default(),
-        }
-    }
-
-    /// For whatever all keys share.
-    #[inline]
-    pub(crate) fn first(&self) -> &Part {
-        &self.keys[0]
-    }
-
-    /// Whether it has a gradient, or more than two keys.
-    #[inline]
-    pub(crate) fn has_detail(&self) -> bool {
-        self.has_gradient || self.keys.len() > 2
-    }
-
-    #[inline(always)]
-    pub(crate) fn look(&self, weights: &Weights) -> Look {
-        match self.looks[..] {
-            [from, to] => mix(from, to, weights.second()),
-            _ => weights.blend(|key| self.looks[key]),
-        }
-    }
-
-    /// How its triangles are joined, if it is a `triangles` part.
-    #[inline]
-    pub(crate) fn mesh(&self) -> Option<&Mesh> {
-        (self.first().kind == PartKind::Triangles).then(|| &**self.mesh.get_or_init(|| Box::new(Mesh::new(&self.keys))))
-    }
-
-    /// Its outline, finely enough for `zoom` pixels to the unit.
-    #[inline]
-    pub(crate) fn flattened(&self, zoom: f32) -> &Flattened {
-        self.flattened.get(&self.keys, self.mesh(), self.extent.radius, zoom)
-    }
-
-    /// The part at one blend of its keys.
-    ///
-    /// # Panics
-    /// If there are more weights than keys.
-    pub fn blend(&self, weights: &Weights) -> Part {
-        let contours = self.first().contours.iter().enumerate().map(|(index, contour)| Contour {
-            vertices: (0..contour.vertices.len())
-                .map(|vertex| weights.blend(|key| self.keys[key].contours[index].vertices[vertex]))
-                .collect(),
-            closed: contour.closed,
-            girth: weights.blend(|key| self.keys[key].contours[index].girth),
-        });
-        Part {
-            kind: self.first().kind,
-            contours: contours.collect(),
-            style: styles::blend(weights, |key| &self.keys[key].style),
-            id: self.keys.iter().find_map(|key| key.id.clone()),
-            pins: if self.keys.len() == 1 { self.first().pins.clone() } else { Vec::new() },
-            pairing: self.first().pairing,
-        }
     }
 }
 

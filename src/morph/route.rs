@@ -60,7 +60,7 @@ impl Route {
             let edge_end = &source.vertices[(here.vertex + 1) % source.vertices.len()];
             source.vertices[here.vertex].piece(edge_end, here.along, to)
         });
-        Some(Contour { vertices: vertices.collect(), closed, girth: source.girth })
+        Some(Contour { vertices: vertices.collect(), closed, width_scale: source.width_scale })
     }
 }
 
@@ -88,5 +88,5 @@ pub fn point_seed(point: Vec2) -> Affine2 {
 /// `contour` flattened to nothing by `seed`, its colours kept.
 pub fn shrunk(mut contour: Contour, seed: Affine2) -> Contour {
     contour.transform(seed);
-    Contour { girth: 0.0, ..contour }
+    Contour { width_scale: 0.0, ..contour }
 }

@@ -31,6 +31,8 @@ pub enum Blends {
 /// of `weights`.
 pub struct Tolerance {
     pub distance: f32,
+    /// Nor further than this share of that edge's length, so that a small shape keeps its form.
+    pub share: f32,
     pub weights: Range<f32>,
     /// Whether the vertices that stay are moved, so that edges run through the middle of what they
     /// replace. Chords alone would shrink every curve.
@@ -38,10 +40,10 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    pub const USUAL: Self = Self { distance: 0.03, weights: 0.0..1.0, is_centered: false };
+    pub const USUAL: Self = Self { distance: 0.03, share: 0.1, weights: 0.0..1.0, is_centered: false };
     /// For a fill between two keys, whose every vertex costs meshes as well as triangles. Its edge lies
     /// within a quarter of a pixel of a curve, and on it on average.
-    pub const MOVING: Self = Self { distance: 0.35, weights: 0.0..1.0, is_centered: true };
+    pub const MOVING: Self = Self { distance: 0.35, share: 0.25, weights: 0.0..1.0, is_centered: true };
 }
 
 #[derive(Clone)]
@@ -187,6 +189,19 @@ impl KeyedPolylines {
         }
     }
 
+    /// Replaces its two keys with their blends at the ends of `range`.
+    pub fn narrow(&mut self, range: &Range<f32>) {
+        fn ends<T: Copy>(keys: &mut [T], range: &Range<f32>, mix: impl Fn(T, T, f32) -> T) {
+            // Exact on the anchors, where edges of no length must stay so.
+            let blends = [range.start, range.end]
+                .map(|weight| if weight == 1.0 { keys[1] } else { mix(keys[0], keys[1], weight) });
+            keys[..2].copy_from_slice(&blends);
+        }
+        self.positions.chunks_exact_mut(2).for_each(|keys| ends(keys, range, mix));
+        self.colors.chunks_exact_mut(2).for_each(|keys| ends(keys, range, mix));
+        self.rings.iter_mut().for_each(|ring| ends(&mut ring.width_scales, range, mix));
+    }
+
     /// Copies one key to `lines`, with its colours if `colored`.
     pub fn copy_key(&self, key: usize, colored: bool, lines: &mut Polylines) {
         lines.clear();
@@ -316,8 +331,7 @@ impl KeyedPolylines {
             } else {
                 tolerance.distance
             };
-            // Relative as well, so that a shape smaller than the tolerance keeps its area.
-            let allowed = distance.powi(2).min(0.01 * chord.length_squared());
+            let allowed = distance.powi(2).min(tolerance.share.powi(2) * chord.length_squared());
             at(point).distance_squared(nearest_on_segment(at(point), at(from), at(to))) <= allowed
         };
         let Range { start, end } = tolerance.weights;
@@ -339,8 +353,8 @@ impl Blends {
 
     fn width_scale(&self, keys: &[Part], key: usize, contour: usize) -> f32 {
         match self {
-            Self::One(weights) => weights.blend(|key| keys[key].contours[contour].girth),
-            Self::All => keys[key.min(keys.len() - 1)].contours[contour].girth,
+            Self::One(weights) => weights.blend(|key| keys[key].contours[contour].width_scale),
+            Self::All => keys[key.min(keys.len() - 1)].contours[contour].width_scale,
         }
     }
 }

@@ -1,12 +1,14 @@
 //! How the triangles of a `triangles` part are joined, and so where its boundary is.
 
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::half_edges::{HalfEdges, next};
 use crate::geom::Vec2;
 use crate::keyframes::Weights;
-use crate::shape::Part;
+use crate::shape::{Paint, Part};
 
 /// Vertices that are in one place in every key are welded into one.
 pub struct Mesh {
@@ -16,8 +18,33 @@ pub struct Mesh {
     pub sources: Vec<usize>,
     /// The loops of edges that only one triangle has, as vertices of the part.
     pub boundary: Vec<Vec<usize>>,
-    /// For each key and triangle.
-    thicknesses: Vec<f32>,
+    /// Each triangle in every key, and then the next.
+    pub triangles: Vec<MeshTriangle>,
+}
+
+/// A triangle in one key, as plain numbers that blend quickly.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct MeshTriangle {
+    pub corners: [Vec2; 3],
+    /// How thick the mesh is around it, and a spare. Anti-aliasing sees only a triangle's own edges, so
+    /// this caps the coverage of one that is part of a sliver.
+    pub thickness: [f32; 2],
+    /// White, unless the fill has a colour for each vertex.
+    pub colors: [[f32; 4]; 3],
+}
+
+impl MeshTriangle {
+    #[inline(always)]
+    pub fn blend(keys: &[Self], weights: &Weights) -> Self {
+        let first: [Vec4; 5] = bytemuck::cast(keys[0]);
+        let mut sum = first;
+        for (key, share) in keys.iter().zip(weights.shares()).skip(1) {
+            let key: [Vec4; 5] = bytemuck::cast(*key);
+            sum = std::array::from_fn(|index| sum[index] + (key[index] - first[index]) * *share);
+        }
+        bytemuck::cast(sum)
+    }
 }
 
 /// Where a vertex of a `triangles` part is in one key.
@@ -52,19 +79,22 @@ impl Mesh {
             Some(edge) => ring.push(sources[edge]),
             None => boundary.push(std::mem::take(&mut ring)),
         });
-        let mesh = Self { edges, sources, boundary, thicknesses: Vec::new() };
-        let triangles = keys.iter().flat_map(|key| (0..mesh.sources.len()).step_by(3).map(move |first| (key, first)));
-        Self { thicknesses: triangles.map(|(key, first)| mesh.measure(key, first)).collect(), ..mesh }
+        let mesh = Self { edges, sources, boundary, triangles: Vec::new() };
+        let colored = keys[0].style.fill == Some(Paint::PerVertex);
+        let triangle = |key: &Part, first: usize| {
+            let vertices = [0, 1, 2].map(|corner| key.contours[0].vertices[mesh.sources[first + corner]]);
+            MeshTriangle {
+                corners: vertices.map(|vertex| vertex.at),
+                thickness: [mesh.thickness(key, first), 0.0],
+                colors: vertices.map(|vertex| if colored { vertex.fill.to_array() } else { [1.0; 4] }),
+            }
+        };
+        let firsts = (0..mesh.sources.len()).step_by(3);
+        let triangles = firsts.flat_map(|first| keys.iter().map(move |key| triangle(key, first))).collect();
+        Self { triangles, ..mesh }
     }
 
-    /// How thick the mesh is in one key, around a triangle. Anti-aliasing
-    /// sees only a triangle's own edges, so this caps the coverage of one that is part of a sliver.
-    #[inline]
-    pub fn thickness(&self, key: usize, triangle: usize) -> f32 {
-        self.thicknesses[key * (self.sources.len() / 3) + triangle]
-    }
-
-    fn measure(&self, key: &Part, first: usize) -> f32 {
+    fn thickness(&self, key: &Part, first: usize) -> f32 {
         const THICK: f32 = 1e12;
         let sides = |edge: usize| edge / 3 * 3..edge / 3 * 3 + 3;
         let along = |edge| position(key, self.sources[next(edge)]) - position(key, self.sources[edge]);

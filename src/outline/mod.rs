@@ -15,7 +15,7 @@ mod union;
 pub use dash::dash;
 pub use flatten::{Blends, KeyedPolylines, KeyedRing, Tolerance};
 pub use lanes::{LANES, Points};
-pub use mesh::Mesh;
+pub use mesh::{Mesh, MeshTriangle};
 pub use polylines::Polylines;
 pub use stroke::Stroker;
 pub use union::{Union, any_doubled, lyon_rule};

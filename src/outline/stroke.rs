@@ -12,7 +12,7 @@ use crate::geom::Vec2;
 use crate::shape::{Cap, Join, Stroke};
 
 /// How far a round join or cap may be off, in pixels.
-const TOLERANCE: f32 = 0.05;
+const TOLERANCE: f32 = 0.08;
 /// An edge whose square length is less than this has no direction.
 const SHORTEST: f32 = 1e-12;
 
@@ -114,9 +114,19 @@ impl Stroker {
     fn add_join(&mut self, points: &[Vec2], index: usize, closed: bool, pen: Pen) {
         let (at, wrapped) = (points[index], if closed { points } else { &[] });
         // Of several points in one place, the last has the join.
-        let Some(next) = distinct(at, points[index + 1..].iter().chain(wrapped).take(1)) else { return };
-        let Some(before) = distinct(at, points[..index].iter().rev().chain(wrapped.iter().rev())) else { return };
-        let ((incoming, a), (outgoing, b)) = ((at - before).normalize_and_length(), (next - at).normalize_and_length());
+        let (next, mut before) = (
+            points[if index + 1 == points.len() { 0 } else { index + 1 }],
+            points[index.checked_sub(1).unwrap_or(points.len() - 1)],
+        );
+        if at.distance_squared(next) <= SHORTEST {
+            return;
+        }
+        if at.distance_squared(before) <= SHORTEST {
+            let Some(earlier) = distinct(at, points[..index].iter().rev().chain(wrapped.iter().rev())) else { return };
+            before = earlier;
+        }
+        let (a, b) = (at.distance(before), at.distance(next));
+        let (incoming, outgoing) = ((at - before) / a, (next - at) / b);
         let (rise, sine) = (1.0 + incoming.dot(outgoing), incoming.perp_dot(outgoing));
         self.doubles_back |= rise < HAIRPIN && a.min(b) > SHORTEST_HAIRPIN;
         let (left, right) = (&mut self.outline.points, &mut self.right);
@@ -134,7 +144,7 @@ impl Stroker {
         }
         outer.push(at + from);
         if pen.join == Join::Round {
-            add_arc(outer, at, [from, (incoming - outgoing).normalize_or_zero() * pen.half_width, to]);
+            add_arc(outer, at, pen.half_width, [from, (incoming - outgoing).normalize_or_zero() * pen.half_width, to]);
         }
         outer.push(at + to);
     }
@@ -180,20 +190,19 @@ fn add_cap(outline: &mut Vec<Vec2>, at: Vec2, outward: Vec2, cap: Cap) {
     let (end, side) = (if cap == Cap::Square { at + outward } else { at }, outward.perp());
     outline.push(end - side);
     if cap == Cap::Round {
-        add_arc(outline, at, [-side, outward, side]);
+        add_arc(outline, at, outward.length(), [-side, outward, side]);
     }
     outline.push(end + side);
 }
 
 /// The points strictly between the ends of an arc, which is given by three radii.
-fn add_arc(outline: &mut Vec<Vec2>, center: Vec2, [from, middle, to]: [Vec2; 3]) {
-    let (radius, chord) = (middle.length(), from + middle);
-    let length = chord.length();
-    if radius - 0.5 * length > TOLERANCE.max(1e-5 * radius) {
-        let scale = radius / length;
-        add_arc(outline, center, [from, chord * scale, middle]);
+fn add_arc(outline: &mut Vec<Vec2>, center: Vec2, radius: f32, [from, middle, to]: [Vec2; 3]) {
+    let (chord, least) = (from + middle, 2.0 * (radius - TOLERANCE.max(1e-5 * radius)));
+    if least > 0.0 && chord.length_squared() < least * least {
+        let scale = radius / chord.length();
+        add_arc(outline, center, radius, [from, chord * scale, middle]);
         outline.push(center + middle);
-        add_arc(outline, center, [middle, (middle + to) * scale, to]);
+        add_arc(outline, center, radius, [middle, (middle + to) * scale, to]);
     } else {
         outline.push(center + middle);
     }

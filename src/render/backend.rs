@@ -13,6 +13,7 @@ use crate::scene::Scene;
 /// Which rasteriser draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "window", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Backend {
     /// A hardware GPU for windows; the CPU for files, and where there is no such GPU
     #[default]

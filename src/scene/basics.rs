@@ -1,12 +1,12 @@
 //! Rectangles, discs, lines and the like, for what is not worth a file or changes every frame.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Blend, Instance, Scene, Subject};
+use super::instances::{Instance, Polyline, Scene, Subject};
 use crate::camera::Camera;
 use crate::collide::Body;
 use crate::color::Color;
+use crate::display::Blend;
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::morph::Morph;
 use crate::shape::Cap;
@@ -14,17 +14,6 @@ use crate::shape::Cap;
 static SQUARE: LazyLock<Morph> = LazyLock::new(|| Morph::silhouette("M0 0H1V1H0Z").expect("the path is valid"));
 static DISC: LazyLock<Morph> =
     LazyLock::new(|| Morph::silhouette("M1 0A1 1 0 0 1 -1 0A1 1 0 0 1 1 0Z").expect("the path is valid"));
-
-#[derive(Clone, Debug)]
-pub(crate) struct Polyline {
-    /// In the scene's list.
-    pub points: Range<usize>,
-    /// In the scene's list: one for each point, or none.
-    pub colors: Range<usize>,
-    pub width_px: f32,
-    pub cap: Cap,
-    pub closed: bool,
-}
 
 /// A line that was just added to a scene: white, one pixel wide, with round joins and ends.
 pub struct Line<'a> {

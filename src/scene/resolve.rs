@@ -1,23 +1,29 @@
 //! Turns a scene into a display list: places copies, blends paints, and drops what cannot be seen.
 
+use std::ops::Range;
+
 use glam::Mat3;
 
-use super::{Instance, Planar, Polyline, Scene, Subject};
+use super::instances::{Instance, Planar, Polyline, Scene, Subject};
 use crate::camera::Frustum;
 use crate::color::Color;
-use crate::display::{Blend, Detail, DisplayList, Draw, Geometry, Line, Shading, Warp};
+use crate::display::{Blend, Crowd, CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Shading, Warp};
 use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
-use crate::keyframes::Weights;
-use crate::morph::{Extent, Plan, Pose, Track, blend_gradient, blend_stops};
+use crate::keyframes::{Weights, mix};
+use crate::morph::{Extent, Look, Morph, Parameter, Plan, Pose, Track, blend_gradient, blend_stops};
 use crate::shape::{Paint, Style, Units};
 
 /// A frame is cut short at this many draws, which take 2 GB.
 const MOST_DRAWS: usize = 1 << 25;
 /// Spares most instances a lookup of their plan.
 const RECENT_PLANS: usize = 64;
+const SHORTCUTS: usize = 32;
+/// Instances are placed a batch at a time and then painted: two short loops overlap in the processor
+/// where one long one does not.
+const BATCH: usize = 32;
 
 /// One copy of one instance.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Placed {
     to_pixels: Affine2,
     /// The most and the least pixels to a shape unit.
@@ -31,17 +37,9 @@ struct Placed {
 
 impl Placed {
     #[inline(always)]
-    fn new(to_pixels: Affine2, instance: &Instance, index: usize) -> Self {
+    fn new(to_pixels: Affine2, instance: &Instance) -> Self {
         let (most_zoom, least_zoom) = stretches(to_pixels.matrix2);
-        Self {
-            to_pixels,
-            most_zoom,
-            least_zoom,
-            tint: instance.tint,
-            blend: instance.blend,
-            instance: index as u32,
-            copy: 0,
-        }
+        Self { to_pixels, most_zoom, least_zoom, tint: instance.tint, blend: instance.blend, instance: 0, copy: 0 }
     }
 
     fn copy(&self, copy: usize, to_pixels: Affine2, opacity: f32) -> Self {
@@ -56,10 +54,29 @@ impl Placed {
     }
 }
 
+/// A segment of a shape with one part in plain colours, over which its weight rises evenly. Swarms are
+/// mostly of such shapes, and their instances then need no search for a plan.
+#[derive(Clone)]
+struct Shortcut<'a> {
+    parameters: Range<f32>,
+    /// Where the weight is 0, and how fast it rises.
+    start: f32,
+    rate: f32,
+    track: &'a Track,
+    looks: [Look; 2],
+    geometry: u32,
+}
+
 struct Resolver<'a> {
+    /// Each with the id of the morph that it was looked for in.
+    shortcuts: [(u64, Option<Shortcut<'a>>); SHORTCUTS],
     scene: &'a Scene,
     list: &'a mut DisplayList,
     half_size: Vec2,
+    /// How far outside the picture something still counts as seen.
+    slack: f32,
+    /// How many members of crowds have been counted as instances.
+    members: usize,
     recent: [(u64, u32); RECENT_PLANS],
 }
 
@@ -69,8 +86,16 @@ impl Scene {
     pub fn resolve(&self, list: &mut DisplayList) {
         list.clear();
         list.background = self.background;
-        let half_size = 0.5 * list.size.as_vec2();
-        let mut resolver = Resolver { scene: self, list, half_size, recent: [(0, 0); RECENT_PLANS] };
+        let (half_size, slack) = (0.5 * list.size.as_vec2(), if list.keeps_unseen { f32::MAX } else { 0.0 });
+        let mut resolver = Resolver {
+            scene: self,
+            list,
+            half_size,
+            slack,
+            members: 0,
+            shortcuts: Default::default(),
+            recent: [(0, 0); RECENT_PLANS],
+        };
         let hud = self.hud.unwrap_or(self.len());
         resolver.add_instances(0..hud);
         resolver.list.hud = resolver.list.draws.len();
@@ -78,28 +103,44 @@ impl Scene {
     }
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
     fn view(&self, view: u32) -> Affine2 {
         Affine2::from_scale(Vec2::splat(self.list.pixel_scale)) * self.scene.view_at(view)
     }
 
-    fn add_instances(&mut self, range: std::ops::Range<usize>) {
+    fn add_instances(&mut self, range: Range<usize>) {
         let (scene, mut view, mut view_to_pixels) = (self.scene, u32::MAX, Affine2::IDENTITY);
-        for (index, instance) in range.clone().zip(&scene.instances[range]) {
-            if view != instance.view {
-                (view, view_to_pixels) = (instance.view, self.view(instance.view));
-            }
-            let placed = Placed::new(view_to_pixels * instance.own_transform(), instance, index);
-            let before = self.list.draws.len();
-            match instance.subject {
-                _ if before > MOST_DRAWS => return log::error!("a picture is past the limit of {MOST_DRAWS} parts"),
-                Subject::Morph(morph) => {
-                    self.add_shape(&scene.morphs[morph as usize].pose(&instance.parameter), &placed)
+        let mut batch = [Placed::default(); BATCH];
+        for (first, instances) in range.clone().step_by(BATCH).zip(scene.instances[range].chunks(BATCH)) {
+            for (instance, placed) in instances.iter().zip(&mut batch) {
+                if view != instance.view {
+                    (view, view_to_pixels) = (instance.view, self.view(instance.view));
                 }
-                Subject::Line(line) => self.add_line(&scene.lines[line as usize], &placed),
-                Subject::Planar(planar) => self.add_planar(&scene.planars[planar as usize], instance, &placed),
+                *placed = Placed::new(view_to_pixels * instance.own_transform(), instance);
             }
-            self.list.culled += usize::from(self.list.draws.len() == before);
+            for (index, (instance, placed)) in (first..).zip(instances.iter().zip(&mut batch)) {
+                let before = self.list.draws.len();
+                placed.instance = (index + self.members) as u32;
+                match instance.subject {
+                    _ if before > MOST_DRAWS => {
+                        return log::error!("a picture is past the limit of {MOST_DRAWS} parts");
+                    }
+                    Subject::Morph(morph) => {
+                        self.add_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed)
+                    }
+                    Subject::Line(line) => self.add_line(&scene.lines[line as usize], placed),
+                    Subject::Planar(planar) => self.add_planar(&scene.planars[planar as usize], instance, placed),
+                    Subject::Crowd(crowd) => {
+                        self.add_crowd(
+                            &scene.crowds[crowd as usize],
+                            placed,
+                            scene.hud.is_some_and(|hud| index >= hud),
+                        );
+                        continue;
+                    }
+                }
+                self.list.culled += usize::from(self.list.draws.len() == before);
+            }
         }
     }
 
@@ -107,7 +148,7 @@ impl Resolver<'_> {
     fn is_visible(&self, extent: &Extent, placed: &Placed) -> bool {
         let reach = extent.radius * placed.most_zoom + extent.margin_px * self.list.pixel_scale;
         let Vec2 { x, y } = (placed.to_pixels.transform_point2(extent.center) - self.half_size).abs() - self.half_size;
-        x <= reach && y <= reach && reach < 1e12 && placed.is_sane()
+        x.max(y) - self.slack <= reach && (x + y).is_finite() && reach < 1e12 && placed.is_sane()
     }
 
     fn screen(&self) -> Rect {
@@ -134,16 +175,36 @@ impl Resolver<'_> {
     }
 
     #[inline(always)]
-    fn add_shape(&mut self, pose: &Pose, placed: &Placed) {
-        match &pose.plan.tracks[..] {
-            [track] if pose.plan.is_plain => {
-                if self.is_visible(&track.extent, placed) {
-                    let geometry = self.first_geometry(pose.plan);
-                    self.add_part(track, geometry, &pose.weights, placed, None);
+    fn add_shape(&mut self, morph: &'a Morph, slot: u32, parameter: &Parameter, placed: &Placed) {
+        let (slot, at) = (slot as usize % SHORTCUTS, parameter.first());
+        match &self.shortcuts[slot] {
+            (id, Some(own)) if *id == morph.id() && own.parameters.start < at && at < own.parameters.end => {
+                if self.is_visible(&own.track.extent, placed) {
+                    let weight = (at - own.start) * own.rate;
+                    let look = mix(own.looks[0], own.looks[1], weight);
+                    add_part(self.list, own.track, own.geometry, (weight, &look), placed, None);
                 }
             }
-            _ => self.add_copies(pose, placed),
+            (id, _) => {
+                if *id != morph.id() {
+                    self.shortcuts[slot] = (morph.id(), self.shortcut(morph, at));
+                }
+                self.add_copies(&morph.pose(parameter), placed);
+            }
         }
+    }
+
+    #[inline(never)]
+    fn shortcut(&mut self, morph: &'a Morph, parameter: f32) -> Option<Shortcut<'a>> {
+        let (parameters, plan) = morph.linear_segment(parameter).filter(|(_, plan)| !plan.has_copies)?;
+        let [track] = &plan.tracks[..] else { return None };
+        let (start, rate) = if track.keys.len() == 1 {
+            (0.0, 0.0)
+        } else {
+            (parameters.start, (parameters.end - parameters.start).recip())
+        };
+        let geometry = (!track.has_detail()).then(|| self.first_geometry(plan))?;
+        Some(Shortcut { parameters, start, rate, track, looks: track.end_looks(), geometry })
     }
 
     #[inline(never)]
@@ -172,35 +233,15 @@ impl Resolver<'_> {
             let detail = (is_warped || track.has_detail()).then_some(next_detail);
             next_detail += u32::from(detail.is_some());
             if is_warped || self.is_visible(&track.extent, placed) {
-                self.add_part(track, geometry, &pose.weights, placed, detail);
+                add_part(
+                    self.list,
+                    track,
+                    geometry,
+                    (pose.weights.second(), &track.look(&pose.weights)),
+                    placed,
+                    detail,
+                );
             }
-        }
-    }
-
-    #[inline(always)]
-    fn add_part(&mut self, track: &Track, geometry: u32, weights: &Weights, placed: &Placed, detail: Option<u32>) {
-        let look = track.look(weights);
-        let (fill, border) =
-            ((look.fill * placed.tint).faded(look.opacity), (look.border * placed.tint).faded(look.opacity));
-        let (fill, border) = (fill.to_bytes(), border.to_bytes());
-        let scales = track.border_units == Some(Units::Shape);
-        let unit = if scales { placed.most_zoom.midpoint(placed.least_zoom) } else { self.list.pixel_scale };
-        if fill[3] | border[3] != 0 {
-            self.list.draws.push(Draw {
-                matrix: placed.to_pixels.matrix2,
-                translation: placed.to_pixels.translation,
-                zoom: placed.most_zoom,
-                weight: weights.second(),
-                fill,
-                border,
-                half_width: 0.5 * look.width * unit,
-                geometry,
-                detail,
-                instance: placed.instance,
-                copy: placed.copy,
-                blend: placed.blend,
-                is_stretched: scales && (placed.most_zoom - placed.least_zoom) * look.width > 0.25,
-            });
         }
     }
 
@@ -229,6 +270,41 @@ impl Resolver<'_> {
         to_ray.translation -= focus;
         self.list.stops.extend(blend_stops(weights, in_key));
         Some(Shading { to_ray, focus, kind: first.kind, spread: first.spread, stops: start..self.list.stops.len() })
+    }
+
+    #[inline(never)]
+    fn add_crowd(&mut self, crowd: &'a Crowd, whole: &Placed, is_hud: bool) {
+        let (state, morph) = (crowd.state(), crowd.morph());
+        // Dashes in pixels and stretched borders need a mesh for each member.
+        let styles = morph.shape().points.values().flat_map(|figure| &figure.parts).map(|part| &part.style);
+        let is_uneven = whole.least_zoom < 0.999 * whole.most_zoom;
+        let is_each_its_own = |style: &Style| match style.stroke.units {
+            Units::Px => style.is_dashed(),
+            Units::Shape => is_uneven && style.border.is_some(),
+        };
+        if self.list.keeps_crowds && (state.is_lent || !styles.into_iter().any(is_each_its_own)) {
+            let (transform, tint, blend, draws_before) =
+                (whole.to_pixels, whole.tint, whole.blend, self.list.draws.len());
+            return self.list.crowds.push(CrowdDraw {
+                crowd: crowd.clone(),
+                transform,
+                tint,
+                blend,
+                draws_before,
+                is_hud,
+            });
+        }
+        for (index, member) in (whole.instance..).zip(&state.members) {
+            let (before, mut placed) =
+                (self.list.draws.len(), whole.copy(0, whole.to_pixels * member.transform(), 1.0));
+            if before > MOST_DRAWS {
+                return log::error!("a picture is past the limit of {MOST_DRAWS} parts");
+            }
+            (placed.tint, placed.instance) = (placed.tint * Color::from(member.tint), index);
+            self.add_shape(morph, 0, &member.parameter.into(), &placed);
+            self.list.culled += usize::from(self.list.draws.len() == before);
+        }
+        self.members += state.members.len();
     }
 
     #[inline(never)]
@@ -281,5 +357,38 @@ impl Resolver<'_> {
         });
         let (points, colors) = (first_point..list.points.len(), first_color..list.colors.len());
         list.geometries.push(Geometry::Line(Line { points, colors, cap: line.cap, closed: line.closed }));
+    }
+}
+
+#[inline(always)]
+fn add_part(
+    list: &mut DisplayList,
+    track: &Track,
+    geometry: u32,
+    (weight, look): (f32, &Look),
+    placed: &Placed,
+    detail: Option<u32>,
+) {
+    let (fill, border) =
+        ((look.fill * placed.tint).faded(look.opacity), (look.border * placed.tint).faded(look.opacity));
+    let (fill, border) = (fill.to_bytes(), border.to_bytes());
+    let scales = track.border_units == Some(Units::Shape);
+    let unit = if scales { placed.most_zoom.midpoint(placed.least_zoom) } else { list.pixel_scale };
+    if fill[3] | border[3] != 0 {
+        list.draws.push(Draw {
+            matrix: placed.to_pixels.matrix2,
+            translation: placed.to_pixels.translation,
+            zoom: placed.most_zoom,
+            weight,
+            fill,
+            border,
+            half_width: 0.5 * look.width * unit,
+            geometry,
+            detail,
+            instance: placed.instance,
+            copy: placed.copy,
+            blend: placed.blend,
+            is_stretched: scales && (placed.most_zoom - placed.least_zoom) * look.width > 0.25,
+        });
     }
 }

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use glam::{DMat3, DVec3};
 
-use super::{Drawable, Instance, Line, Scene, Subject};
+use super::basics::Line;
+use super::instances::{Drawable, Instance, Planar, Scene, Subject};
 use crate::camera::{Frustum, Lens, Perspective, Placement, flatten};
 use crate::color::Color;
 use crate::geom::{Rect, Vec2};
@@ -17,16 +18,6 @@ const FIRST_PIECES: u32 = 12;
 const MOST_HALVINGS: u32 = 40;
 /// Bounds the work on a curve that is not smooth.
 const MOST_POINTS: usize = 1 << 14;
-
-/// A shape in a plane of its own.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Planar {
-    /// In the scene's list.
-    pub morph: u32,
-    /// From the plane to the view, in homogeneous coordinates.
-    pub to_view: DMat3,
-    pub near: f64,
-}
 
 /// Adds things that have depth to a scene. They keep painter's order, so draw the furthest first.
 ///
@@ -62,8 +53,8 @@ impl Stage<'_> {
     /// Adds a flat shape, in perspective. The instance's own transform applies within its plane.
     /// Borders in pixels keep their width. Seen exactly edge on, it is not drawn.
     pub fn draw(&mut self, shape: &impl Drawable, Placement { position, rotation, scale }: Placement) -> &mut Instance {
-        let [across, down] = [DVec3::X, DVec3::Y].map(|axis| self.lens.lift_vector(rotation * axis * scale));
-        let to_view = DMat3::from_cols(across, down, self.lens.lift(position));
+        let [across, down] = [DVec3::X, DVec3::Y].map(|axis| self.lens.homogeneous_vector(rotation * axis * scale));
+        let to_view = DMat3::from_cols(across, down, self.lens.homogeneous(position));
         let morph = self.scene.slot(shape);
         self.scene.planars.push(Planar { morph, to_view, near: self.lens.near });
         self.scene.add(Subject::Planar(self.scene.planars.len() as u32 - 1))
@@ -83,7 +74,7 @@ impl Stage<'_> {
     /// As [`polyline`](Self::polyline), with a colour at each point.
     pub fn shaded_line(&mut self, points: impl IntoIterator<Item = (DVec3, Color)>) -> Line<'_> {
         let (starts, lens) = ((self.scene.points.len(), self.scene.colors.len()), self.lens);
-        let mut points = points.into_iter().map(|(point, color)| (lens.lift(point), color));
+        let mut points = points.into_iter().map(|(point, color)| (lens.homogeneous(point), color));
         let (mut is_whole, mut closing) = (true, 0);
         if let Some(first) = points.next() {
             let last = points.fold(first, |from, to| {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 
-use super::Scene;
+use super::instances::Scene;
 use crate::color::Color;
 use crate::geom::Rect;
 use crate::morph::Morph;

@@ -110,6 +110,6 @@ fn handles(from: &Vertex, end: Vec2) -> [Vec2; 2] {
         (if (round - number).abs() <= 2.0 * f64::from(f32::EPSILON) * size { round } else { number }) as f32
     };
     let (start, end) = (from.at.as_dvec2(), end.as_dvec2());
-    let (third, [first, second]) = ((end - start) / 3.0, from.bend.map(|offset| offset.as_dvec2()));
+    let (third, [first, second]) = ((end - start) / 3.0, from.handle_offsets.map(|offset| offset.as_dvec2()));
     [start + third + first, end - third + second].map(|handle| Vec2::new(tidy(handle.x), tidy(handle.y)))
 }

@@ -62,7 +62,7 @@ struct Cycles<S: Simd> {
     /// Just before the first frame, and at the last.
     ends: [f64; 2],
     slope: f64,
-    bend: [f32x16<S>; GROUPS],
+    handle_offsets: [f32x16<S>; GROUPS],
 }
 
 impl<S: Simd> Cycles<S> {
@@ -71,7 +71,7 @@ impl<S: Simd> Cycles<S> {
         let mut total = step.summed();
         let ends = [total.at(-grid.reach - 1.0), total.at(grid.reach)];
         let slope = std::mem::take(&mut total.0[1]);
-        Self { ends, slope, bend: grid.sample::<8>(&total) }
+        Self { ends, slope, handle_offsets: grid.sample::<8>(&total) }
     }
 }
 
@@ -142,7 +142,7 @@ fn render_with<S: Simd, const MOVING: bool>(
     let shifted_step = if MOVING { span.step.times::<3>(shift) } else { span.step };
     let (shifted, shifts) = match MOVING {
         true => (Cycles::new(shifted_step, &grid), grid.sample::<3>(&shift)),
-        false => (Cycles { ends: [0.0; 2], slope: 0.0, bend: zeros }, zeros),
+        false => (Cycles { ends: [0.0; 2], slope: 0.0, handle_offsets: zeros }, zeros),
     };
     let steps = [span.step.at(-reach), span.step.0[0], span.step.at(reach)];
     let (slowest, fastest) = (steps[0].min(steps[1]).min(steps[2]), steps[0].max(steps[1]).max(steps[2]));
@@ -173,10 +173,11 @@ fn render_with<S: Simd, const MOVING: bool>(
             ($group:ident, $amplitudes:ident => $audible:expr) => {
                 let mut offset = f32x16::splat(simd, -(middle_group as f32));
                 for $group in 0..groups {
-                    let mut cycles = steady.bend[$group].mul_add(ratio as f32, per_group.mul_add(offset, origins));
+                    let mut cycles =
+                        steady.handle_offsets[$group].mul_add(ratio as f32, per_group.mul_add(offset, origins));
                     let mut $amplitudes = f32x16::splat(simd, amplitude as f32);
                     if MOVING {
-                        cycles = shifted.bend[$group].mul_add(change.ratio as f32, cycles);
+                        cycles = shifted.handle_offsets[$group].mul_add(change.ratio as f32, cycles);
                         $amplitudes = shifts[$group].mul_add(change.amplitude as f32, $amplitudes);
                     }
                     sums[$group] = add_sine(sums[$group], $audible, cycles);

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::*;
 
-const DRAWING: &[&str] = &["oracle::", "pictures::", "stage::", "cases::"];
+const DRAWING: &[&str] = &["oracle::", "pictures::", "stage::", "cases::", "crowds::"];
 
 /// Runs some modules of this very program, and asks the GPU there what it is.
 fn again(modules: &[&str], environment: &[(&str, &str)], adapter: &str) {

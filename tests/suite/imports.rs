@@ -33,9 +33,6 @@ const ONLY_IN: &[(&str, &[&str])] = &[
 /// All that `sound` may import.
 const BELOW_SOUND: &[&str] = &["error", "keyframes", "limits", "output", "source"];
 
-/// The only files that may import each other both ways, by their modules.
-const CYCLES_ALLOWED: &[&str] = &["bake", "scene", "morph::borders", "morph::plan"];
-
 /// The [`paths`] in each file, by its module, such as `shape::svg`. The module of `lib.rs` has no name.
 type Files = BTreeMap<String, [Vec<Vec<&'static str>>; 2]>;
 type Graph = BTreeMap<String, BTreeSet<String>>;
@@ -203,9 +200,7 @@ fn faults(files: &Files) -> Vec<String> {
             }
         }
     }
-    let is_allowed =
-        |cycle: &Vec<&str>| cycle.iter().all(|file| CYCLES_ALLOWED.iter().any(|module| is_within(file, module)));
-    let between_files = cycles(&graph).into_iter().filter(|cycle| !is_allowed(cycle));
+    let between_files = cycles(&graph);
     faults.extend(
         cycles(&modules).into_iter().chain(between_files).map(|cycle| format!("a cycle: {}", cycle.join(", "))),
     );

@@ -46,6 +46,11 @@ struct Args {
 }
 
 impl Args {
+    /// A name that ends in 00 is a whole one, so that `swarm-1000` is not also `swarm-10000`.
+    fn wants_case(&self, name: &str) -> bool {
+        if self.case.ends_with("00") { name == self.case } else { name.starts_with(&self.case) }
+    }
+
     fn wants(&self, contestant: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|name| name == contestant)
     }

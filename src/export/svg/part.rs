@@ -60,11 +60,15 @@ impl Layout {
         let paths = Paths { list, draw: &draw, track, decimals };
         let (fill, border) = if list.warp(&draw).is_some() {
             self.tracer.start(list, &draw);
-            let fill = paths.fill(self.tile_steps, |track| contours_of(self.tracer.fill(list, &draw, track)));
+            let fill = paths
+                .fill(self.tile_steps, &mut self.tracer, |tracer, track| contours_of(tracer.fill(list, &draw, track)));
             (fill, paths.traced_border(&mut self.tracer))
         } else {
             part.contours.iter_mut().for_each(|contour| contour.transform(draw.transform()));
-            (paths.fill(self.tile_steps, |_| part.contours.clone()), paths.border(part, list.pixel_scale / zoom))
+            (
+                paths.fill(self.tile_steps, &mut self.tracer, |_, _| part.contours.clone()),
+                paths.border(part, list.pixel_scale / zoom),
+            )
         };
         group.holding(layers(fill, border, draw.blend))
     }
@@ -96,7 +100,7 @@ fn contours_of(lines: &Polylines) -> Vec<Contour> {
     let contours = lines.rings.iter().map(|ring| Contour {
         vertices: ring.points.clone().map(vertex).collect(),
         closed: ring.closed,
-        girth: ring.width_scale,
+        width_scale: ring.width_scale,
     });
     contours.collect()
 }
@@ -110,15 +114,20 @@ struct Paths<'a> {
 }
 
 impl Paths<'_> {
-    fn fill(&self, tile_steps: usize, outline: impl FnOnce(&Track) -> Vec<Contour>) -> Option<Element> {
+    fn fill(
+        &self,
+        tile_steps: usize,
+        tracer: &mut Tracer,
+        outline: impl FnOnce(&mut Tracer, &Track) -> Vec<Contour>,
+    ) -> Option<Element> {
         let (list, draw) = (self.list, self.draw);
         let track = self.track.filter(|track| track.first().style.fill.is_some())?;
         let (contours, rule) = match track.mesh() {
             _ if triangles::is_shaded(track) => {
-                return Some(triangles::tiles(list, draw, track, tile_steps, self.decimals));
+                return Some(triangles::tiles(tracer.facets(list, draw, track), draw, tile_steps, self.decimals));
             }
-            Some(_) => (triangles::contours(list, draw, track), FillRule::NonZero),
-            None => (outline(track), track.first().style.fill_rule),
+            Some(_) => (triangles::contours(tracer.facets(list, draw, track)), FillRule::NonZero),
+            None => (outline(tracer, track), track.first().style.fill_rule),
         };
         let shading = list.detail(draw).and_then(|detail| detail.fill.as_ref());
         Some(
@@ -140,7 +149,7 @@ impl Paths<'_> {
             let ring = |ring: &Vec<usize>| Contour {
                 vertices: ring.iter().map(corner).collect(),
                 closed: true,
-                girth: all.girth,
+                width_scale: all.width_scale,
             };
             contours = mesh.boundary.iter().map(ring).collect();
         }
@@ -175,7 +184,7 @@ impl Paths<'_> {
         let (is_shaded, is_even) = match self.list.geometry(self.draw) {
             Geometry::Track(track) => (
                 track.first().style.border == Some(Paint::PerVertex),
-                track.keys.iter().flat_map(|key| &key.contours).all(|contour| contour.girth == 1.0),
+                track.keys.iter().flat_map(|key| &key.contours).all(|contour| contour.width_scale == 1.0),
             ),
             Geometry::Line(line) => (!line.colors.is_empty(), true),
         };
@@ -198,7 +207,7 @@ impl Paths<'_> {
         };
         let mut stroke = Stroke { cap, join: Default::default(), ..stroke.clone() };
         let edge = |(from, to): (&Vertex, &Vertex)| {
-            let edge = Contour { vertices: vec![*from, *to], closed: false, girth: contour.girth };
+            let edge = Contour { vertices: vec![*from, *to], closed: false, width_scale: contour.width_scale };
             let length = if stroke.dash.is_empty() {
                 0.0
             } else {
@@ -215,7 +224,7 @@ impl Paths<'_> {
     /// A path with no fill, whose stroke has all but its paint.
     fn stroked(&self, contours: Vec<Contour>, stroke: &Stroke) -> Element {
         let (width, decimals) =
-            (stroke.width * contours.first().map_or(1.0, |contour| contour.girth), self.decimals + 1);
+            (stroke.width * contours.first().map_or(1.0, |contour| contour.width_scale), self.decimals + 1);
         let path = Element::path(contours, self.decimals).text("fill", "none").number("stroke-width", width, decimals);
         let path = path.keyword("stroke-linejoin", stroke.join).keyword("stroke-linecap", stroke.cap);
         let path = path.with(Attribute::new("stroke-miterlimit", "$", [stroke.miter_limit], 2).usually(4.0));

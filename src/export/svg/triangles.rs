@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::element::Element;
 use super::recording::Moment;
 use crate::color::Color;
-use crate::display::trace::{Corner, facets};
-use crate::display::{DisplayList, Draw, Geometry, Track};
+use crate::display::trace::{Corner, Facet};
+use crate::display::{Draw, Geometry, Track};
 use crate::geom::{Contour, Vec2};
 use crate::shape::Paint;
 
@@ -33,19 +33,18 @@ pub fn steps(moments: &[Moment]) -> usize {
 }
 
 /// All triangles, wound one way so that the non-zero rule fills them without seams.
-pub fn contours(list: &DisplayList, draw: &Draw, track: &Track) -> Vec<Contour> {
-    let mut contours = Vec::new();
-    facets(list, draw, track, |facet| {
+pub fn contours(facets: &[Facet]) -> Vec<Contour> {
+    let contour = |facet: &Facet| {
         let [a, b, c] = facet.corners.map(|corner| corner.at);
-        contours.push(Contour::through(if (b - a).perp_dot(c - a) < 0.0 { [a, c, b] } else { [a, b, c] }, true));
-    });
-    contours
+        Contour::through(if (b - a).perp_dot(c - a) < 0.0 { [a, c, b] } else { [a, b, c] }, true)
+    };
+    facets.iter().map(contour).collect()
 }
 
 /// A group of tiles.
-pub fn tiles(list: &DisplayList, draw: &Draw, track: &Track, steps: usize, decimals: i32) -> Element {
+pub fn tiles(facets: &[Facet], draw: &Draw, steps: usize, decimals: i32) -> Element {
     let mut tiles = Vec::new();
-    facets(list, draw, track, |facet| {
+    for facet in facets {
         let tile = |shares: [Vec3; 3]| {
             let [a, b, c] = facet.corners.map(|corner| corner.at);
             let place = |shares: Vec3| -> Vec2 { a * shares.x + b * shares.y + c * shares.z };
@@ -54,7 +53,7 @@ pub fn tiles(list: &DisplayList, draw: &Draw, track: &Track, steps: usize, decim
                 .color(["fill", "fill-opacity"], color)
         };
         tiles.extend(subdivision(steps).map(tile));
-    });
+    }
     // Anti-aliasing would open a seam between one tile and the next.
     Element::new("g").text("shape-rendering", "crispEdges").holding(tiles)
 }

@@ -109,7 +109,7 @@ impl Trace {
 
     /// Whether it has already shrunk to nothing, in an earlier pairing of a nest.
     pub fn is_gone(&self) -> bool {
-        self.source.0.girth == 0.0
+        self.source.0.width_scale == 0.0
     }
 
     /// The piece that holds `distance`, which may have gone round a closed trace, and the share of it.

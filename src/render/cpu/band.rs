@@ -5,6 +5,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
+use super::tiles::Tiles;
+
 /// Pixels on a side of a tile. A row of tiles is a *strip*.
 pub const TILE: usize = 16;
 
@@ -20,9 +25,10 @@ pub struct Band {
     memory: Vec<Pixel>,
     /// Where in the memory the first row starts, which is on a cache line.
     start: usize,
-    /// The colour of each tile whose pixels are out of date.
-    plain: Vec<Option<Pixel>>,
-    plain_count: usize,
+    /// For each strip, the tiles that are one colour, and so have no pixels yet.
+    plain: Vec<Tiles>,
+    /// The colour of each such tile, in rows of `stride / TILE`, with sixteen to spare.
+    colors: Vec<Pixel>,
 }
 
 impl Band {
@@ -31,11 +37,15 @@ impl Band {
         let (stride, strips) = (((width.div_ceil(TILE) + 1) | 1) * TILE, rows.len().div_ceil(TILE));
         let memory = vec![0; stride * strips * TILE + TILE];
         let start = memory.as_ptr().align_offset(TILE * size_of::<Pixel>()).min(TILE);
-        Self { width, rows, stride, memory, start, plain: vec![None; width.div_ceil(TILE) * strips], plain_count: 0 }
-    }
-
-    pub fn tiles_across(&self) -> usize {
-        self.width.div_ceil(TILE)
+        Self {
+            width,
+            rows,
+            stride,
+            memory,
+            start,
+            plain: vec![Tiles::default(); strips],
+            colors: vec![0; stride / TILE * strips + TILE],
+        }
     }
 
     pub fn strips(&self) -> Range<usize> {
@@ -43,42 +53,58 @@ impl Band {
     }
 
     pub fn clear(&mut self, color: Pixel) {
-        self.plain.fill(Some(color));
-        self.plain_count = self.plain.len();
+        self.colors.fill(color);
+        self.plain.iter_mut().for_each(|plain| plain.insert(0..self.width.div_ceil(TILE)));
     }
 
+    /// Replaces each pixel of some whole tiles by what `paint` makes of it. If that `hides` what was
+    /// there, they become plain.
     #[inline(always)]
-    fn tile(&self, tile: usize, strip: usize) -> usize {
-        (strip - self.rows.start / TILE) * self.tiles_across() + tile
-    }
-
-    /// The colour of a tile, if it is known to have just one.
-    #[inline(always)]
-    pub fn plain(&self, tile: usize, strip: usize) -> Option<Pixel> {
-        self.plain[self.tile(tile, strip)]
-    }
-
-    #[inline(always)]
-    pub fn set_plain(&mut self, tile: usize, strip: usize, color: Pixel) {
-        let tile = self.tile(tile, strip);
-        self.plain_count += usize::from(self.plain[tile].replace(color).is_none());
+    pub fn cover<S: Simd>(
+        &mut self,
+        simd: S,
+        tiles: Range<usize>,
+        strip: usize,
+        hides: bool,
+        paint: impl Fn(u32x16<S>) -> u32x16<S>,
+    ) {
+        let (own, stride) = (strip - self.rows.start / TILE, self.stride);
+        for first in tiles.clone().step_by(TILE) {
+            let colors = &mut self.colors[own * (stride / TILE) + first..][..TILE];
+            let (under, lanes) = (u32x16::from_slice(simd, colors), u32x16::from_fn(simd, |lane| lane as u32));
+            lanes.simd_lt((tiles.end - first) as u32).select(paint(under), under).store_slice(colors);
+        }
+        if hides {
+            return self.plain[own].insert(tiles);
+        }
+        let pixels = &mut self.memory[self.start + own * TILE * stride..];
+        self.plain[own].each_missing(
+            tiles,
+            #[inline(always)]
+            |tile| {
+                for row in 0..TILE {
+                    let pixels = &mut pixels[row * stride + tile * TILE..][..TILE];
+                    paint(u32x16::from_slice(simd, pixels)).store_slice(pixels);
+                }
+            },
+        );
     }
 
     /// Brings the pixels of some columns and rows up to date.
     #[inline(always)]
     pub fn prepare(&mut self, columns: Range<usize>, rows: Range<usize>) {
-        if self.plain_count == 0 {
-            return;
-        }
-        for strip in rows.start / TILE..rows.end.div_ceil(TILE) {
-            for tile in columns.start / TILE..columns.end.min(self.width).div_ceil(TILE) {
-                let (index, stride) = (self.tile(tile, strip), self.stride);
-                if let Some(color) = self.plain[index].take() {
-                    self.plain_count -= 1;
-                    let pixels = self.pixels_from(tile * TILE, strip * TILE);
-                    (0..TILE).for_each(|row| pixels[row * stride..][..TILE].fill(color));
-                }
-            }
+        let (tiles, stride) = (columns.start / TILE..columns.end.div_ceil(TILE), self.stride);
+        for own in (rows.start - self.rows.start) / TILE..(rows.end - self.rows.start).div_ceil(TILE) {
+            self.plain[own].take(
+                tiles.clone(),
+                #[inline(always)]
+                |tile| {
+                    let pixels =
+                        &mut self.memory[self.start + (own * stride + tile) * TILE..][..(TILE - 1) * stride + TILE];
+                    let color = [self.colors[own * (stride / TILE) + tile]; TILE];
+                    (0..TILE).for_each(|row| pixels[row * stride..][..TILE].copy_from_slice(&color));
+                },
+            );
         }
     }
 

@@ -43,12 +43,14 @@ impl<P: Paint> Columns for Brush<P> {
         // Leaving out all but the lowest bit of the whole number folds it between 0 and 1.
         let ignored_bits = if rule == FillRule::EvenOdd { 7 } else { 0 };
         dispatch!(simd, simd => {
-            let (mut sum, top) = (i32x16::splat(simd, winding.wrapping_mul((ONE as i32) << COVER_SHIFT)), rows.start);
-            for row in 0..above {
-                take(simd, &mut cells[row * stride..], &mut sum);
+            let (mut sum, mut start) = (i32x16::splat(simd, winding.wrapping_mul((ONE as i32) << COVER_SHIFT)), 0);
+            for _ in 0..above {
+                take(simd, &mut cells[start..start + LANES], &mut sum);
+                start += stride;
             }
-            self.paint_rows(simd, band, x, rows, #[inline(always)] |y| {
-                let mean = take(simd, &mut cells[(above + y - top) * stride..], &mut sum);
+            self.paint_rows(simd, band, x, rows, #[inline(always)] |_| {
+                let mean = take(simd, &mut cells[start..start + LANES], &mut sum);
+                start += stride;
                 ((mean << ignored_bits) >> (COVER_SHIFT + ignored_bits)).abs().min(ONE as i32)
             });
         });
@@ -58,8 +60,8 @@ impl<P: Paint> Columns for Brush<P> {
 /// Clears a row of cells and adds their covers to `sum`. Gives their mean windings, in the high halves.
 #[inline(always)]
 fn take<S: Simd>(simd: S, cells: &mut [i32], sum: &mut i32x16<S>) -> i32x16<S> {
-    let cell = i32x16::from_slice(simd, &cells[..LANES]);
-    cells[..LANES].fill(0);
+    let cell = i32x16::from_slice(simd, cells);
+    cells.fill(0);
     let area = cell << COVER_SHIFT;
     let mean = *sum + area;
     *sum += cell - (area >> COVER_SHIFT);

@@ -6,11 +6,12 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x16, u32x16};
+use fearless_simd::{Level, dispatch, i32x16};
 
 use super::band::{Band, TILE};
 use super::cells::{COVER_SHIFT, Cells, ONE, lane_numbers};
 use super::column::{Column, Columns};
+use super::tiles::Tiles;
 use crate::geom::{DVec2, Rect, Vec2, vec2};
 use crate::outline::{LANES, Points, Polylines};
 use crate::shape::FillRule;
@@ -22,19 +23,15 @@ pub struct Filler {
     cells: Cells,
     /// The parts of edges that lie in the present strip: their starts and their ends.
     clipped: [Vec<Vec2>; 2],
-    tiles: Vec<Tile>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tile {
-    /// By how much the winding number at its top left corner exceeds that of the tile before.
-    winding_step: i32,
-    has_edges: bool,
+    /// The tiles of that strip that edges pass through, counted from the first of the fill's.
+    crossed: Tiles,
+    /// By how much the winding number at each tile's top left corner exceeds that of the tile before.
+    winding_steps: Vec<i32>,
 }
 
 impl Filler {
     pub fn new() -> Self {
-        Self { cells: Cells::new(), clipped: Default::default(), tiles: Vec::new() }
+        Self { cells: Cells::new(), clipped: Default::default(), crossed: Tiles::default(), winding_steps: Vec::new() }
     }
 
     pub fn fill(&mut self, simd: Level, lines: &Polylines, rule: FillRule, brush: &mut dyn Columns, band: &mut Band) {
@@ -59,7 +56,8 @@ impl Filler {
         if !(seen.min.cmplt(seen.max).all() && (end - corner).is_finite()) {
             return;
         }
-        let [columns, rows] = [0, 1].map(|axis| seen.min[axis] as usize..seen.max[axis] as usize);
+        let (min, max) = (seen.min.as_uvec2(), seen.max.as_uvec2());
+        let (columns, rows) = (min.x as usize..max.x as usize, min.y as usize..max.y as usize);
         let size = end - corner;
         if (size.x + TILE as f32) * size.y <= SMALL {
             // Whole groups of columns lie either in the picture or to its left.
@@ -92,8 +90,8 @@ impl Filler {
     #[inline(always)]
     fn add_strip<S: Simd>(&mut self, simd: S, lines: &Polylines, tiles: Range<usize>, strip: usize) {
         self.cells.stride = (tiles.len() | 1) * TILE;
-        self.tiles.clear();
-        self.tiles.resize(tiles.len() + 1, Tile::default());
+        self.winding_steps.clear();
+        self.winding_steps.resize(tiles.len() + 1, 0);
         self.clipped.iter_mut().for_each(Vec::clear);
         let corner = vec2(tiles.start as f32, strip as f32) * TILE as f32;
         for start in (0..lines.end()).step_by(LANES) {
@@ -116,7 +114,7 @@ impl Filler {
     /// Takes the part of an edge that is in the strip, from whose corner it is measured.
     #[inline(always)]
     fn clip<S: Simd>(&mut self, simd: S, [from, to]: [DVec2; 2]) {
-        let (width, height) = (((self.tiles.len() - 1) * TILE) as f64, TILE as f64);
+        let (width, height) = (((self.winding_steps.len() - 1) * TILE) as f64, TILE as f64);
         let run = (to.x - from.x) / (to.y - from.y);
         let within_rows = |end: DVec2| match end.y.clamp(0.0, height) {
             y if y == end.y => end,
@@ -130,23 +128,21 @@ impl Filler {
         if from.y <= 0.0 || to.y <= 0.0 {
             // All that is to the right of where it crosses the top is wound once more, or once less.
             let (x, winding) = if to.y <= 0.0 { (to_seen.x, 1) } else { (from_seen.x, -1) };
-            let tile = x as usize / TILE;
-            if let Some([own, next]) = self.tiles[tile..].first_chunk_mut() {
-                (own.has_edges, next.winding_step) = (own.has_edges || x > 0.0, next.winding_step + winding);
-                if x == 0.0 {
-                    (own.winding_step, next.winding_step) = (own.winding_step + winding, next.winding_step - winding);
-                } else {
-                    let rights = (lane_numbers(simd) + (tile * TILE + 1) as f32) * ONE;
-                    let covers = i32x16::truncate_from((rights - (x * ONE).round_ties_even()).max(0.0).min(ONE));
-                    let cells = &mut self.cells.all()[tile * TILE..][..LANES];
-                    (i32x16::from_slice(simd, cells) + covers * (winding * ((1 << COVER_SHIFT) + 1)))
-                        .store_slice(cells);
-                }
+            let tile = x as u32 as usize / TILE;
+            if x == 0.0 {
+                self.winding_steps[0] += winding;
+            } else if let Some(step) = self.winding_steps.get_mut(tile + 1) {
+                *step += winding;
+                self.crossed.insert(tile..tile + 1);
+                let rights = (lane_numbers(simd) + (tile * TILE + 1) as f32) * ONE;
+                let covers = i32x16::truncate_from((rights - (x * ONE).round_ties_even()).max(0.0).min(ONE));
+                let cells = &mut self.cells.all()[tile * TILE..][..LANES];
+                (i32x16::from_slice(simd, cells) + covers * (winding * ((1 << COVER_SHIFT) + 1))).store_slice(cells);
             }
         }
         if from_seen.x != to_seen.x {
             let (left, right) = (from_seen.x.min(to_seen.x), from_seen.x.max(to_seen.x));
-            self.tiles[left as usize / TILE..=right as usize / TILE].iter_mut().for_each(|tile| tile.has_edges = true);
+            self.crossed.insert(left as u32 as usize / TILE..(right.ceil() as u32 as usize).div_ceil(TILE));
             // Just above the bottom, so that a level edge there is not taken for one in the row below.
             let inside = |end: Vec2| end.with_y(end.y.min(TILE as f32 - 1.0 / ONE));
             self.clipped[0].push(inside(from_seen));
@@ -164,30 +160,38 @@ impl Filler {
         brush: &mut dyn Columns,
         band: &mut Band,
     ) {
-        let (stride, rows, mut winding) = (self.cells.stride, strip * TILE..(strip + 1) * TILE, 0);
+        let (stride, rows, steps) = (self.cells.stride, strip * TILE..(strip + 1) * TILE, &self.winding_steps);
         let (cells, solid) = (self.cells.all(), brush.solid());
         let hides = solid.as_ref().is_some_and(|solid| solid.paint[3] == u8::MAX && !solid.is_additive);
-        // Neighbouring tiles are mostly of one colour.
-        let mut known = None;
-        for (index, (tile, own)) in tiles.zip(&self.tiles).enumerate() {
-            winding += own.winding_step;
-            if !own.has_edges && !rule.covers(winding) {
-                continue;
-            }
-            let under = band.plain(tile, strip).or(hides.then_some(0)).filter(|_| !own.has_edges);
-            if let (Some(under), Some(solid)) = (under, &solid) {
-                let painted = match known {
-                    Some((before, after)) if before == under => after,
-                    _ => solid.over(simd, u32x16::splat(simd, under), i32x16::splat(simd, ONE as i32), 0, 0)[0],
-                };
-                known = Some((under, painted));
-                band.set_plain(tile, strip, painted);
-            } else {
-                let (x, cells) = (tile * TILE, &mut cells[index * TILE..]);
-                band.prepare(x..x + TILE, rows.clone());
-                let column = Column { cells, stride, winding, rule, above: 0, x, rows: rows.clone() };
-                brush.paint_column(simd.level(), column, band);
-            }
-        }
+        let (mut winding, mut done) = (steps[0], 0);
+        // One past the last tile ends the last run of whole ones.
+        self.crossed.insert(tiles.len()..tiles.len() + 1);
+        self.crossed.take(
+            0..tiles.len() + 1,
+            #[inline(always)]
+            |crossed| {
+                let mut by_pixel = if rule.covers(winding) { done } else { crossed }..(crossed + 1).min(tiles.len());
+                if let Some(solid) = solid.as_ref().filter(|_| by_pixel.start < crossed) {
+                    let (whole, full) = (tiles.start + done..tiles.start + crossed, i32x16::splat(simd, ONE as i32));
+                    band.cover(
+                        simd,
+                        whole,
+                        strip,
+                        hides,
+                        #[inline(always)]
+                        |under| solid.over(simd, under, full, 0, 0),
+                    );
+                    by_pixel.start = crossed;
+                }
+                for tile in by_pixel {
+                    let (x, cells) = ((tiles.start + tile) * TILE, &mut cells[tile * TILE..]);
+                    band.prepare(x..x + TILE, rows.clone());
+                    let column = Column { cells, stride, winding, rule, above: 0, x, rows: rows.clone() };
+                    brush.paint_column(simd.level(), column, band);
+                }
+                done = crossed + 1;
+                winding += steps.get(done).copied().unwrap_or(0);
+            },
+        );
     }
 }

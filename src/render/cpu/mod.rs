@@ -11,6 +11,7 @@ mod fill;
 mod paint;
 mod painter;
 mod rasterizer;
+mod tiles;
 mod workers;
 
 pub use fearless_simd::Level as Simd;

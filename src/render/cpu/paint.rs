@@ -17,6 +17,9 @@ use crate::shape::{GradientKind, Spread};
 pub type Channels<S> = [f32x16<S>; 4];
 
 pub trait Paint {
+    /// Whether it is worth a branch to skip it where nothing is covered.
+    const IS_SLOW: bool = true;
+
     /// Its colour, if it has just one.
     #[inline(always)]
     fn solid(&self) -> Option<[u8; 4]> {
@@ -53,11 +56,13 @@ impl<P: Paint> Brush<P> {
         let (stride, solid) =
             (band.stride, self.paint.solid().map(|paint| Brush { paint, is_additive: self.is_additive }));
         let pixels = band.pixels_from(x, rows.start);
-        for (row, y) in rows.enumerate() {
-            let (coverage, pixels) = (coverage(y), &mut pixels[row * stride..][..LANES]);
+        let mut start = 0;
+        for y in rows {
+            let (coverage, pixels) = (coverage(y), &mut pixels[start..start + LANES]);
+            start += stride;
             if let Some(solid) = &solid {
                 solid.over(simd, u32x16::from_slice(simd, pixels), coverage, x, y).store_slice(pixels);
-            } else if coverage.simd_gt(0).any_true() {
+            } else if !P::IS_SLOW || coverage.simd_gt(0).any_true() {
                 self.over(simd, u32x16::from_slice(simd, pixels), coverage, x, y).store_slice(pixels);
             }
         }
@@ -74,8 +79,10 @@ impl<P: Paint> Brush<P> {
                 (i32x16::splat(simd, red | blue << 16), i32x16::splat(simd, green), alpha)
             }
             None => {
-                let pixels =
-                    Points { x: lane_numbers(simd) + (x as f32 + 0.5), y: f32x16::splat(simd, y as f32 + 0.5) };
+                let pixels = Points {
+                    x: lane_numbers(simd) + (x as i32 as f32 + 0.5),
+                    y: f32x16::splat(simd, y as i32 as f32 + 0.5),
+                };
                 let [red, green, blue, alpha] = self.paint.at(simd, pixels);
                 let alpha = i32x16::truncate_from(alpha.mul_add(f32x16::float_from(coverage), 0.5));
                 (byte(red) | byte(blue) << 16, byte(green), alpha)

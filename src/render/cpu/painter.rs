@@ -5,14 +5,13 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::band::{Band, TILE};
-use super::facet::{Gouraud, Triangle};
+use super::facet::Triangle;
 use super::fill::Filler;
 use super::paint::{Brush, Gradient, Ramp, ShadedBorder};
 use crate::color::Color;
-use crate::display::trace::{Tracer, facets};
+use crate::display::trace::{Facet, Tracer};
 use crate::display::{Blend, DisplayList, Draw, Geometry};
 use crate::geom::Rect;
-use crate::morph::Track;
 use crate::shape::FillRule;
 
 /// One thread's scratch memory.
@@ -22,6 +21,7 @@ pub struct Painter {
     filler: Filler,
     ramps: Vec<Ramp>,
     shaded: ShadedBorder,
+    triangles: Vec<Triangle>,
 }
 
 /// The strips that `draw` may touch.
@@ -51,6 +51,7 @@ impl Painter {
             filler: Filler::new(),
             ramps: Vec::new(),
             shaded: ShadedBorder::default(),
+            triangles: Vec::new(),
         }
     }
 
@@ -70,14 +71,14 @@ impl Painter {
     }
 
     fn draw(&mut self, list: &DisplayList, draw: &Draw, band: &mut Band) {
-        let Self { simd, tracer, filler, ramps, shaded } = self;
+        let Self { simd, tracer, filler, ramps, shaded, triangles } = self;
         let (simd, detail, is_additive) = (*simd, list.detail(draw), draw.blend == Blend::Additive);
         let (has_border, mut is_started) = (draw.border[3] > 0 && draw.half_width > 0.0, false);
         if let (Geometry::Track(track), 1..) = (list.geometry(draw), draw.fill[3]) {
             let shading = detail.and_then(|detail| detail.fill.as_ref());
             let gradient = shading.map(|shading| Gradient::new(list, draw, shading, draw.fill.into(), ramps));
             if track.mesh().is_some() {
-                paint_mesh(simd, list, draw, track, gradient, band);
+                paint_mesh(simd, draw, tracer.facets(list, draw, track), gradient, triangles, band);
             } else {
                 tracer.start(list, draw);
                 let (lines, rule) = (tracer.fill(list, draw, track), track.first().style.fill_rule);
@@ -111,21 +112,26 @@ impl Painter {
 #[inline(never)]
 fn paint_mesh(
     simd: Level,
-    list: &DisplayList,
     draw: &Draw,
-    track: &Track,
+    facets: &[Facet],
     gradient: Option<Gradient>,
+    triangles: &mut Vec<Triangle>,
     band: &mut Band,
 ) {
     let (is_additive, tint) = (draw.blend == Blend::Additive, Color::from(draw.fill));
     let mut gradient = gradient.map(|paint| Brush { paint, is_additive });
-    facets(list, draw, track, |facet| {
-        dispatch!(simd, simd => {
-            let Some(triangle) = Triangle::new(facet, band) else { return };
+    let area = Rect::new(0.0, band.rows.start as f32, band.width as f32, band.rows.len() as f32);
+    dispatch!(simd, simd => {
+        // Setting all of them up first lets their square roots and divisions overlap.
+        triangles.clear();
+        for facet in facets {
+            triangles.extend(Triangle::new(facet, tint, area));
+        }
+        for triangle in triangles.iter() {
             match &mut gradient {
                 Some(brush) => triangle.paint(simd, brush, band),
-                None => triangle.paint(simd, &mut Brush { paint: Gouraud::new(&triangle, facet, tint), is_additive }, band),
+                None => triangle.paint(simd, &mut Brush { paint: triangle.colors, is_additive }, band),
             }
-        })
+        }
     });
 }

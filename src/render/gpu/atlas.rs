@@ -1,9 +1,20 @@
 //! A long list of texels, wrapped into the rows of a texture that grows as needed.
 
+use super::cache::{Cache, TOO_LARGE};
 use super::layout::ATLAS_WIDTH;
 use crate::bake::packed::Texel;
+use crate::error::{Error, Result};
 
 const WIDTH: usize = ATLAS_WIDTH as usize;
+
+/// What [`Atlas::upload`] did.
+pub struct Upload {
+    /// Where the draws start.
+    pub draws: u32,
+    pub bytes: usize,
+    /// Whether that took a new texture.
+    pub is_new: bool,
+}
 
 pub struct Atlas {
     texture: wgpu::Texture,
@@ -29,22 +40,43 @@ impl Atlas {
     }
 
     /// The most texels that an atlas on `device` can hold.
-    pub fn capacity(device: &wgpu::Device) -> usize {
-        WIDTH * device.limits().max_texture_dimension_2d as usize
+    fn capacity(device: &wgpu::Device) -> usize {
+        let limits = device.limits();
+        (WIDTH * limits.max_texture_dimension_2d as usize)
+            .min((limits.max_buffer_size / 16).try_into().unwrap_or(usize::MAX))
     }
 
-    /// Makes room for `texels`. True if that took a new texture, which is empty.
-    pub fn reserve(&mut self, device: &wgpu::Device, texels: usize) -> bool {
-        let rows = texels.div_ceil(WIDTH);
-        let grows = rows > self.texture.height() as usize;
-        if grows {
-            *self = Self::new(device, rows.next_power_of_two().min(Self::capacity(device) / WIDTH) as u32);
+    /// Sends the meshes that are new, and `draws` after them. It grows as needed.
+    pub fn upload(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        cache: &mut Cache,
+        draws: &mut Vec<Texel>,
+    ) -> Result<Upload> {
+        // Whole rows go up in one copy.
+        if draws.len() > WIDTH {
+            draws.resize(draws.len().next_multiple_of(WIDTH), [0; 4]);
         }
-        grows
+        let start = (cache.store.len() + cache.transient.len()).next_multiple_of(WIDTH);
+        let (rows, most_rows) = ((start + draws.len()).div_ceil(WIDTH), Self::capacity(device) / WIDTH);
+        if rows > most_rows {
+            cache.refusal = Some(TOO_LARGE);
+            return Err(Error::Limit(TOO_LARGE.into()));
+        }
+        let is_new = rows > self.texture.height() as usize;
+        if is_new {
+            (*self, cache.uploaded) = (Self::new(device, rows.next_power_of_two().min(most_rows) as u32), 0);
+        }
+        let fresh = std::mem::replace(&mut cache.uploaded, cache.store.len());
+        let bytes = self.write(queue, fresh, &cache.store[fresh..])
+            + self.write(queue, cache.store.len(), &cache.transient)
+            + self.write(queue, start, draws);
+        Ok(Upload { draws: start as u32, bytes, is_new })
     }
 
     /// Writes `texels` from `start` on, and gives their size in bytes.
-    pub fn write(&self, queue: &wgpu::Queue, mut start: usize, mut texels: &[Texel]) -> usize {
+    fn write(&self, queue: &wgpu::Queue, mut start: usize, mut texels: &[Texel]) -> usize {
         let bytes = size_of_val(texels);
         // The end of a row, whole rows, and the start of a row.
         while !texels.is_empty() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mesh_set::{Mesh, MeshSet};
+use super::mesh_set::{Mesh, MeshSet, SPANS};
 use crate::bake::packed::{PackedMesh, Texel};
 use crate::bake::{Baker, Options};
 use crate::geom::Mat2;
@@ -44,16 +44,16 @@ pub struct Request {
     pub outlined: bool,
 }
 
-impl Request {
-    /// The level of detail: the biased exponent of the power of two at or above the zoom.
-    #[inline(always)]
-    fn level(self) -> u32 {
-        self.zoom.to_bits().wrapping_add(0x7f_ffff) >> 23
-    }
+/// A zoom's level of detail: the biased exponent of the power of two at or above it.
+#[inline(always)]
+pub fn level(zoom: f32) -> u32 {
+    zoom.to_bits().wrapping_add(0x7f_ffff) >> 23
+}
 
+impl Request {
     #[inline(always)]
     fn bits(self) -> u32 {
-        self.level() << 2 | u32::from(self.fringed) << 1 | u32::from(self.outlined)
+        level(self.zoom) << 2 | u32::from(self.fringed) << 1 | u32::from(self.outlined)
     }
 
     /// Whether the border is cut or outlined on the CPU, which needs a mesh for each blend.
@@ -90,7 +90,8 @@ pub struct Cache {
     /// Tracks that took too long to tessellate, and are not tried again.
     hopeless: FxHashSet<u64>,
     baker: Baker,
-    budget: usize,
+    /// Texels that may still be baked for moving outlines in this frame.
+    pub budget: usize,
     frame: u32,
 }
 
@@ -152,7 +153,7 @@ impl Cache {
     #[inline(always)]
     pub fn find(&mut self, track: &Track, request: Request, weight: f32) -> Option<&Mesh> {
         let key = self.key(track, request);
-        let recent = &mut self.recent[(key.0 as usize * 5 + request.level() as usize) % RECENT];
+        let recent = &mut self.recent[(key.0 as usize * 5 + level(request.zoom) as usize) % RECENT];
         if recent.0 != key {
             *recent = (key, *self.by_key.get(&key)?);
         }
@@ -191,7 +192,7 @@ impl Cache {
 
     fn options(&self, request: Request) -> Options {
         Options {
-            scale: f32::from_bits(request.level() << 23),
+            scale: f32::from_bits(level(request.zoom) << 23),
             distortion: Mat2::IDENTITY,
             // A mesh is drawn at between half its scale and all of it.
             px: self.rough_pixel_scale * std::f32::consts::SQRT_2,
@@ -218,18 +219,29 @@ impl Cache {
             return;
         }
         let set = *self.by_key.entry(key).or_insert_with(|| {
-            self.sets.push(MeshSet::new(track, self.baker.events(track, options), self.frame));
+            self.sets.push(MeshSet::new(track, self.frame));
             self.sets.len() - 1
         });
         let set = &mut self.sets[set];
-        while let (Some(events), 1.., None) = (&set.events, self.budget, set.find(weight)) {
-            let packed = self.baker.bake_within(track, options, events, set.gap(weight));
+        let index = ((weight * SPANS as f32) as usize).min(SPANS - 1);
+        let span = index as f32 / SPANS as f32..(index + 1) as f32 / SPANS as f32;
+        while self.budget > 0 && set.len() < MOST_MESHES && set.texels < MOST_TEXELS && set.find(weight).is_none() {
+            let gap = set.gap(weight);
+            let Some(events) = set.events[index].get_or_insert_with(|| self.baker.events(track, options, &span)) else {
+                break;
+            };
+            let packed = self.baker.bake_within(
+                track,
+                options,
+                (&span, events),
+                gap.start.max(span.start)..gap.end.min(span.end),
+            );
             let mesh = store(packed, options.scale, &mut self.store, &mut self.refusal);
             set.insert(Mesh { blends: true, ..mesh }, packed.texels.len());
             self.budget = self.budget.saturating_sub(packed.texels.len());
-            self.hopeless.extend(packed.is_too_tangled.then_some(track.id));
-            if set.len() == MOST_MESHES || set.texels > MOST_TEXELS || packed.is_too_tangled {
-                set.events = None;
+            if packed.is_too_tangled {
+                self.hopeless.insert(track.id);
+                return;
             }
         }
     }
@@ -238,7 +250,7 @@ impl Cache {
     fn keep(&mut self, track: &Arc<Track>, blends: Blends, options: Options) -> usize {
         let packed = self.baker.bake(track, blends, options);
         let (mesh, mut set) =
-            (store(packed, options.scale, &mut self.store, &mut self.refusal), MeshSet::new(track, None, self.frame));
+            (store(packed, options.scale, &mut self.store, &mut self.refusal), MeshSet::new(track, self.frame));
         self.hopeless.extend(packed.is_too_tangled.then_some(track.id));
         if !packed.is_too_tangled {
             set.insert(Mesh { blends: matches!(blends, Blends::All), ..mesh }, packed.texels.len());

@@ -1,5 +1,6 @@
 //! Turns a display list into the few words for each draw that the GPU needs. No GPU is involved here.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::cache::{Cache, Request, TOO_LARGE, TRANSIENT};
@@ -20,42 +21,57 @@ const UNSEEN_OVERLAP: f32 = 1.25;
 /// Past this many vertices, outlining a border that could do without takes too long.
 const MOST_OUTLINED: usize = 4000;
 
+/// What the draws are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Frame,
+    /// A crowd's table. The shader will scale and tint them further.
+    Crowd {
+        is_translucent: bool,
+    },
+}
+
 pub struct Encoder {
+    purpose: Purpose,
     pub cache: Cache,
     pub draws: Vec<Texel>,
     pub chunks: Vec<Chunk>,
     /// The optional parts of the shader that this frame uses.
     pub needs: u32,
-    /// The first chunk of the scene's HUD.
-    pub hud: usize,
+    /// Vertices in the last chunk.
+    pub tail: u32,
     /// Draws whose mesh is of this frame alone.
     transient_draws: Vec<usize>,
     lines: Polylines,
 }
 
 impl Encoder {
-    pub fn new() -> Self {
+    pub fn new(purpose: Purpose) -> Self {
         Self {
             cache: Cache::new(),
             draws: Vec::new(),
             chunks: Vec::new(),
             needs: 0,
-            hud: 0,
+            tail: 0,
+            purpose,
             transient_draws: Vec::new(),
             lines: Polylines::default(),
         }
     }
 
-    pub fn encode(&mut self, list: &DisplayList) {
+    pub fn start(&mut self, list: &DisplayList) {
         self.cache.start_frame(list.pixel_scale);
+        if self.purpose != Purpose::Frame {
+            self.cache.budget = usize::MAX;
+        }
         self.draws.clear();
         self.chunks.clear();
         self.transient_draws.clear();
         self.needs = 0;
-        let (world, hud) = list.draws.split_at(list.hud.min(list.draws.len()));
-        self.add_draws(list, world);
-        self.hud = self.chunks.len();
-        self.add_draws(list, hud);
+    }
+
+    /// Puts the frame's own meshes after the baked ones.
+    pub fn finish(&mut self) {
         for draw in &self.transient_draws {
             let draw: &mut layout::Draw =
                 bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.draws[*draw..*draw + 3]));
@@ -63,8 +79,8 @@ impl Encoder {
         }
     }
 
-    fn add_draws(&mut self, list: &DisplayList, draws: &[Draw]) {
-        for draw in draws {
+    pub fn add_draws(&mut self, list: &DisplayList, draws: Range<usize>) {
+        for draw in &list.draws[draws] {
             match list.geometry(draw) {
                 _ if self.chunks.len() > MOST_CHUNKS => return self.cache.refusal = Some(TOO_LARGE),
                 Geometry::Track(track) => self.add_part(list, draw, track),
@@ -83,11 +99,15 @@ impl Encoder {
 
     #[inline(always)]
     fn add_part(&mut self, list: &DisplayList, draw: &Draw, track: &Arc<Track>) {
-        let is_opaque = f32::from(draw.border[3]) * track.least_border_alpha > 252.0 && draw.blend == Blend::Normal;
+        let is_opaque = f32::from(draw.border[3]) * track.least_border_alpha > 252.0
+            && draw.blend == Blend::Normal
+            && self.purpose != Purpose::Crowd { is_translucent: true };
         let is_small_and_still = || track.keys.len() == 1 && track.vertices <= MOST_OUTLINED;
+        let may_shrink = self.purpose != Purpose::Frame && track.border_units == Some(Units::Shape);
+        let least_half_width = if may_shrink { 0.5 * draw.half_width } else { draw.half_width };
         let request = Request {
             zoom: draw.zoom,
-            fringed: !(is_opaque && draw.half_width >= 0.5 && track.border_hides_edge && !draw.is_stretched),
+            fringed: !(is_opaque && least_half_width >= 0.5 && track.border_hides_edge && !draw.is_stretched),
             // As in SVG, a translucent border that scales with its shape never covers itself twice.
             // A still one is outlined just once, which also keeps its edge smooth where it doubles back.
             outlined: track.border_units == Some(Units::Shape)
@@ -97,15 +117,21 @@ impl Encoder {
             Some(mesh) => (*mesh, draw.matrix * mesh.unit),
             None => self.cache.mesh(track, request, &list.weights(draw, track), draw.matrix),
         };
-        // An outline has one colour, and would not keep its width in perspective.
-        let can_outline =
-            || !matches!(track.first().style.border, None | Some(Paint::PerVertex)) && list.warp(draw).is_none();
+        // An outline has one colour, and would not keep its width in perspective or in a crowd.
+        let can_outline = || {
+            !matches!(track.first().style.border, None | Some(Paint::PerVertex))
+                && list.warp(draw).is_none()
+                && (self.purpose == Purpose::Frame || track.border_units == Some(Units::Shape))
+        };
         let overlaps = || draw.half_width + 0.5 > mesh.clearance * mesh.unit * draw.zoom;
         if !is_opaque && draw.half_width > UNSEEN_OVERLAP && can_outline() && overlaps() {
             let request = Request { outlined: true, ..request };
             (mesh, matrix) = self.cache.mesh(track, request, &list.weights(draw, track), draw.matrix);
         }
-        let mut record = record(draw, &mesh, matrix, &list.stroke(draw));
+        let mut record = match track.has_moving_miters {
+            true => record(draw, &mesh, matrix, &list.stroke(draw)),
+            false => record(draw, &mesh, matrix, &track.first().style.stroke),
+        };
         let Some(detail) = list.detail(draw) else { return self.push(&mesh, record) };
 
         if let Some(shading) = &detail.fill {
@@ -142,6 +168,7 @@ impl Encoder {
         }
         self.draws.extend_from_slice(&bytemuck::cast::<_, [Texel; 3]>(record));
         self.needs |= mesh.needs;
+        self.tail = if mesh.chunks > 0 { mesh.tail } else { self.tail };
         // Counts vary from mesh to mesh, so writing too many beats mispredicting a loop's end.
         let end = self.chunks.len() + mesh.chunks as usize;
         let mut first_vertex = mesh.strip_start;
@@ -192,6 +219,7 @@ fn record(draw: &Draw, mesh: &Mesh, matrix: Mat2, stroke: &Stroke) -> layout::Dr
         style: (stroke.miter_limit.to_bits() & style::MITER_LIMIT)
             | (stroke.join as u32) << style::JOIN_SHIFT
             | (stroke.cap as u32) << style::CAP_SHIFT
+            | if stroke.units == Units::Shape { style::SCALES } else { 0 }
             | if draw.blend == Blend::Additive { style::ADDITIVE } else { 0 },
     }
 }

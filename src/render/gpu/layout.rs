@@ -7,15 +7,31 @@ use bytemuck::{Pod, Zeroable};
 use crate::bake::packed::{self, shared_constants};
 use crate::shape::{Cap, Join};
 
-/// Texels in a row of either data texture.
+/// Texels in a row of the data texture.
 pub const ATLAS_WIDTH: u32 = 2048;
 
+/// A level of a crowd's table is sampled at this share of its scale, so that rounding keeps it there.
+pub const SAMPLED_SCALE: f32 = 0.999;
+
+/// All but the first and last fields are for a crowd.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 pub struct Globals {
     pub to_clip: [f32; 2],
-    pub padding: [f32; 2],
+    pub translation: [f32; 2],
+    pub matrix: [f32; 4],
+    pub tint: [f32; 4],
+    pub reach: [f32; 2],
+    pub lowest_level: u32,
+    pub highest_level: u32,
+    pub table: u32,
+    pub samples: u32,
+    pub chunks: u32,
+    pub draws: u32,
 }
+
+pub const MEMBER_ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+    wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32, 3 => Unorm8x4];
 
 /// One instance of the draw call.
 #[repr(C)]
@@ -60,8 +76,10 @@ pub mod style {
         CAP_SHIFT = 7;
         /// The two texels before the draw are its `Warp`.
         WARPED = 1 << 9;
+        /// The border's width is in shape units.
+        SCALES = 1 << 10;
         /// The high bits of an `f32`.
-        MITER_LIMIT = !0 << 10;
+        MITER_LIMIT = !0 << 11;
     }
 }
 
@@ -78,7 +96,14 @@ pub mod gradient {
 /// The shader, with the constants that it shares with Rust.
 pub fn shader_source() -> String {
     let groups: [(&str, &[(&str, u32)]); 9] = [
-        ("", &[("ATLAS_WIDTH", ATLAS_WIDTH), ("CORNER_BITS", packed::CORNER_BITS)]),
+        (
+            "",
+            &[
+                ("ATLAS_WIDTH", ATLAS_WIDTH),
+                ("CORNER_BITS", packed::CORNER_BITS),
+                ("CHUNK_VERTICES", packed::CHUNK_VERTICES),
+            ],
+        ),
         ("SLOT_", packed::slot::ALL),
         ("ROLE_", packed::role::ALL),
         ("FLAG_", packed::flag::ALL),
@@ -95,7 +120,7 @@ pub fn shader_source() -> String {
             let _ = writeln!(source, "const {prefix}{name} = {value}u;");
         }
     }
-    source
+    source + &format!("const SAMPLED_SCALE = {SAMPLED_SCALE};\n")
 }
 
 #[cfg(test)]
@@ -132,6 +157,16 @@ mod tests {
     }
 
     #[test]
+    fn a_member_is_the_same_to_rust_compute_shaders_and_the_vertex_shader() {
+        use crate::display::Member;
+        let (name, size, fields) = layout!(Member: position, axis, parameter, tint);
+        let module = naga::front::wgsl::parse_str(Member::WGSL).unwrap();
+        let (members, span) = wgsl_struct(&module, name);
+        assert!(fields.iter().zip(MEMBER_ATTRIBUTES).all(|(field, attribute)| field.1 as u64 == attribute.offset));
+        assert_eq!((offsets(members), span), (fields, size));
+    }
+
+    #[test]
     fn rust_and_wgsl_structs_have_one_layout() {
         let module = naga::front::wgsl::parse_str(&shader_source()).unwrap();
         naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty())
@@ -139,7 +174,7 @@ mod tests {
             .unwrap();
         let wgsl = |name| wgsl_struct(&module, name);
         for (name, size, fields) in [
-            layout!(Globals: to_clip, padding),
+            layout!(Globals: to_clip, translation, matrix, tint, reach, lowest_level, highest_level, table, samples, chunks, draws),
             layout!(Chunk: draw, first_vertex),
             layout!(Draw: matrix, translation, weight, half_width_px, fill, border, mesh, style),
         ] {

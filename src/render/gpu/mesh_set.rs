@@ -7,7 +7,9 @@ use crate::bake::Events;
 use crate::bake::packed::PackedMesh;
 use crate::morph::Track;
 
-const BUCKETS: usize = 128;
+/// A segment is simplified in this many spans. More would save few vertices, and take longer to bake.
+pub const SPANS: usize = 4;
+const BUCKETS: usize = 256;
 
 /// Where a mesh is, and which blends it is for.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +17,8 @@ pub struct Mesh {
     pub address: u32,
     pub strip_start: u32,
     pub chunks: u32,
+    /// Vertices in the last chunk.
+    pub tail: u32,
     pub needs: u32,
     /// Shape units for one of its own.
     pub unit: f32,
@@ -29,9 +33,9 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(packed: &PackedMesh, address: u32, scale: f32) -> Self {
-        let PackedMesh { strip_start, chunks, needs, clearance, interval: Range { start, end }, .. } = *packed;
+        let PackedMesh { strip_start, chunks, tail, needs, clearance, interval: Range { start, end }, .. } = *packed;
         let (unit, per_interval) = (scale.recip(), (end - start).recip());
-        Self { address, strip_start, chunks, needs, unit, clearance, start, end, per_interval, blends: false }
+        Self { address, strip_start, chunks, tail, needs, unit, clearance, start, end, per_interval, blends: false }
     }
 
     /// The shader's weight for a blend of the track.
@@ -46,17 +50,24 @@ pub struct MeshSet {
     meshes: Vec<Mesh>,
     /// For each equal share of the segment, the first mesh that reaches into it.
     first_in_bucket: [u8; BUCKETS],
-    /// While more meshes may be baked.
-    pub events: Option<Events>,
+    /// For each equal span of the segment that has been looked at: its events, unless they are too many.
+    pub events: [Option<Option<Events>>; SPANS],
     pub texels: usize,
     pub last_frame: u32,
     pub track: Weak<Track>,
 }
 
 impl MeshSet {
-    pub fn new(track: &Arc<Track>, events: Option<Events>, last_frame: u32) -> Self {
+    pub fn new(track: &Arc<Track>, last_frame: u32) -> Self {
         let track = Arc::downgrade(track);
-        Self { meshes: Vec::new(), first_in_bucket: [0; BUCKETS], events, texels: 0, last_frame, track }
+        Self {
+            meshes: Vec::new(),
+            first_in_bucket: [0; BUCKETS],
+            events: Default::default(),
+            texels: 0,
+            last_frame,
+            track,
+        }
     }
 
     pub fn len(&self) -> usize {

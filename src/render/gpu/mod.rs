@@ -2,6 +2,8 @@
 
 mod atlas;
 mod cache;
+mod crowd_table;
+mod crowds;
 pub mod device;
 mod encode;
 mod layout;

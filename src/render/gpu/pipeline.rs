@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::atlas::Atlas;
 use super::layout::{self, Chunk};
 use super::resources::{UNIFORM, bindings};
+use crate::display::Member;
 
 /// The attachments of the passes that a [`Renderer`](crate::render::Renderer) will draw in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +25,20 @@ impl From<wgpu::TextureFormat> for Target {
     }
 }
 
+/// One compilation of the shader.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub needs: u32,
+    pub is_crowd: bool,
+}
+
 pub struct Pipelines {
     target: Target,
     shader: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
     /// Hardware skips branches, so it gets one pipeline that does everything.
     least_needs: u32,
-    compiled: FxHashMap<u32, wgpu::RenderPipeline>,
+    compiled: FxHashMap<Variant, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -42,37 +50,30 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let bindings = bindings(device, &[UNIFORM, data, data]);
+        let bindings = bindings(device, &[UNIFORM, data]);
         let least_needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
         Self { target, shader, bindings, least_needs, compiled: FxHashMap::default() }
     }
 
-    pub fn bind(
-        &self,
-        device: &wgpu::Device,
-        globals: &wgpu::Buffer,
-        meshes: &Atlas,
-        draws: &Atlas,
-    ) -> wgpu::BindGroup {
-        let (meshes, draws) = (meshes.view(), draws.view());
+    pub fn bind(&self, device: &wgpu::Device, globals: &wgpu::Buffer, data: &Atlas) -> wgpu::BindGroup {
+        let data = data.view();
         let entries = &[
             wgpu::BindGroupEntry { binding: 0, resource: globals.as_entire_binding() },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&meshes) },
-            wgpu::BindGroupEntry { binding: 2, resource: wgpu::BindingResource::TextureView(&draws) },
+            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&data) },
         ];
         device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.bindings, entries })
     }
 
-    /// A pipeline that can do at least what `needs` says.
-    pub fn get(&mut self, device: &wgpu::Device, needs: u32) -> wgpu::RenderPipeline {
-        let needs = needs | self.least_needs;
-        if !self.compiled.contains_key(&needs) {
-            self.compiled.insert(needs, self.compile(device, needs));
+    /// A pipeline that can do at least what `variant` needs.
+    pub fn get(&mut self, device: &wgpu::Device, variant: Variant) -> wgpu::RenderPipeline {
+        let variant = Variant { needs: variant.needs | self.least_needs, ..variant };
+        if !self.compiled.contains_key(&variant) {
+            self.compiled.insert(variant, self.compile(device, variant));
         }
-        self.compiled[&needs].clone()
+        self.compiled[&variant].clone()
     }
 
-    fn compile(&self, device: &wgpu::Device, needs: u32) -> wgpu::RenderPipeline {
+    fn compile(&self, device: &wgpu::Device, Variant { needs, is_crowd }: Variant) -> wgpu::RenderPipeline {
         let Target { format, samples, depth } = self.target;
         let constants = &[("NEEDS", needs.into()), ("ENCODES_SRGB", u8::from(format.is_srgb()).into())];
         let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
@@ -80,10 +81,14 @@ impl Pipelines {
             bind_group_layouts: &[Some(&self.bindings)],
             ..Default::default()
         });
-        let chunks = wgpu::VertexBufferLayout {
-            array_stride: size_of::<Chunk>() as u64,
+        let (entry_point, stride, attributes) = match is_crowd {
+            true => ("place_member", size_of::<Member>(), &layout::MEMBER_ATTRIBUTES[..]),
+            false => ("place_chunk", size_of::<Chunk>(), &Chunk::ATTRIBUTES[..]),
+        };
+        let instances = wgpu::VertexBufferLayout {
+            array_stride: stride as u64,
             step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &Chunk::ATTRIBUTES,
+            attributes,
         };
         let color =
             wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
@@ -92,9 +97,9 @@ impl Pipelines {
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module: &self.shader,
-                entry_point: None,
+                entry_point: Some(entry_point),
                 compilation_options: options(),
-                buffers: &[Some(chunks)],
+                buffers: &[Some(instances)],
             },
             fragment: Some(wgpu::FragmentState {
                 module: &self.shader,

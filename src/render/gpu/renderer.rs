@@ -1,8 +1,11 @@
 //! Draws scenes inside anyone's render pass. It never creates a device, clears or submits.
 
+use std::ops::Range;
+
 use super::atlas::Atlas;
-use super::encode::Encoder;
-use super::pipeline::{Pipelines, Target};
+use super::crowds::Crowds;
+use super::encode::{Encoder, Purpose};
+use super::pipeline::{Pipelines, Target, Variant};
 use super::resources::buffer;
 use super::{cache, layout};
 use crate::bake::packed::CHUNK_VERTICES;
@@ -38,12 +41,15 @@ pub struct Renderer {
     pipelines: Pipelines,
     pipeline: Option<wgpu::RenderPipeline>,
     globals: wgpu::Buffer,
-    size: UVec2,
+    /// What that buffer holds.
+    written: layout::Globals,
     chunks: wgpu::Buffer,
-    meshes: Atlas,
-    draws: Atlas,
+    data: Atlas,
     bind_group: wgpu::BindGroup,
     list: DisplayList,
+    crowds: Crowds,
+    /// The first chunk of the scene's HUD.
+    hud: usize,
 }
 
 impl Renderer {
@@ -51,20 +57,21 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, target: impl Into<Target>) -> Self {
         let pipelines = Pipelines::new(device, target.into());
         let globals = buffer(device, size_of::<layout::Globals>(), wgpu::BufferUsages::UNIFORM);
-        let (meshes, draws) = (Atlas::new(device, 1), Atlas::new(device, 1));
+        let data = Atlas::new(device, 1);
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            encoder: Encoder::new(),
-            bind_group: pipelines.bind(device, &globals, &meshes, &draws),
+            encoder: Encoder::new(Purpose::Frame),
+            bind_group: pipelines.bind(device, &globals, &data),
             pipelines,
             pipeline: None,
             globals,
-            size: UVec2::ZERO,
+            written: Default::default(),
             chunks: buffer(device, 1024, wgpu::BufferUsages::VERTEX),
-            meshes,
-            draws,
-            list: DisplayList::new(UVec2::ZERO),
+            data,
+            list: DisplayList { keeps_crowds: true, ..DisplayList::new(UVec2::ZERO) },
+            crowds: Crowds::default(),
+            hud: 0,
         }
     }
 
@@ -94,70 +101,88 @@ impl Renderer {
     pub fn prepare_list(&mut self, list: &DisplayList) -> Result<Stats> {
         let (size, last_refusal) = (list.size, self.encoder.cache.refusal);
         self.pipeline = None;
-        self.encoder.encode(list);
+        let globals = layout::Globals { to_clip: (vec2(2.0, -2.0) / size.as_vec2()).into(), ..Default::default() };
+        self.encode(list, globals)?;
         let Encoder { cache, draws, chunks, needs, .. } = &mut self.encoder;
-        let (mesh_texels, chunk_bytes) = (cache.store.len() + cache.transient.len(), size_of_val(&chunks[..]));
-        let most_bytes = self.device.limits().max_buffer_size.try_into().unwrap_or(usize::MAX);
-        if mesh_texels.max(draws.len()) > Atlas::capacity(&self.device).min(most_bytes / 16) || chunk_bytes > most_bytes
-        {
-            cache.refusal = Some(cache::TOO_LARGE);
+        let (chunk_bytes, most_bytes) =
+            (size_of_val(&chunks[..]), self.device.limits().max_buffer_size.try_into().unwrap_or(usize::MAX));
+        if chunk_bytes > most_bytes {
             return Err(Error::Limit(cache::TOO_LARGE.into()));
         }
         if let Some(refusal) = cache.refusal.filter(|_| last_refusal.is_none()) {
             log::warn!("something is left out of the picture: {refusal}");
         }
 
-        // Whole rows go up in one copy.
-        if draws.len() > layout::ATLAS_WIDTH as usize {
-            draws.resize(draws.len().next_multiple_of(layout::ATLAS_WIDTH as usize), [0; 4]);
-        }
-        let new_meshes = self.meshes.reserve(&self.device, mesh_texels);
-        if new_meshes | self.draws.reserve(&self.device, draws.len()) {
-            self.bind_group = self.pipelines.bind(&self.device, &self.globals, &self.meshes, &self.draws);
+        let upload = self.data.upload(&self.device, &self.queue, cache, draws)?;
+        if upload.is_new {
+            self.bind_group = self.pipelines.bind(&self.device, &self.globals, &self.data);
         }
         if chunk_bytes as u64 > self.chunks.size() {
             self.chunks =
                 buffer(&self.device, chunk_bytes.next_power_of_two().min(most_bytes), wgpu::BufferUsages::VERTEX);
         }
-        if std::mem::replace(&mut self.size, size) != size {
-            let globals = layout::Globals { to_clip: (vec2(2.0, -2.0) / size.as_vec2()).into(), padding: [0.0; 2] };
+        let globals = layout::Globals { draws: upload.draws, ..globals };
+        if std::mem::replace(&mut self.written, globals) != globals {
             self.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
         }
-        let fresh = if new_meshes { 0 } else { cache.uploaded };
-        cache.uploaded = cache.store.len();
-        let uploaded_bytes = self.meshes.write(&self.queue, fresh, &cache.store[fresh..])
-            + self.meshes.write(&self.queue, cache.store.len(), &cache.transient)
-            + self.draws.write(&self.queue, 0, draws)
-            + chunk_bytes;
         if !chunks.is_empty() {
             self.queue.write_buffer(&self.chunks, 0, bytemuck::cast_slice(chunks));
-            self.pipeline = Some(self.pipelines.get(&self.device, *needs));
+            self.pipeline = Some(self.pipelines.get(&self.device, Variant { needs: *needs, is_crowd: false }));
         }
+        let calls = self.crowds.calls.iter();
+        let crowd_vertices = calls.clone().map(|call| call.table.vertices as usize * call.count as usize);
         Ok(Stats {
             culled: list.culled,
-            left_out: cache.refusal,
-            vertices: chunks.len() * CHUNK_VERTICES as usize,
+            left_out: cache.refusal.or(calls.clone().find_map(|call| call.table.left_out)),
+            vertices: chunks.len() * CHUNK_VERTICES as usize + crowd_vertices.sum::<usize>(),
             tessellated: cache.transient_count,
-            uploaded_bytes,
+            uploaded_bytes: upload.bytes + chunk_bytes + calls.map(|call| call.uploaded_bytes).sum::<usize>(),
         })
+    }
+
+    fn encode(&mut self, list: &DisplayList, globals: layout::Globals) -> Result<()> {
+        self.encoder.start(list);
+        self.crowds.start_frame();
+        let mut done = 0;
+        for (is_hud, end) in [(false, list.hud.min(list.draws.len())), (true, list.draws.len())] {
+            self.hud = self.encoder.chunks.len();
+            for crowd in list.crowds.iter().filter(|crowd| crowd.is_hud == is_hud) {
+                let before = crowd.draws_before.clamp(done, end);
+                self.encoder.add_draws(list, std::mem::replace(&mut done, before)..before);
+                let gpu = (&self.device, &self.queue, &mut self.pipelines);
+                self.crowds.add(gpu, (globals, list.pixel_scale), crowd, self.encoder.chunks.len())?;
+            }
+            self.encoder.add_draws(list, std::mem::replace(&mut done, end)..end);
+        }
+        self.encoder.finish();
+        Ok(())
     }
 
     /// Records the prepared scene into `pass`, over whatever is there, filling its viewport.
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_chunks(pass, 0..self.encoder.chunks.len());
+        self.draw_range(pass, 0..self.encoder.chunks.len(), None);
     }
 
     /// Records only what came before [`Scene::start_hud`], for [`Effects`](crate::render::Effects) to work on.
     pub fn draw_under_hud(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_chunks(pass, 0..self.encoder.hud);
+        self.draw_range(pass, 0..self.hud, Some(false));
     }
 
     /// Records only what came after [`Scene::start_hud`].
     pub fn draw_hud(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_chunks(pass, self.encoder.hud..self.encoder.chunks.len());
+        self.draw_range(pass, self.hud..self.encoder.chunks.len(), Some(true));
     }
 
-    fn draw_chunks(&self, pass: &mut wgpu::RenderPass, chunks: std::ops::Range<usize>) {
+    /// Draws some chunks, and among them the crowds that are or are not in the HUD, or all.
+    fn draw_range(&self, pass: &mut wgpu::RenderPass, Range { mut start, end }: Range<usize>, is_hud: Option<bool>) {
+        for call in self.crowds.calls.iter().filter(|call| is_hud.is_none_or(|is_hud| call.is_hud == is_hud)) {
+            self.draw_chunks(pass, std::mem::replace(&mut start, call.chunks_before)..call.chunks_before);
+            call.draw(pass);
+        }
+        self.draw_chunks(pass, start..end);
+    }
+
+    fn draw_chunks(&self, pass: &mut wgpu::RenderPass, chunks: Range<usize>) {
         let Some(pipeline) = self.pipeline.as_ref().filter(|_| !chunks.is_empty()) else { return };
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.bind_group, &[]);

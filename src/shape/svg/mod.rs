@@ -132,7 +132,7 @@ impl Reader<'_> {
         if !contours
             .iter()
             .flat_map(|contour| &contour.vertices)
-            .all(|vertex| [vertex.at, vertex.bend[0], vertex.bend[1]].into_iter().all(is_sane))
+            .all(|vertex| [vertex.at, vertex.handle_offsets[0], vertex.handle_offsets[1]].into_iter().all(is_sane))
         {
             return Err(self.audit.xml.fault(format!("a coordinate is past the limit of {:e}", limits::MAGNITUDE)));
         }

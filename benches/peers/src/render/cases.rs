@@ -71,6 +71,13 @@ pub fn swarm(count: usize) -> Swarm {
     scatter("swarm", count, concave_kinds(&mut random), 10.0..20.0, random)
 }
 
+/// The first of those shapes alone.
+pub fn crowd(count: usize) -> Swarm {
+    let mut random = Rng::with_seed(1);
+    let kinds = concave_kinds(&mut random).into_iter().take(1).collect();
+    scatter("crowd", count, kinds, 4.0..12.0, random)
+}
+
 /// Shapes that each cover most of the picture.
 pub fn screens() -> Swarm {
     let mut random = Rng::with_seed(2);

@@ -2,6 +2,7 @@
 //! the submission.
 
 mod cases;
+mod crowds;
 mod femtovg_peer;
 mod lyon_peer;
 mod ours;
@@ -82,6 +83,9 @@ const CONTESTANTS: [(&str, Enter); 7] = [
 
 pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     let gpu = Gpu::new()?;
+    // A software driver allocates tens of megabytes a frame. Once glibc has freed one block this large it
+    // keeps such memory, so that no contestant pays for page faults by the luck of who ran before it.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
     let adapter = gpu.adapter.get_info();
     eprintln!("on {} ({:?}, {})", adapter.name, adapter.backend, adapter.driver_info);
     let frames = args.frames.unwrap_or(if gpu.is_software() { 15 } else { 61 });
@@ -95,7 +99,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     }
     swarms.extend(args.icons.as_deref().map(cases::icons).transpose()?);
     swarms.extend(args.classic.as_deref().map(cases::enemies).transpose()?);
-    for swarm in swarms.into_iter().filter(|swarm| swarm.name.starts_with(&args.case)) {
+    for swarm in swarms.into_iter().filter(|swarm| args.wants_case(&swarm.name)) {
         // The largest case is there to show how our own cost grows.
         let runs = |name: &str| {
             args.wants(name)
@@ -120,17 +124,16 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
         let mut reference = if swarm.is_shaded() { lyon_peer::enter } else { vello_peers::enter_cpu }(&field, &swarm);
         reference.submit(&swarm, frames);
         let reference = reference.pixels();
+        let true_picture = swarm.has_curves().then(|| vello_peers::true_picture(&swarm, frames));
         for (name, mut contestant, times) in runners {
             let pixels = contestant.pixels();
             if let Some(folder) = &args.pictures {
                 let image = vecmorph::render::Image { size: SIZE.into(), pixels: pixels.clone() };
                 image.save_png(folder.join(format!("{}-{name}.png", swarm.name)))?;
             }
-            let gaps = pixels
-                .iter()
-                .zip(&reference)
-                .flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
-            let difference = gaps.sum::<f64>() / (3 * pixels.len()) as f64;
+            let from_true = true_picture.as_ref().map(|picture| difference(&pixels, picture));
+            let from_true = from_true.map_or(String::new(), |gap| format!("{gap:.2} from true curves. "));
+            let difference = difference(&pixels, &reference);
             rows.push(Row {
                 case: swarm.name.clone(),
                 contestant: name,
@@ -138,9 +141,24 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
                 host_ms: Some(median(times.iter().map(|time| time.1))),
                 difference: Some(difference),
                 wrong: difference > WRONG,
-                note: contestant.note(),
+                note: from_true + &contestant.note(),
             });
         }
     }
+    for count in [10_000, 1_000_000].into_iter().filter(|_| !args.quick && args.wants("vecmorph_crowd")) {
+        if args.wants_case(&format!("crowd-{count}")) {
+            let frames = if gpu.is_software() && count > 10_000 { frames.min(5) } else { frames };
+            rows.extend(crowds::race(&gpu, &cases::crowd(count), frames)?);
+        }
+    }
     Ok(rows)
+}
+
+/// The mean, of 255.
+fn difference(pixels: &[[u8; 4]], reference: &[[u8; 4]]) -> f64 {
+    let gaps = pixels
+        .iter()
+        .zip(reference)
+        .flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
+    gaps.sum::<f64>() / (3 * pixels.len()) as f64
 }

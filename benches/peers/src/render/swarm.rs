@@ -168,6 +168,10 @@ impl Swarm {
         self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| !piece.shades.is_empty())
     }
 
+    pub fn has_curves(&self) -> bool {
+        self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| piece.verbs.contains(&Verb::Curve))
+    }
+
     pub fn marks(&self, frame: u32, mut draw: impl FnMut(&Mark)) {
         let (mut points, mut shades) = (Vec::new(), Vec::new());
         for member in &self.members {

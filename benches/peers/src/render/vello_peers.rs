@@ -42,12 +42,13 @@ fn each_path(
 
 /// The sparse-strip renderers have the same methods and no trait in common.
 macro_rules! paint_strips {
-    ($scene:expr, $swarm:expr, $frame:expr) => {{
+    ($scene:expr, $swarm:expr, $frame:expr $(, $prepare:expr)?) => {{
         let scene = &mut $scene;
         scene.reset();
         scene.set_paint(color(BACKGROUND));
         scene.fill_rect(&Rect::new(0.0, 0.0, WIDTH.into(), HEIGHT.into()));
         each_path($swarm, $frame, |path, fill, border| {
+            $(let path = &$prepare(path);)?
             if let Some((paint, rule)) = fill {
                 scene.set_paint(paint);
                 scene.set_fill_rule(rule);
@@ -140,6 +141,24 @@ impl Contestant for GpuStrips {
     fn pixels(&mut self) -> Vec<[u8; 4]> {
         self.target.pixels()
     }
+}
+
+/// vello_cpu's picture when it is given curves that are already flattened finely. By itself it cuts
+/// their corners by up to a quarter of a pixel.
+pub fn true_picture(swarm: &Swarm, frame: u32) -> Vec<[u8; 4]> {
+    let mut cpu = CpuStrips(
+        vello_cpu::RenderContext::new(WIDTH, HEIGHT),
+        Default::default(),
+        vello_cpu::Pixmap::new(WIDTH, HEIGHT),
+    );
+    paint_strips!(cpu.0, swarm, frame, |path: &BezPath| {
+        let mut flat = BezPath::new();
+        vello::kurbo::flatten(path, 0.005, |element| flat.push(element));
+        flat
+    });
+    cpu.0.flush();
+    cpu.0.render(&mut cpu.2, &mut cpu.1);
+    cpu.pixels()
 }
 
 struct CpuStrips(vello_cpu::RenderContext, vello_cpu::Resources, vello_cpu::Pixmap);

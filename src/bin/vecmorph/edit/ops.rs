@@ -67,7 +67,7 @@ pub fn tidy(point: Vec2, unit: f32) -> Vec2 {
 
 fn set_handles(vertex: &mut Vertex, end: Vec2, handles: [Vec2; 2]) {
     let straight = Vertex::new(vertex.at).handles(end);
-    vertex.bend = [handles[0] - straight[0], handles[1] - straight[1]];
+    vertex.handle_offsets = [handles[0] - straight[0], handles[1] - straight[1]];
 }
 
 /// Moves the selected vertices with their handles. A whole part takes its gradients and pins along.
@@ -185,7 +185,7 @@ pub fn delete(shape: &mut Shape, point: usize, selection: &Selection, everywhere
                     .last_mut()
                     .filter(|_| !own.closed)
                     .into_iter()
-                    .for_each(|last| last.bend = [Vec2::ZERO; 2]);
+                    .for_each(|last| last.handle_offsets = [Vec2::ZERO; 2]);
             }
             part.contours.retain(|contour| contour.vertices.len() > 1);
             emptied.extend(part.contours.is_empty().then_some(place));

@@ -1,12 +1,21 @@
 //! Very many instances, each drifting and morphing at its own pace.
 
+use std::cell::RefCell;
+
 use vecmorph::prelude::*;
 
 use super::gallery::Exhibit;
 
-pub struct Swarm(Vec<Member>);
+/// A crowd is of one shape, so several shapes take turns this often, or the last would hide the rest.
+const ROUNDS: usize = 4;
 
-struct Member {
+pub struct Swarm {
+    drifters: Vec<Drifter>,
+    /// Made for the shapes that were last drawn.
+    crowds: RefCell<Vec<Crowd>>,
+}
+
+struct Drifter {
     /// Both as shares of the frame.
     start: Vec2,
     velocity: Vec2,
@@ -22,37 +31,43 @@ pub fn back_and_forth(phase: f32) -> f32 {
 
 impl Swarm {
     pub fn new(count: usize, random: &mut fastrand::Rng) -> Self {
-        let member = |_| Member {
+        let drifter = |_| Drifter {
             start: vec2(random.f32(), random.f32()),
             velocity: (vec2(random.f32(), random.f32()) - 0.5) * 0.04,
             size: 1.0 + random.f32(),
             phase: 2.0 * random.f32(),
             heading: Vec2::from_angle(random.f32() * std::f32::consts::TAU),
         };
-        Self((0..count).map(member).collect())
+        Self { drifters: (0..count).map(drifter).collect(), crowds: RefCell::default() }
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.drifters.len()
     }
 
     /// `phase` moves every member's parameter, and `seconds` its position.
     pub fn draw(&self, scene: &mut Scene, exhibits: &[Exhibit], frame: Rect, phase: f32, seconds: f32) {
-        let side = (frame.size().element_product() / self.0.len() as f32).sqrt().clamp(20.0, 100.0) * 0.7;
+        let side = (frame.size().element_product() / self.len() as f32).sqrt().clamp(20.0, 100.0) * 0.7;
         let unit = Rect::centered(Vec2::ZERO, Vec2::splat(side));
-        let kinds: smallvec::SmallVec<[_; 16]> = exhibits
-            .iter()
-            .map(|exhibit| exhibit.morph.get())
-            .map(|morph| (morph.view(true).fit(unit), morph))
-            .collect();
-        for (member, (fit, morph)) in self.0.iter().zip(kinds.iter().cycle()) {
-            let share = member.start + member.velocity * seconds;
-            let position = frame.min + frame.size() * vec2(back_and_forth(share.x), back_and_forth(share.y));
-            let axis = member.heading * member.size;
-            scene
-                .draw(morph)
-                .transform(Affine2::from_cols(axis, axis.perp(), position) * *fit)
-                .morph(back_and_forth(member.phase + phase));
+        let (mut crowds, count) =
+            (self.crowds.borrow_mut(), if exhibits.len() > 1 { ROUNDS * exhibits.len() } else { 1 });
+        let share = |crowd: usize| &self.drifters[self.len() * crowd / count..self.len() * (crowd + 1) / count];
+        if crowds.len() != count {
+            let crowd =
+                |index| Crowd::new(&exhibits[0].morph.get(), share(index).iter().map(|_| Member::at(Vec2::ZERO)));
+            *crowds = (0..count).map(crowd).collect();
+        }
+        for (index, (crowd, exhibit)) in crowds.iter().zip(exhibits.iter().cycle()).enumerate() {
+            let (morph, drifters) = (exhibit.morph.get(), share(index));
+            let fit = morph.view(true).fit(unit);
+            crowd.update(.., |index, member| {
+                let drifter = &drifters[index];
+                let (share, axis) = (drifter.start + drifter.velocity * seconds, drifter.heading * drifter.size);
+                let center = frame.min + frame.size() * vec2(back_and_forth(share.x), back_and_forth(share.y));
+                (member.position, member.axis) = (center + axis.rotate(fit.translation), axis * fit.x_axis.x);
+                member.parameter = back_and_forth(drifter.phase + phase);
+            });
+            scene.crowd(&crowd.with_morph(&morph));
         }
     }
 }

@@ -158,8 +158,9 @@ fn any_edits_read_back_as_made_undo_to_the_start_and_survive_saving() {
                 .flat_map(|(made, read)| made.points.points().iter().zip(read.points.points()))
             {
                 let pairs = ops::vertices(&made.value).zip(ops::vertices(&read.value));
-                let is_near = { pairs }
-                    .all(|((_, a), (_, b))| a.at.abs_diff_eq(b.at, 0.01) && a.bend[0].abs_diff_eq(b.bend[0], 0.01));
+                let is_near = { pairs }.all(|((_, a), (_, b))| {
+                    a.at.abs_diff_eq(b.at, 0.01) && a.handle_offsets[0].abs_diff_eq(b.handle_offsets[0], 0.01)
+                });
                 assert!(
                     is_near
                         && (made.at, made.value.parts.len(), made.value.copies)
