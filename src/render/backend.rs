@@ -45,6 +45,8 @@ impl Backend {
             "" | "auto" => Ok(Self::Auto),
             #[cfg(feature = "gpu")]
             "gpu" => Ok(Self::Gpu),
+            #[cfg(not(feature = "gpu"))]
+            "gpu" => Err(Error::Refused("VECMORPH_BACKEND is gpu, but vecmorph was built without that feature".into())),
             "cpu" => Ok(Self::Cpu),
             _ => Err(Error::Refused(format!("VECMORPH_BACKEND is {name:?}; expected auto, gpu or cpu"))),
         }

@@ -158,7 +158,9 @@ fn a_shapes_sound_follows_the_parameter_in_the_viewer() {
         Running::start(folder.command("view square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()));
     desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
     desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
-    for (x, frequency_hz) in [(632, 600.0), (348, 450.0)] {
+    for (x, parameter) in [(632, 0.5), (348, 0.25)] {
+        // Frequencies blend by pitch.
+        let frequency_hz = 300.0 * 3f64.powf(parameter);
         // Nudging the pointer keeps it sounding for however long the recording takes.
         wait_for("the pitch of the parameter", || {
             desktop.tool(
