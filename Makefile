@@ -30,5 +30,5 @@ lint:
 	cargo fmt --check --manifest-path benches/peers/Cargo.toml
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --all-targets -- -D warnings
-	cargo check --no-default-features
+	scripts/features
 	cargo check --all-features

@@ -11,6 +11,7 @@ use crate::color::Color;
 use crate::display::{DisplayList, Draw};
 use crate::error::Result;
 use crate::geom::UVec2;
+use crate::render::gpu::resources::texture;
 use crate::render::{Gpu, Image, Rasterizer};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -119,12 +120,12 @@ struct Uploader {
     pixels: Vec<[u8; 4]>,
     page: Option<TextureView>,
     /// Every write to a texture comes before the frame's commands, so the HUD needs one of its own.
-    under_hud: Stage,
-    hud: Stage,
+    under_hud: Staging,
+    hud: Staging,
 }
 
 /// A texture that pixels are written to, on their way to a target.
-struct Stage {
+struct Staging {
     view: Option<TextureView>,
     blitter: TextureBlitter,
 }
@@ -132,7 +133,7 @@ struct Stage {
 impl Uploader {
     fn new(gpu: Gpu) -> Self {
         let [under_hud, hud] =
-            [wgpu::BlendState::REPLACE, wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING].map(|blend| Stage {
+            [wgpu::BlendState::REPLACE, wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING].map(|blend| Staging {
                 view: None,
                 blitter: TextureBlitterBuilder::new(&gpu.device, FORMAT).blend_state(blend).build(),
             });
@@ -141,7 +142,7 @@ impl Uploader {
 
     /// What a whole frame is composed in.
     fn page(&mut self, size: UVec2) -> TextureView {
-        sized(&mut self.page, &self.gpu, wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 })
+        sized(&mut self.page, &self.gpu, size)
     }
 
     fn upload(&mut self, rasterizer: &mut Rasterizer, layer: Layer, commands: &mut CommandEncoder, to: &TextureView) {
@@ -152,33 +153,20 @@ impl Uploader {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.width), ..Default::default() };
             self.gpu.queue.write_texture(view.texture().as_image_copy(), self.pixels.as_flattened(), layout, size);
         };
-        let stage = match layer {
+        let staging = match layer {
             Layer::Hud => &mut self.hud,
             // On a software adapter a pass costs far more than a copy.
             _ if to.texture().usage().contains(TextureUsages::COPY_DST) => return write(to),
             _ => &mut self.under_hud,
         };
-        let staged = sized(&mut stage.view, &self.gpu, size);
+        let staged = sized(&mut staging.view, &self.gpu, UVec2::new(size.width, size.height));
         write(&staged);
-        stage.blitter.copy(&self.gpu.device, commands, &staged, to);
+        staging.blitter.copy(&self.gpu.device, commands, &staged, to);
     }
 }
 
 /// The texture that is `kept`, made anew unless it has that size.
-fn sized(kept: &mut Option<TextureView>, gpu: &Gpu, size: wgpu::Extent3d) -> TextureView {
-    kept.take_if(|view| view.texture().size() != size);
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some("vecmorph layer"),
-        size,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: FORMAT,
-        usage: TextureUsages::COPY_DST
-            | TextureUsages::COPY_SRC
-            | TextureUsages::RENDER_ATTACHMENT
-            | TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
-    kept.get_or_insert_with(|| gpu.device.create_texture(&descriptor).create_view(&Default::default())).clone()
+fn sized(kept: &mut Option<TextureView>, gpu: &Gpu, size: UVec2) -> TextureView {
+    kept.take_if(|view| UVec2::new(view.texture().width(), view.texture().height()) != size);
+    kept.get_or_insert_with(|| texture(&gpu.device, size, FORMAT)).clone()
 }

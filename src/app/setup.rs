@@ -92,7 +92,7 @@ impl App {
     /// Loads a shape file, and reloads it whenever it is saved. One that cannot be drawn is refused.
     pub fn load_shape(&mut self, path: impl AsRef<Path>) -> Result<Live<Morph>> {
         self.watcher.load(path.as_ref(), |path, _| {
-            let morph = Morph::load(path)?;
+            let morph = Morph::new(crate::document::Document::load_shape(path)?);
             morph.check().map_err(|error| Diagnostic::new(path, error))?;
             morph.shape().warnings.iter().for_each(|warning| log::warn!("{warning}"));
             morph.pair_all();

@@ -11,7 +11,11 @@ const RED: [u8; 4] = [255, 0, 0, 255];
 fn edit_a_square(desktop: &Desktop, environment: &[(&str, &str)]) -> Running {
     desktop.folder.write("square.toml", "[[point]]\npath = 'M0 0H9V9H0Z'\nfill = 'red'");
     let mut command = desktop.folder.command("edit --mute square.toml");
-    command.env("DISPLAY", &desktop.display).envs(environment.iter().copied()).stderr(Stdio::null());
+    command
+        .env("DISPLAY", &desktop.display)
+        .env("VECMORPH_BACKEND", "gpu")
+        .envs(environment.iter().copied())
+        .stderr(Stdio::null());
     Running::start(&mut command)
 }
 

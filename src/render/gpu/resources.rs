@@ -30,6 +30,7 @@ pub fn texture(device: &wgpu::Device, size: UVec2, format: wgpu::TextureFormat) 
         format,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT
             | wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::COPY_DST
             | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     });

@@ -243,7 +243,7 @@ impl Editor {
 
     /// Adds a drawing as a control point: here if there is room, or else in the widest gap.
     fn import(&mut self, path: &Path) -> Result<()> {
-        let (drawing, Some(shape)) = (Shape::load(path)?, &mut self.project.shape) else {
+        let (drawing, Some(shape)) = (vecmorph::document::Document::load_shape(path)?, &mut self.project.shape) else {
             return Err(Error::Refused("a drawing can only be added to a shape".into()));
         };
         let anchors: Vec<_> = shape.points.points().iter().map(|point| f64::from(point.at)).collect();
