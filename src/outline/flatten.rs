@@ -9,7 +9,7 @@ use super::polylines::Polylines;
 use crate::color::Color;
 use crate::geom::{Mat2, Vec2, Vertex, polygon::nearest_on_segment};
 use crate::keyframes::{Weights, mix};
-use crate::shape::{Paint, Part};
+use crate::shape::{Paint, Part, Style, Units};
 
 /// How far a chord may lie from its curve, in pixels.
 const FLATNESS: f32 = 0.06;
@@ -167,8 +167,18 @@ impl KeyedPolylines {
         }
         let contours = keys[0].contours.iter().enumerate();
         let mut tolerance = FLATNESS / scale;
+        let half_width = |key: &Part| {
+            let Style { border, stroke, .. } = &key.style;
+            border.as_ref().map_or(0.0, |_| 0.5 * stroke.width / if stroke.units == Units::Px { scale } else { 1.0 })
+        };
+        let half_width = keys.iter().map(half_width).fold(f32::MIN_POSITIVE, f32::max);
+        let steps = |vertex: &Vertex, tolerance: f32| {
+            // A border that is far wider than a curve magnifies every corner of it.
+            let size = 4.0 * vertex.handle_offsets[0].length().max(vertex.handle_offsets[1].length());
+            vertex.steps(tolerance * (size / half_width).clamp(1e-9, 1.0))
+        };
         let steps_of = |from: &[Vertex], tolerance| {
-            from[..distinct].iter().map(|vertex| vertex.steps(tolerance)).max().unwrap_or(1)
+            from[..distinct].iter().map(|vertex| steps(vertex, tolerance)).max().unwrap_or(1)
         };
         if keys[0].vertex_count() * 4096 > MOST_POINTS {
             let all = contours

@@ -77,6 +77,9 @@ pub struct Subprocess(u32);
 impl Subprocess {
     /// Starts `command`, and gives its standard input and standard error.
     pub fn spawn(command: &mut Command) -> io::Result<(Self, ChildStdin, ChildStderr)> {
+        // Ctrl+C goes to a whole process group, and a child that stopped first would look like a failure.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
         let mut registry = registry();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let (input, errors) = child.stdin.take().zip(child.stderr.take()).expect("they were piped");

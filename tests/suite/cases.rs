@@ -185,3 +185,23 @@ fn an_exported_svg_has_numbers_of_bounded_precision() {
         assert!(longest <= Some(6) && svg.contains("<path"), "{svg}");
     }
 }
+
+#[test]
+fn hundreds_of_layers_of_one_path_leave_no_hole_and_no_streak() {
+    for (layers, size) in [(127, 50), (128, 50), (256, 50), (512, 50), (256, 125)] {
+        let stack = filled(&[&format!("M0 0H{size}V{size}H0Z").repeat(layers)]);
+        assert_eq!(area(&snapshot(&stack, 0.0)), (size * size) as f32, "{layers} layers");
+    }
+    let spiral: Vec<_> =
+        (0..300 * 7).map(|index| [20.0 + 0.015 * f64::from(index), 360.0 / 7.0 * f64::from(index)]).collect();
+    let image =
+        picture(|scene| _ = scene.draw(&through(&[&format!("polar = {spiral:?}\nfill = 'white'")])).at([80.0, 80.0]));
+    assert!((45..115).all(|x| image.pixel(x, 80)[3] == 255) && image.pixel(80, 150)[3] == 0);
+}
+
+#[test]
+fn a_tiny_circle_in_a_wide_border_is_a_disc() {
+    let ring = through(&["path = 'M10 0A10 10 0 0 1 -10 0A10 10 0 0 1 10 0Z'\nborder_width = 40"]);
+    let image = picture(|scene| _ = scene.draw(&ring).at([80.0, 80.0]).scale(0.005));
+    assert_near((area(&image) / std::f32::consts::PI).sqrt(), 20.05, 0.3);
+}

@@ -59,7 +59,7 @@ fn every_file_and_command_in_the_manual_works() {
 #[test]
 fn the_programs_that_open_a_window_are_examples_that_draw() {
     let mut shown: Vec<_> = pages().concat().into_iter().filter(|(language, _)| language == "rust,no_run").collect();
-    for name in ["blob", "walk"] {
+    for name in ["blob", "walk", "stars"] {
         let source = std::fs::read_to_string(format!("examples/{name}.rs")).unwrap().replace('\r', "");
         shown.remove(shown.iter().position(|(_, text)| *text == source).expect("the manual shows it"));
         let (folder, mut command) = (

@@ -298,7 +298,9 @@ fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing(backend: &str
 
     desktop.tool("xdotool", "key ctrl+e sleep 1 key Return");
     wait_for("the export", || folder.path("square.gif").exists().then_some(()));
-    desktop.tool("xdotool", "key Down sleep 0.5 key ctrl+q");
+    // A key that arrives while the export's dialog is closing goes to that.
+    desktop.wait_to_see("the canvas again", |image| image.pixel(400, 250) == [255, 0, 0, 255]);
+    desktop.tool("xdotool", "sleep 1 key Down sleep 0.5 key ctrl+q");
     desktop.wait_to_see("a question over a dimmed canvas", |image| (50..200).contains(&image.pixel(400, 250)[0]));
     desktop.tool("xdotool", "key Escape sleep 0.5 key ctrl+z sleep 0.5 key ctrl+q");
     assert!(wait_for("the editor to close", || editor.0.try_wait().unwrap()).success());

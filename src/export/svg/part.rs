@@ -199,8 +199,10 @@ impl Paths<'_> {
     /// A path for each edge, with a gradient of its own.
     fn shaded_edges(&self, contour: &Contour, stroke: &Stroke, tint: Color) -> Vec<Element> {
         let is_opaque = tint.alpha() == 1.0 && contour.vertices.iter().all(|vertex| vertex.border.alpha() > 0.999);
-        // Round ends stand in for the joins, unless their overlap would show.
-        let cap = match is_opaque {
+        let chords = contour.edges().map(|(from, to)| (to.at - from.at).normalize_or_zero());
+        let has_corner = chords.clone().zip(chords.skip(1)).any(|(before, after)| before.dot(after) < 0.9);
+        // Round ends stand in for the joins, unless their overlap would show more than the gaps do.
+        let cap = match is_opaque || has_corner {
             _ if !stroke.dash.is_empty() || contour.edges().len() == 1 => stroke.cap,
             true => Cap::Round,
             false => Cap::Butt,

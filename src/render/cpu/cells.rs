@@ -1,9 +1,9 @@
 //! Sums the signed areas of edges into cells, one for each pixel.
 //!
 //! Sixteen edges walk through the grid side by side, each cut into one piece for every pixel that it
-//! passes. A piece adds its width, its *cover*, to all pixels below it, and a share of that, its *area*,
-//! to its own. So a running sum down a column gives each pixel's mean winding number, and sixteen
-//! columns are summed at once. Ends are rounded to 1/256 pixel, which makes covers cancel exactly.
+//! passes. A piece winds all pixels below it by its width, its *cover*, and its own by a share of that,
+//! its *area*. Its cell gets the area and the cell below the rest, so a running sum down a column gives each
+//! pixel's mean winding number. Ends are rounded to 1/256 pixel, which makes covers cancel exactly.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16};
@@ -13,8 +13,8 @@ use crate::outline::{LANES, Points};
 
 /// Steps in a pixel, and a winding number of 1.
 pub const ONE: f32 = 256.0;
-/// A cell has its cover in its high half, and its area in its low one.
-pub const COVER_SHIFT: u32 = 16;
+/// A piece has its cover in its high half, and its area in its low one.
+const COVER_SHIFT: u32 = 16;
 /// Enough for a strip of the widest picture. A power of two needs no check of bounds.
 pub const CELLS: usize = 1 << 19;
 /// An edge that passes more pixels than this is cut up, so that it does not keep fifteen lanes waiting.
@@ -80,8 +80,10 @@ impl Cells {
     fn scatter(&mut self) {
         let cells = aligned(&mut self.memory);
         for (index, value) in self.indices[..self.count].iter().zip(self.values.iter()) {
-            let cell = &mut cells[*index as usize % CELLS];
-            *cell = cell.wrapping_add(*value);
+            let (cell, area) = (*index as usize, i32::from(*value as i16));
+            cells[cell % CELLS] = cells[cell % CELLS].wrapping_add(area);
+            let below = &mut cells[(cell + self.stride) % CELLS];
+            *below = below.wrapping_add(((value - area) >> COVER_SHIFT) - area);
         }
         self.count = 0;
     }

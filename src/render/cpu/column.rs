@@ -6,13 +6,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
 
 use super::band::Band;
-use super::cells::{COVER_SHIFT, ONE};
+use super::cells::ONE;
 use super::paint::{Brush, Paint};
 use crate::outline::LANES;
 use crate::shape::FillRule;
 
 pub struct Column<'a> {
-    /// From its top left corner. All that are read are left zero.
+    /// From its top left corner. All are left zero.
     pub cells: &'a mut [i32],
     pub stride: usize,
     /// Of what is just above it.
@@ -23,6 +23,8 @@ pub struct Column<'a> {
     /// The pixels to paint.
     pub x: usize,
     pub rows: Range<usize>,
+    /// Rows of cells after those, which are only cleared.
+    pub below: usize,
 }
 
 /// A brush of any paint. Only this much of filling is compiled for each.
@@ -39,31 +41,29 @@ impl<P: Paint> Columns for Brush<P> {
     }
 
     fn paint_column(&mut self, simd: Level, column: Column, band: &mut Band) {
-        let Column { cells, stride, winding, rule, above, x, rows } = column;
-        // Leaving out all but the lowest bit of the whole number folds it between 0 and 1.
-        let ignored_bits = if rule == FillRule::EvenOdd { 7 } else { 0 };
+        let Column { cells, stride, winding, rule, above, x, rows, below } = column;
+        // Keeping just the lowest bit of the whole number, as a sign, folds a winding between 0 and 1.
+        let ignored_bits = if rule == FillRule::EvenOdd { 23 } else { 0 };
         dispatch!(simd, simd => {
-            let (mut sum, mut start) = (i32x16::splat(simd, winding.wrapping_mul((ONE as i32) << COVER_SHIFT)), 0);
+            let (mut sum, mut start) = (i32x16::splat(simd, winding.wrapping_mul(ONE as i32)), 0);
             for _ in 0..above {
-                take(simd, &mut cells[start..start + LANES], &mut sum);
+                sum += take(simd, &mut cells[start..start + LANES]);
                 start += stride;
             }
-            self.paint_rows(simd, band, x, rows, #[inline(always)] |_| {
-                let mean = take(simd, &mut cells[start..start + LANES], &mut sum);
+            self.paint_rows(simd, band, x, rows, #[inline(always)] || {
+                sum += take(simd, &mut cells[start..start + LANES]);
                 start += stride;
-                ((mean << ignored_bits) >> (COVER_SHIFT + ignored_bits)).abs().min(ONE as i32)
+                ((sum << ignored_bits) >> ignored_bits).abs().min(ONE as i32)
             });
+            (0..below).for_each(|row| cells[start + row * stride..][..LANES].fill(0));
         });
     }
 }
 
-/// Clears a row of cells and adds their covers to `sum`. Gives their mean windings, in the high halves.
+/// Reads a row of cells, and clears it.
 #[inline(always)]
-fn take<S: Simd>(simd: S, cells: &mut [i32], sum: &mut i32x16<S>) -> i32x16<S> {
-    let cell = i32x16::from_slice(simd, cells);
+fn take<S: Simd>(simd: S, cells: &mut [i32]) -> i32x16<S> {
+    let row = i32x16::from_slice(simd, cells);
     cells.fill(0);
-    let area = cell << COVER_SHIFT;
-    let mean = *sum + area;
-    *sum += cell - (area >> COVER_SHIFT);
-    mean
+    row
 }

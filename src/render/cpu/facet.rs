@@ -4,11 +4,11 @@
 //! hard: both work out the same distance with opposite signs, so just one of them takes each pixel.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use fearless_simd::{f32x16, i32x16, u32x8};
 use glam::{BVec3A, Vec3A, Vec3Swizzles};
 
-use super::band::{Band, TILE};
-use super::cells::{ONE, lane_numbers};
+use super::band::Band;
+use super::cells::ONE;
 use super::paint::{Brush, Channels, Paint, splat};
 use crate::color::Color;
 use crate::display::trace::Facet;
@@ -17,6 +17,11 @@ use crate::outline::Points;
 
 /// Makes a hard edge of a soft one.
 const STEEP: f32 = 1e9;
+
+/// Triangles are often narrow, so sixteen pixels are two rows of this many.
+const WIDTH: usize = 8;
+/// A wide triangle is painted in blocks of this many rows, to skip those that are outside it.
+const BLOCK_ROWS: usize = 16;
 
 /// Three linear functions of a pixel's place.
 #[derive(Clone, Copy)]
@@ -93,40 +98,49 @@ impl Triangle {
     }
 
     #[inline(always)]
-    pub fn paint<S: Simd>(&self, simd: S, brush: &mut Brush<impl Paint>, band: &mut Band) {
+    pub fn paint<S: Simd>(&self, simd: S, brush: &Brush<impl Paint>, band: &mut Band) {
         let Rect { min, max } = self.bounds;
         let (columns, rows) =
             (min.x as u32 as usize..max.x as u32 as usize, min.y as u32 as usize..max.y as u32 as usize);
         band.prepare(columns.clone(), rows.clone());
-        // A large one goes in squares, to skip those that are outside it.
-        let step = if columns.len() > 2 * TILE { TILE } else { rows.len() };
-        let (mut x, mut top) = (columns.start, rows.start);
+        let (step, stride) = (if columns.len() > 4 * WIDTH { BLOCK_ROWS } else { rows.len() + 1 }, band.stride);
+        let lanes = Points {
+            x: f32x16::from_fn(simd, |lane| (lane % WIDTH) as f32 + 0.5),
+            y: f32x16::from_fn(simd, |lane| (lane / WIDTH) as f32 + 0.5),
+        };
+        // Pairs of rows start on even ones, as bands do.
+        let (mut x, mut top) = (columns.start, rows.start & !1);
         while top < rows.end {
-            let (Vec2 { x: middle_x, y: middle_y }, sides) =
-                (vec2(x as f32, top as f32) + 0.5 * TILE as f32, &self.sides);
-            if step != TILE
-                || (sides.across * middle_x + sides.down * middle_y + sides.offset).min_element() > -0.75 * TILE as f32
+            let corner = vec2(x as i32 as f32, top as i32 as f32);
+            if step != BLOCK_ROWS
+                || self.may_touch(Rect { min: corner, max: corner + vec2(WIDTH as f32, BLOCK_ROWS as f32) })
             {
-                let centers = lane_numbers(simd) + (x as f32 + 0.5);
+                let mut centers = Points { x: lanes.x + corner.x, y: lanes.y + corner.y };
                 let most =
-                    centers.simd_lt(max.x).select(f32x16::splat(simd, self.most_coverage), f32x16::splat(simd, 0.0));
-                brush.paint_rows(
-                    simd,
-                    band,
-                    x,
-                    top..(top + step).min(rows.end),
-                    #[inline(always)]
-                    |y| {
-                        let pixels = Points { x: centers, y: f32x16::splat(simd, y as i32 as f32 + 0.5) };
-                        // The other sides meet the longest at sharp corners, so what they cut off adds to what it does.
-                        let sum = self.inside(0, pixels).min(1.0)
-                            + self.inside(1, pixels).min(self.inside(2, pixels)).min(1.0);
-                        i32x16::truncate_from(sum.mul_add(ONE, 0.5 - ONE).max(0.0).min(most))
-                    },
-                );
+                    centers.x.simd_lt(max.x).select(f32x16::splat(simd, self.most_coverage), f32x16::splat(simd, 0.0));
+                let pixels = band.pixels_from(x, top);
+                for row in (0..step.min(rows.end - top)).step_by(2) {
+                    // The other sides meet the longest at sharp corners, so what they cut off adds to what it does.
+                    let sum = self.inside(0, centers).min(1.0)
+                        + self.inside(1, centers).min(self.inside(2, centers)).min(1.0);
+                    let coverage = i32x16::truncate_from(sum.mul_add(ONE, 0.5 - ONE).max(0.0).min(most));
+                    let (upper, lower) = pixels[row * stride..][..stride + WIDTH].split_at_mut(stride);
+                    let under = u32x8::from_slice(simd, &upper[..WIDTH]).combine(u32x8::from_slice(simd, lower));
+                    let (first, second) = brush.over(simd, under, coverage, centers).split();
+                    first.store_slice(&mut upper[..WIDTH]);
+                    second.store_slice(lower);
+                    centers.y += 2.0;
+                }
             }
-            (x, top) = if x + TILE < columns.end { (x + TILE, top) } else { (columns.start, top + step) };
+            (x, top) = if x + WIDTH < columns.end { (x + WIDTH, top) } else { (columns.start, top + step) };
         }
+    }
+
+    #[inline(always)]
+    fn may_touch(&self, block: Rect) -> bool {
+        let (Planes { across, down, offset }, middle, reach) = (self.sides, block.center(), 0.5 * block.size());
+        (across * middle.x + down * middle.y + offset + across.abs() * reach.x + down.abs() * reach.y).min_element()
+            > -1.0
     }
 }
 
@@ -139,8 +153,6 @@ pub struct Gouraud {
 }
 
 impl Paint for Gouraud {
-    const IS_SLOW: bool = false;
-
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, pixels: Points<S>) -> Channels<S> {
         let weights = &self.weights;

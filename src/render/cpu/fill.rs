@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
 
 use super::band::{Band, TILE};
-use super::cells::{COVER_SHIFT, Cells, ONE, lane_numbers};
+use super::cells::{Cells, ONE, lane_numbers};
 use super::column::{Column, Columns};
 use super::tiles::Tiles;
 use crate::geom::{DVec2, Rect, Vec2, vec2};
@@ -66,16 +66,17 @@ impl Filler {
             self.cells.stride = stride;
             self.cells.add(simd.level(), [&lines.points, &lines.points[1..]], lines.end() - 2, vec2(left, corner.y));
             band.prepare(columns.clone(), rows.clone());
-            let (above, height) = ((rows.start as f32 - corner.y) as usize, size.y as usize);
+            // The last row of pixels spills into one more of cells.
+            let (above, height) = ((rows.start as f32 - corner.y) as usize, size.y as usize + 1);
             for group in (0..stride).step_by(LANES) {
                 let (x, cells) = ((left as isize + group as isize) as usize, &mut self.cells.all()[group..]);
-                let mut passed = 0;
                 if columns.contains(&x) {
-                    let column = Column { cells, stride, winding: 0, rule, above, x, rows: rows.clone() };
+                    let below = height - above - rows.len();
+                    let column = Column { cells, stride, winding: 0, rule, above, x, rows: rows.clone(), below };
                     brush.paint_column(simd.level(), column, band);
-                    passed = above + rows.len();
+                } else {
+                    (0..height).for_each(|row| cells[row * stride..][..LANES].fill(0));
                 }
-                (passed..height).for_each(|row| self.cells.all()[group + row * stride..][..LANES].fill(0));
             }
         } else {
             let tiles = columns.start / TILE..columns.end.div_ceil(TILE);
@@ -137,7 +138,7 @@ impl Filler {
                 let rights = (lane_numbers(simd) + (tile * TILE + 1) as f32) * ONE;
                 let covers = i32x16::truncate_from((rights - (x * ONE).round_ties_even()).max(0.0).min(ONE));
                 let cells = &mut self.cells.all()[tile * TILE..][..LANES];
-                (i32x16::from_slice(simd, cells) + covers * (winding * ((1 << COVER_SHIFT) + 1))).store_slice(cells);
+                (i32x16::from_slice(simd, cells) + covers * winding).store_slice(cells);
             }
         }
         if from_seen.x != to_seen.x {
@@ -179,14 +180,14 @@ impl Filler {
                         strip,
                         hides,
                         #[inline(always)]
-                        |under| solid.over(simd, under, full, 0, 0),
+                        |under| solid.over(simd, under, full, Points::splat(simd, Vec2::ZERO)),
                     );
                     by_pixel.start = crossed;
                 }
                 for tile in by_pixel {
                     let (x, cells) = ((tiles.start + tile) * TILE, &mut cells[tile * TILE..]);
                     band.prepare(x..x + TILE, rows.clone());
-                    let column = Column { cells, stride, winding, rule, above: 0, x, rows: rows.clone() };
+                    let column = Column { cells, stride, winding, rule, above: 0, x, rows: rows.clone(), below: 1 };
                     brush.paint_column(simd.level(), column, band);
                 }
                 done = crossed + 1;

@@ -17,9 +17,6 @@ use crate::shape::{GradientKind, Spread};
 pub type Channels<S> = [f32x16<S>; 4];
 
 pub trait Paint {
-    /// Whether it is worth a branch to skip it where nothing is covered.
-    const IS_SLOW: bool = true;
-
     /// Its colour, if it has just one.
     #[inline(always)]
     fn solid(&self) -> Option<[u8; 4]> {
@@ -49,28 +46,29 @@ impl<P: Paint> Brush<P> {
         band: &mut Band,
         x: usize,
         rows: Range<usize>,
-        mut coverage: impl FnMut(usize) -> i32x16<S>,
+        mut coverage: impl FnMut() -> i32x16<S>,
     ) {
         self.paint.focus(Rect::new(x as f32, rows.start as f32, LANES as f32, rows.len() as f32));
         // A copy of its own stays in registers.
         let (stride, solid) =
             (band.stride, self.paint.solid().map(|paint| Brush { paint, is_additive: self.is_additive }));
         let pixels = band.pixels_from(x, rows.start);
-        let mut start = 0;
-        for y in rows {
-            let (coverage, pixels) = (coverage(y), &mut pixels[start..start + LANES]);
-            start += stride;
+        let (mut start, mut centers) = (0, Points::splat(simd, vec2(x as i32 as f32, rows.start as i32 as f32) + 0.5));
+        centers.x += lane_numbers(simd);
+        for _ in rows {
+            let (coverage, pixels) = (coverage(), &mut pixels[start..start + LANES]);
             if let Some(solid) = &solid {
-                solid.over(simd, u32x16::from_slice(simd, pixels), coverage, x, y).store_slice(pixels);
-            } else if !P::IS_SLOW || coverage.simd_gt(0).any_true() {
-                self.over(simd, u32x16::from_slice(simd, pixels), coverage, x, y).store_slice(pixels);
+                solid.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels);
+            } else if coverage.simd_gt(0).any_true() {
+                self.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels);
             }
+            (start, centers.y) = (start + stride, centers.y + 1.0);
         }
     }
 
-    /// Lays the paint over sixteen pixels from column `x` of row `y`.
+    /// Lays the paint over sixteen pixels, whose centres are at `pixels`.
     #[inline(always)]
-    pub fn over<S: Simd>(&self, simd: S, under: u32x16<S>, coverage: i32x16<S>, x: usize, y: usize) -> u32x16<S> {
+    pub fn over<S: Simd>(&self, simd: S, under: u32x16<S>, coverage: i32x16<S>, pixels: Points<S>) -> u32x16<S> {
         // Two channels share a word, so that each has room to be multiplied by 256.
         let (red_blue, green, alpha) = match self.paint.solid() {
             Some(color) => {
@@ -79,10 +77,6 @@ impl<P: Paint> Brush<P> {
                 (i32x16::splat(simd, red | blue << 16), i32x16::splat(simd, green), alpha)
             }
             None => {
-                let pixels = Points {
-                    x: lane_numbers(simd) + (x as i32 as f32 + 0.5),
-                    y: f32x16::splat(simd, y as i32 as f32 + 0.5),
-                };
                 let [red, green, blue, alpha] = self.paint.at(simd, pixels);
                 let alpha = i32x16::truncate_from(alpha.mul_add(f32x16::float_from(coverage), 0.5));
                 (byte(red) | byte(blue) << 16, byte(green), alpha)

@@ -119,7 +119,7 @@ fn paint_mesh(
     band: &mut Band,
 ) {
     let (is_additive, tint) = (draw.blend == Blend::Additive, Color::from(draw.fill));
-    let mut gradient = gradient.map(|paint| Brush { paint, is_additive });
+    let gradient = gradient.map(|paint| Brush { paint, is_additive });
     let area = Rect::new(0.0, band.rows.start as f32, band.width as f32, band.rows.len() as f32);
     dispatch!(simd, simd => {
         // Setting all of them up first lets their square roots and divisions overlap.
@@ -128,9 +128,9 @@ fn paint_mesh(
             triangles.extend(Triangle::new(facet, tint, area));
         }
         for triangle in triangles.iter() {
-            match &mut gradient {
+            match &gradient {
                 Some(brush) => triangle.paint(simd, brush, band),
-                None => triangle.paint(simd, &mut Brush { paint: triangle.colors, is_additive }, band),
+                None => triangle.paint(simd, &Brush { paint: triangle.colors, is_additive }, band),
             }
         }
     });

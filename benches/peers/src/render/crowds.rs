@@ -16,6 +16,8 @@ pub fn race(gpu: &Gpu, swarm: &Swarm, frames: u32) -> Result<Vec<Row>> {
     });
     let (morph, members) = (&swarm.kinds[0].morph, members.collect::<Vec<_>>());
     let (crowd, mut rows, mut reference) = (Crowd::new(morph, members.iter().copied()), Vec::new(), Vec::new());
+    // What wgpu and the driver take for any frame, with the caches as cold as they are for these.
+    let (mut empty, mut empty_ms) = (Offscreen::new(gpu, SIZE)?, Vec::new());
     for contestant in ["vecmorph", "vecmorph_crowd"] {
         let (mut target, mut scene, mut times) = (Offscreen::new(gpu, SIZE)?, Scene::new(), Vec::new());
         scene.background = BACKGROUND.into();
@@ -33,6 +35,12 @@ pub fn race(gpu: &Gpu, swarm: &Swarm, frames: u32) -> Result<Vec<Row>> {
             let (stats, host) = (target.submit(&scene)?, milliseconds(start));
             gpu.finish()?;
             times.push((milliseconds(start), host, stats));
+            if contestant == "vecmorph" {
+                let start = Instant::now();
+                empty.submit(&Scene::new())?;
+                empty_ms.push(milliseconds(start));
+                gpu.finish()?;
+            }
         }
         let (pixels, (_, first_ms, _)) = (gpu.read(target.texture())?.pixels, times.remove(0));
         if reference.is_empty() {
@@ -46,7 +54,11 @@ pub fn race(gpu: &Gpu, swarm: &Swarm, frames: u32) -> Result<Vec<Row>> {
             host_ms: Some(median(times.iter().map(|time| time.1))),
             difference: Some(difference),
             wrong: difference > WRONG,
-            note: format!("{} bytes a frame; the first prepared in {first_ms:.0} ms", stats.uploaded_bytes),
+            note: format!(
+                "{} bytes a frame; the first prepared in {first_ms:.0} ms; an empty one in {:.3}",
+                stats.uploaded_bytes,
+                median(empty_ms.iter().copied())
+            ),
         });
     }
     Ok(rows)
