@@ -12,7 +12,7 @@ use super::cells::ONE;
 use super::paint::{Brush, Channels, Paint, splat};
 use crate::color::Color;
 use crate::display::trace::Facet;
-use crate::geom::{Rect, Vec2, vec2};
+use crate::geom::{Rect, vec2};
 use crate::outline::Points;
 
 /// Makes a hard edge of a soft one.
