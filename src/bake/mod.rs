@@ -50,6 +50,14 @@ impl Options {
         if track.first().style.stroke.units == Units::Px { self.px } else { self.scale }
     }
 
+    /// A border magnifies the corners that dropped vertices leave, by about 4 × width × share². This keeps
+    /// that to a tenth of a pixel.
+    fn border_tolerance(&self, track: &Track, tolerance: Tolerance) -> Tolerance {
+        let styles = track.keys.iter().map(|key| &key.style).filter(|style| style.border.is_some());
+        let widest = styles.map(|style| style.stroke.width).fold(0.0, f32::max) * self.border_unit(track);
+        Tolerance { share: tolerance.share.min((0.025 / widest).sqrt()), ..tolerance }
+    }
+
     /// The edge of a fill with no fringe can stray as far as its border hides it.
     fn fill_tolerance(&self, track: &Track) -> Tolerance {
         let narrowest = track.keys.iter().map(|key| key.style.stroke.width).fold(f32::MAX, f32::min);
@@ -82,7 +90,7 @@ impl Baker {
 
     /// A mesh that is right for all of `blends`. A filled outline that moves has none for all blends.
     pub fn bake(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
-        self.flatten(track, blends, options, &Tolerance::USUAL);
+        self.flatten(track, blends, options, &options.border_tolerance(track, Tolerance::USUAL));
         self.mesh.start(self.rings.keys, 0.0..1.0);
         let style = &track.first().style;
         match track.mesh() {
@@ -129,7 +137,7 @@ impl Baker {
         if !options.fringed {
             // The border has its own vertices, and needs only those that count during this interval.
             let tolerance = Tolerance { distance: 0.2, share: 0.1, weights: interval.clone(), is_centered: true };
-            self.flatten_span(track, options, span, &tolerance);
+            self.flatten_span(track, options, span, &options.border_tolerance(track, tolerance));
         }
         self.add_border(track, Blends::All, options);
         // An end that reaches the gap's must be just that, or a sliver of the gap would be left.
