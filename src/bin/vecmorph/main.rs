@@ -22,7 +22,13 @@ use clap::Parser;
 fn main() -> ExitCode {
     vecmorph::app::log_to_stderr();
     let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
+    let command = cli.command.unwrap_or(Command::View(cli.view));
+    if matches!(command, Command::View(_) | Command::Edit(_) | Command::Play(_)) {
+        // A software GPU allocates tens of megabytes a frame. Once glibc has freed one block this large, it
+        // keeps such memory, which spares `view` a third of each frame in page faults.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+    }
+    let outcome = match command {
         Command::View(args) => view::run(args),
         Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),
