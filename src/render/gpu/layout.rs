@@ -1,4 +1,4 @@
-//! Everything whose layout Rust and `shaders/shape.wgsl` must agree on.
+//! Everything whose layout Rust and `shaders/shape/` must agree on.
 
 use std::fmt::Write;
 
@@ -113,8 +113,15 @@ pub fn shader_source() -> String {
         ("JOIN_", &[("MITER", Join::Miter as u32), ("ROUND", Join::Round as u32)]),
         ("CAP_", &[("ROUND", Cap::Round as u32), ("SQUARE", Cap::Square as u32)]),
     ];
-    // They go last, so that line numbers in errors are the file's own.
-    let mut source = String::from(include_str!("../../../shaders/shape.wgsl"));
+    let mut source = String::from(concat!(
+        include_str!("../../../shaders/shape/data.wgsl"),
+        include_str!("../../../shaders/shape/blend.wgsl"),
+        include_str!("../../../shaders/shape/edges.wgsl"),
+        include_str!("../../../shaders/shape/perspective.wgsl"),
+        include_str!("../../../shaders/shape/facet.wgsl"),
+        include_str!("../../../shaders/shape/vertex.wgsl"),
+        include_str!("../../../shaders/shape/fragment.wgsl"),
+    ));
     for (prefix, constants) in groups {
         for (name, value) in constants {
             let _ = writeln!(source, "const {prefix}{name} = {value}u;");

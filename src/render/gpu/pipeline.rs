@@ -44,7 +44,7 @@ pub struct Pipelines {
 impl Pipelines {
     pub fn new(device: &wgpu::Device, target: Target) -> Self {
         let source = wgpu::ShaderSource::Wgsl(layout::shader_source().into());
-        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shape.wgsl"), source });
+        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shape"), source });
         let data = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Uint,
             view_dimension: wgpu::TextureViewDimension::D2,
