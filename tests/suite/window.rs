@@ -136,7 +136,9 @@ fn a_window_is_drawn_on_the_cpu_with_a_software_adapter_or_none() {
         }
         let mut viewer = Running::start(&mut command);
         desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == color);
-        desktop.tool("xdotool", "search --name vecmorph windowfocus --sync key q");
+        desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
+        // A key that is sent to a named window fails if that closes before the key is let go.
+        desktop.tool("xdotool", "key q");
         assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
         let said = std::io::read_to_string(viewer.0.stderr.take().unwrap()).unwrap();
         let warnings = said.matches("effects and panels are left out").count();
