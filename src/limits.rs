@@ -14,6 +14,22 @@ pub const SHAPE_VERTICES: usize = 4_000_000;
 pub const COPIES: usize = 1024;
 /// A shape's most vertices times its most copies.
 pub const DRAWN_VERTICES: usize = 4_000_000;
+/// Groups in a shape.
+pub const GROUPS: usize = 65_536;
+/// Groups within each other, counting those that clip, mask or carry them.
+pub const GROUP_DEPTH: usize = 256;
+/// Groups that one instance draws, counting a clip or mask once for each group that it limits.
+pub const DRAWN_GROUPS: usize = 1 << 20;
+/// Clips, masks and other layers within each other.
+pub const LAYER_DEPTH: usize = 32;
+/// Named parameters of a shape, and its states.
+pub const PARAMETERS: usize = 256;
+/// The standard deviation of a blur in a file, in its group's units.
+pub const BLUR: f64 = 10_000.0;
+/// The same, once it is drawn. A wider blur is drawn at this one.
+pub const BLUR_PX: f32 = 512.0;
+/// Pixels on a side of an image that fills a part.
+pub const IMAGE_SIDE_PX: u32 = 8192;
 /// Stops in a gradient, and lengths in a dash pattern.
 pub const STOPS: usize = 256;
 /// Bytes in the `text` of a part.

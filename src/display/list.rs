@@ -6,22 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::crowd::Crowd;
+use super::layer::{Layer, Span};
 use super::warp::Warp;
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex};
 use crate::keyframes::Weights;
 use crate::morph::{Track, blend_stroke};
-use crate::shape::{Cap, GradientKind, Paint, Part, PartKind, Spread, Stop, Stroke, Style};
-
-/// How a shape is combined with what is under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Blend {
-    /// Covers it, by its alpha.
-    #[default]
-    Normal,
-    /// Adds light to it.
-    Additive,
-}
+use crate::shape::{Blend, Cap, GradientKind, Paint, Part, PartKind, Pixels, Spread, Stop, Stroke, Style};
 
 /// Everything in one picture. Reuse one from frame to frame, and it allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +30,9 @@ pub struct DisplayList {
     pub draws: Vec<Draw>,
     /// The first of the draws that effects leave alone, or their number if there is none.
     pub hud: usize,
-    /// In painter's order, among the draws.
+    /// Runs of draws that are clipped or make a picture of their own. [`span`](Self::span) walks them.
+    pub layers: Vec<Layer>,
+    /// In painter's order, among the draws, and never within a layer.
     pub crowds: Vec<CrowdDraw>,
     /// What the draws refer to.
     pub geometries: Vec<Geometry>,
@@ -85,7 +78,7 @@ pub struct Draw {
     pub instance: u32,
     /// Which of that shape's copies it is; 0 is the shape itself.
     pub copy: u16,
-    /// How it is combined with what is under it.
+    /// Normal or additive. The other modes take a [`Layer`].
     pub blend: Blend,
     /// Whether the border is in shape units and the matrix stretches unevenly, so that it must be
     /// given its width before it is transformed.
@@ -144,6 +137,8 @@ pub struct Detail {
     pub fill: Option<Shading>,
     /// The border's gradient.
     pub border: Option<Shading>,
+    /// The fill's picture.
+    pub image: Option<Sampling>,
     /// Perspective, which applies after the draw's transform.
     pub warp: Option<Warp>,
 }
@@ -165,6 +160,18 @@ pub struct Shading {
     pub stops: Range<usize>,
 }
 
+/// A picture that fills a draw. It is sampled bilinearly, and multiplied by the draw's fill.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// From the geometry's coordinates to the unit square, which the picture fills.
+    pub to_unit: Affine2,
+    /// The picture, at a size that suits the draw.
+    pub pixels: Arc<Pixels>,
+    /// Whether it is tiled. Otherwise the pixels at its edges go on.
+    pub repeats: bool,
+}
+
 impl Draw {
     /// From the geometry to pixels, before any [`Warp`].
     #[inline]
@@ -181,6 +188,7 @@ impl DisplayList {
 
     pub(crate) fn clear(&mut self) {
         self.draws.clear();
+        self.layers.clear();
         self.crowds.clear();
         self.geometries.clear();
         self.details.clear();
@@ -189,6 +197,13 @@ impl DisplayList {
         self.colors.clear();
         self.plans.clear();
         (self.hud, self.culled) = (0, 0);
+    }
+
+    /// Some draws that cut through no layer, to walk with the layers among them.
+    pub fn span(&self, draws: Range<usize>) -> Span<'_> {
+        let [first, end] =
+            [draws.start, draws.end].map(|draw| self.layers.partition_point(|layer| layer.draws.start < draw));
+        Span { draws, layers: &self.layers[first..end] }
     }
 
     /// What `draw` draws.

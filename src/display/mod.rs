@@ -18,13 +18,16 @@
 //! ```
 
 mod crowd;
+mod layer;
 mod list;
 pub(crate) mod trace;
 mod warp;
 
 pub(crate) use crowd::State as CrowdState;
 pub use crowd::{Crowd, Member};
-pub use list::{Blend, CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Shading};
+pub use layer::{BLUR_REACH, Layer, Matte, Span, Step};
+pub use list::{CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading};
 pub use warp::Warp;
 
 pub use crate::morph::Track;
+pub use crate::shape::Blend;

@@ -7,7 +7,7 @@ mod contour;
 pub(crate) mod polygon;
 
 pub use contour::{Contour, Vertex};
-pub use glam::{Affine2, DQuat, DVec2, DVec3, Mat2, UVec2, Vec2, dvec3, vec2};
+pub use glam::{Affine2, DQuat, DVec2, DVec3, Mat2, UVec2, Vec2, Vec4, dvec3, vec2};
 #[doc(hidden)] // For the editor, which finds the edge under the pointer.
 pub use polygon::nearest_on_segment;
 

@@ -52,12 +52,24 @@ impl Ease {
         match self {
             Self::Linear => progress,
             _ if progress <= N::from(0) => N::from(0),
-            _ => N::nearest(self.curve(progress.into()).clamp(0.0, 1.0)),
+            _ => N::nearest(self.curve(progress.into(), 1e-11).clamp(0.0, 1.0)),
         }
     }
 
+    /// As [`apply`](Self::apply), with overshoot. Outside 0 to 1 it goes on evenly, unless it has steps.
+    #[inline(always)]
+    pub fn reach(&self, progress: f32) -> f32 {
+        match self {
+            Self::Linear => progress,
+            _ if 0.0 < progress && progress < 1.0 => self.curve(progress.into(), 1e-5) as f32,
+            Self::Steps { .. } => progress.clamp(0.0, 1.0),
+            _ => progress,
+        }
+    }
+
+    /// `tolerance` is of the progress.
     #[inline(never)]
-    fn curve(&self, progress: f64) -> f64 {
+    fn curve(&self, progress: f64, tolerance: f64) -> f64 {
         match self {
             Self::Linear => progress,
             Self::Bezier([x1, y1, x2, y2]) => {
@@ -67,7 +79,7 @@ impl Ease {
                 let (mut low, mut high, mut s) = (0.0, 1.0, progress);
                 for _ in 0..48 {
                     let miss = cubic(*x1, *x2, s) - progress;
-                    if miss.abs() < 1e-11 {
+                    if miss.abs() < tolerance {
                         break;
                     }
                     *(if miss > 0.0 { &mut high } else { &mut low }) = s;

@@ -2,12 +2,16 @@
 
 mod arithmetic;
 mod ease;
+mod grid;
+mod keyed;
 
 use std::ops::{Add, Mul, Sub};
 
 pub(crate) use arithmetic::blendable;
 pub use arithmetic::{Real, mix};
 pub use ease::Ease;
+pub use grid::{Cell, Grid, Recipe};
+pub use keyed::Keyed;
 
 /// A value pinned to one value of the parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +40,7 @@ pub struct Keyframes<T, N = f32>(Vec<ControlPoint<T, N>>);
 pub struct Place<N = f32> {
     /// The control point at or before the parameter.
     pub index: usize,
-    /// The eased share of the next control point: at least 0 and less than 1.
+    /// The eased share of the next control point: at least 0 and less than 1, unless it overshoots.
     pub weight: N,
 }
 
@@ -104,6 +108,34 @@ impl<T, N: Real> Keyframes<T, N> {
     }
 }
 
+impl<T> Keyframes<T> {
+    /// Finds `parameter` as a group does. An easing may overshoot, and a parameter outside 0 to 1 carries
+    /// on from a segment that ends there.
+    #[inline(always)]
+    pub fn reach(&self, parameter: f32) -> Place {
+        let (index, progress) = progress(&self.0, |point| point.at, parameter);
+        match self.0[index].ease.reach(progress) {
+            1.0 => Place { index: index + 1, weight: 0.0 },
+            weight => Place { index, weight },
+        }
+    }
+}
+
+/// The segment that is nearest to `parameter`, and the way along it. A lone anchor gives 0.
+#[inline(always)]
+fn progress<P>(points: &[P], anchor: impl Fn(&P) -> f32, parameter: f32) -> (usize, f32) {
+    let [_, inner @ .., _] = points else { return (0, 0.0) };
+    let index = inner.partition_point(|point| anchor(point) <= parameter);
+    let (from, to) = (anchor(&points[index]), anchor(&points[index + 1]));
+    let (least, most) =
+        (if from <= 0.0 { -MOST_OVERSHOOT } else { 0.0 }, if to >= 1.0 { 1.0 + MOST_OVERSHOOT } else { 1.0 });
+    // In this order NaN counts as the lowest.
+    (index, ((parameter - from) / (to - from)).max(least).min(most))
+}
+
+/// How far past its ends a spring can carry a segment, as a share of it.
+const MOST_OVERSHOOT: f32 = 1.0;
+
 /// `count` values from 0 to 1 inclusive; a single one is 0.
 pub fn even_steps(count: usize) -> impl ExactSizeIterator<Item = f32> + Clone {
     (0..count).map(move |step| step as f32 / (count - 1).max(1) as f32)
@@ -136,6 +168,13 @@ impl Weights {
     #[inline]
     pub fn pair(weight: f32) -> Self {
         Self { shares: [1.0 - weight, weight, 0.0, 0.0, 0.0, 0.0], count: 2 }
+    }
+
+    /// The four nodes of a cell of a grid.
+    #[inline]
+    pub fn bilinear(cell: &Cell) -> Self {
+        let [a, b, c, d] = cell.shares();
+        Self { shares: [a, b, c, d, 0.0, 0.0], count: 4 }
     }
 
     /// The control points of `self` followed by those of `other`, which get `weight` in all.

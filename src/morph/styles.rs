@@ -1,9 +1,11 @@
 //! Makes partners' styles blendable, and blends them.
 
+use glam::Vec3;
+
 use crate::color::Color;
 use crate::geom::{Affine2, Vertex};
 use crate::keyframes::{Weights, partner};
-use crate::shape::{Gradient, Paint, Part, Stop, Stroke, Style};
+use crate::shape::{Gradient, ImagePaint, Paint, Part, Stop, Stroke, Style, Trim};
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +35,8 @@ impl Layer {
         let paints = match (from, to) {
             (Paint::Gradient(from), Paint::Gradient(to)) => (from.kind, from.spread) == (to.kind, to.spread),
             (Paint::Gradient(_), Paint::PerVertex) | (Paint::PerVertex, Paint::Gradient(_)) => false,
+            (Paint::Image(from), Paint::Image(to)) => from.bitmap == to.bitmap && from.repeats == to.repeats,
+            (Paint::Image(_), _) | (_, Paint::Image(_)) => false,
             _ => true,
         };
         let discrete = |part: &Part| {
@@ -49,7 +53,7 @@ pub fn is_opaque(part: &Part) -> bool {
     let opaque = |paint: &Paint| match paint {
         Paint::Solid(color) => color.alpha() == 1.0,
         Paint::Gradient(gradient) => gradient.stops.iter().all(|stop| stop.color.alpha() == 1.0),
-        Paint::PerVertex => false,
+        Paint::PerVertex | Paint::Image(_) => false,
     };
     part.style.opacity == 1.0 && [&part.style.fill, &part.style.border].into_iter().flatten().all(opaque)
 }
@@ -119,6 +123,7 @@ fn adapt(part: &mut Part, other: &Part, layer: Layer) {
         (None, Paint::Solid(color)) => Paint::Solid(color.faded(0.0)),
         (None, Paint::Gradient(gradient)) => recolored(gradient, &|color| color.faded(0.0)),
         (Some(Paint::Solid(color)), Paint::Gradient(gradient)) => recolored(gradient, &|_| color),
+        (None, Paint::Image(image)) => Paint::Image(Box::new(ImagePaint { opacity: 0.0, ..(**image).clone() })),
         (None, Paint::PerVertex) => {
             for (vertex, mut theirs) in part.vertices_mut().zip(other.vertices().copied()) {
                 *layer.color(vertex) = layer.color(&mut theirs).faded(0.0);
@@ -153,6 +158,9 @@ pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style
                 Paint::Gradient(Box::new(Gradient { stops, ..blend_gradient(weights, gradient) }))
             }
             Paint::PerVertex => Paint::PerVertex,
+            Paint::Image(first) => {
+                Paint::Image(Box::new(blend_image(weights, |key| paint(key).and_then(Paint::image).unwrap_or(first))))
+            }
         })
     };
     let stroke = |key| &style(key).stroke;
@@ -162,7 +170,27 @@ pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style
         border: paint(Layer::Border),
         stroke: Stroke { dash: blend_dashes(weights, stroke).collect(), ..blend_stroke(weights, stroke) },
         opacity: weights.blend(|key| style(key).opacity),
+        trim: blend_trim(weights, |key| style(key).trim),
+        color_space: style(0).color_space,
     }
+}
+
+pub fn blend_trim(weights: &Weights, trim: impl Fn(usize) -> Trim) -> Trim {
+    let [start, end, offset] =
+        weights.blend(|key| Vec3::new(trim(key).start, trim(key).end, trim(key).offset)).to_array();
+    Trim { start, end, offset, ..trim(0) }
+}
+
+pub fn blend_image<'a>(weights: &Weights, image: impl Fn(usize) -> &'a ImagePaint) -> ImagePaint {
+    let transform = blend_affine(weights, |key| image(key).transform);
+    ImagePaint { transform, opacity: weights.blend(|key| image(key).opacity), ..image(0).clone() }
+}
+
+fn blend_affine(weights: &Weights, affine: impl Fn(usize) -> Affine2) -> Affine2 {
+    Affine2::from_mat2_translation(
+        weights.blend(|key| affine(key).matrix2),
+        weights.blend(|key| affine(key).translation),
+    )
 }
 
 /// The blended shape of a border, with no dashes, so that nothing is allocated.
@@ -185,12 +213,11 @@ pub fn blend_dashes<'a>(
 
 /// The blended geometry of a gradient, with no stops, so that nothing is allocated.
 pub fn blend_gradient<'a>(weights: &Weights, gradient: impl Fn(usize) -> &'a Gradient) -> Gradient {
-    let matrix = weights.blend(|key| gradient(key).transform.matrix2);
     Gradient {
         start: weights.blend(|key| gradient(key).start),
         end: weights.blend(|key| gradient(key).end),
         radius: weights.blend(|key| gradient(key).radius),
-        transform: Affine2::from_mat2_translation(matrix, weights.blend(|key| gradient(key).transform.translation)),
+        transform: blend_affine(weights, |key| gradient(key).transform),
         stops: Vec::new(),
         ..*gradient(0)
     }

@@ -251,7 +251,7 @@ impl<'a> Resolver<'a> {
         for track in pose.plan.tracks.iter().filter(|track| warp.is_some() || track.has_detail()) {
             let fill = self.add_shading(track, &weights, |style| &style.fill);
             let border = self.add_shading(track, &weights, |style| &style.border);
-            self.list.details.push(Detail { weights, fill, border, warp });
+            self.list.details.push(Detail { weights, fill, border, image: None, warp });
         }
         start
     }

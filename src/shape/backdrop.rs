@@ -35,6 +35,7 @@ fn ink(figure: &Figure) -> Vec<(Color, f32)> {
                 None => Vec::new(),
                 Some(Paint::Solid(color)) => vec![*color],
                 Some(Paint::Gradient(gradient)) => gradient.stops.iter().map(|stop| stop.color).collect(),
+                Some(Paint::Image(image)) => vec![image.mean_color()],
                 Some(Paint::PerVertex) => part.vertices().map(own).collect(),
             };
             let share = area * part.style.opacity / colors.len() as f32;

@@ -1,15 +1,19 @@
 //! What a shape file says, whatever its format.
 //!
-//! A [`Shape`] is plain data: a [`Figure`] at each anchor, each a list of [`Part`]s. Nothing here
-//! knows how control points correspond; to blend or draw a shape, make a
+//! A [`Shape`] is plain data: a [`Figure`] at each anchor, each a list of [`Part`]s, and a tree of
+//! [`Group`]s with figures of their own. Nothing here knows how control points correspond; to blend or draw a shape, make a
 //! [`Morph`](crate::morph::Morph) of it.
 
 mod backdrop;
+mod bitmap;
+mod channel;
 pub(crate) mod classic;
 mod figure;
 mod files;
+mod group;
 mod model;
 mod paint;
+mod parameters;
 pub(crate) mod path;
 pub(crate) mod read_toml;
 mod style;
@@ -17,9 +21,17 @@ mod style;
 mod svg;
 #[cfg(feature = "text")]
 mod text;
+mod tree;
+mod trim;
 mod write_toml;
 
+pub use bitmap::{Bitmap, Pixels};
+pub use channel::{Channel, Property, Settings, Shadow, Transform};
 pub use figure::{Copies, Figure, Pairing, Part, PartKind};
+pub use group::{Blend, Group, Matte};
 pub use model::Shape;
-pub use paint::{Gradient, GradientKind, Paint, Spread, Stop};
-pub use style::{Cap, FillRule, Join, Stroke, Style, Units};
+pub use paint::{Gradient, GradientKind, ImagePaint, Paint, Spread, Stop};
+pub use parameters::{Follow, NamedParameter, Play, State};
+pub use style::{Cap, ColorSpace, FillRule, Join, Stroke, Style, Units};
+pub use tree::{LinkFault, Tree};
+pub use trim::Trim;

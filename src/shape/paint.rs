@@ -1,5 +1,6 @@
 //! What fills and borders are coloured with.
 
+use super::bitmap::Bitmap;
 use crate::color::Color;
 use crate::geom::{Affine2, Vec2, stretches};
 use crate::keyframes::mix;
@@ -14,6 +15,29 @@ pub enum Paint {
     Gradient(Box<Gradient>),
     /// The colours held by each [`Vertex`](crate::geom::Vertex).
     PerVertex,
+    /// A picture. It is for fills only.
+    Image(Box<ImagePaint>),
+}
+
+/// A picture, placed in a shape.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImagePaint {
+    /// The picture.
+    pub bitmap: Bitmap,
+    /// From the unit square, which the picture fills, to the shape's coordinates.
+    pub transform: Affine2,
+    /// Whether it is tiled. Otherwise the pixels at its edges go on.
+    pub repeats: bool,
+    /// Multiplies its alpha.
+    pub opacity: f32,
+}
+
+impl ImagePaint {
+    /// Its mean colour, for wherever a picture cannot be shown.
+    pub fn mean_color(&self) -> Color {
+        let [red, green, blue, alpha] = self.bitmap.level(Vec2::splat(0.25)).rgba[0].map(f32::from);
+        Color::rgba(red / alpha.max(1.0), green / alpha.max(1.0), blue / alpha.max(1.0), self.opacity * alpha / 255.0)
+    }
 }
 
 /// A linear or radial gradient, as in SVG.
@@ -73,7 +97,11 @@ impl Paint {
     /// A solid paint's colour. Other paints give white, which their own colours then multiply.
     #[inline]
     pub(crate) fn base_color(&self) -> Color {
-        if let Self::Solid(color) = self { *color } else { Color::WHITE }
+        match self {
+            Self::Solid(color) => *color,
+            Self::Image(image) => Color::WHITE.faded(image.opacity),
+            Self::Gradient(_) | Self::PerVertex => Color::WHITE,
+        }
     }
 
     /// Its gradient, if it is one.
@@ -82,12 +110,28 @@ impl Paint {
         if let Self::Gradient(gradient) = self { Some(gradient) } else { None }
     }
 
+    /// Its picture, if it is one.
+    #[inline]
+    pub fn image(&self) -> Option<&ImagePaint> {
+        if let Self::Image(image) = self { Some(image) } else { None }
+    }
+
+    /// Moves a gradient or a picture.
+    pub fn transform(&mut self, transform: Affine2) {
+        match self {
+            Self::Gradient(gradient) => gradient.transform = transform * gradient.transform,
+            Self::Image(image) => image.transform = transform * image.transform,
+            Self::Solid(_) | Self::PerVertex => {}
+        }
+    }
+
     /// The colour at a vertex, given its position and the colour it holds for this paint.
     pub fn color_at(&self, at: Vec2, own: Color) -> Color {
         match self {
             Self::Solid(color) => *color,
             Self::Gradient(gradient) => gradient.color_at(at),
             Self::PerVertex => own,
+            Self::Image(image) => image.mean_color(),
         }
     }
 }

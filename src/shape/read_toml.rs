@@ -205,6 +205,7 @@ impl Reader {
             fill_rule: keyword(table, "fill_rule"),
             stroke: stroke(table),
             opacity: table.number_or("opacity", range::UNIT, 1.0),
+            ..Style::default()
         };
         let id = table.get("id").and_then(|id| id.text()).map(String::from);
         let pins = table.get("pins").and_then(|pins| pins.table()).into_iter().flat_map(|pins| pins.values());

@@ -1,6 +1,7 @@
 //! Everything about a part but its geometry.
 
-use super::Paint;
+use super::paint::Paint;
+use super::trim::Trim;
 use crate::geom::Affine2;
 use crate::source::toml::Keyword;
 
@@ -17,11 +18,37 @@ pub struct Style {
     pub stroke: Stroke,
     /// Multiplies the alpha of both paints.
     pub opacity: f32,
+    /// The stretch of the outline that is drawn.
+    pub trim: Trim,
+    /// In which its colours are blended with those of other control points.
+    pub color_space: ColorSpace,
+}
+
+/// In which colours are blended between control points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColorSpace {
+    /// As the numbers stand.
+    #[default]
+    Srgb,
+    /// Evenly to the eye.
+    Oklab,
+}
+
+impl Keyword for ColorSpace {
+    const NAMES: &[(&str, Self)] = &[("srgb", Self::Srgb), ("oklab", Self::Oklab)];
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { fill: None, fill_rule: FillRule::default(), border: None, stroke: Stroke::default(), opacity: 1.0 }
+        Self {
+            fill: None,
+            fill_rule: FillRule::default(),
+            border: None,
+            stroke: Stroke::default(),
+            opacity: 1.0,
+            trim: Trim::WHOLE,
+            color_space: ColorSpace::Srgb,
+        }
     }
 }
 
@@ -31,11 +58,7 @@ impl Style {
     }
 
     pub(super) fn transform(&mut self, transform: Affine2) {
-        for paint in [&mut self.fill, &mut self.border] {
-            if let Some(Paint::Gradient(gradient)) = paint {
-                gradient.transform = transform * gradient.transform;
-            }
-        }
+        [&mut self.fill, &mut self.border].into_iter().flatten().for_each(|paint| paint.transform(transform));
         if self.stroke.units == Units::Shape {
             let scale = transform.matrix2.determinant().abs().sqrt();
             let Stroke { width, dash, dash_offset, .. } = &mut self.stroke;

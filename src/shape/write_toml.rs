@@ -91,6 +91,7 @@ fn style(out: &mut Writer, part: &Part) {
         Some(Paint::Solid(solid)) => out.key(key, color(*solid)),
         Some(Paint::Gradient(ramp)) => out.key(key, gradient(ramp)),
         Some(Paint::PerVertex) => out.list(key, drawn(part).map(|vertex| color(own(vertex))), per_line(part)),
+        Some(Paint::Image(image)) => out.key(key, color(image.mean_color())),
         None => {}
     };
     let (style, default) = (&part.style, Stroke::default());

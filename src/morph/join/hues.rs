@@ -22,7 +22,7 @@ pub fn along_tracks(plan: Plan) -> Plan {
 fn recolored(plan: Plan, lend: impl Fn(&mut [Part], Layer)) -> Plan {
     let lacks_hue = |part: &Part| {
         Layer::BOTH.into_iter().any(|layer| match layer.of(&part.style) {
-            None => false,
+            None | Some(Paint::Image(_)) => false,
             Some(Paint::Solid(color)) => !color.has_hue(),
             Some(Paint::Gradient(gradient)) => gradient.stops.iter().any(|stop| !stop.color.has_hue()),
             Some(Paint::PerVertex) => part.vertices().copied().any(|mut vertex| !layer.color(&mut vertex).has_hue()),
@@ -46,7 +46,7 @@ fn stops(part: &mut Part, layer: Layer) -> Option<&mut Vec<Stop>> {
 fn colors(part: &mut Part, layer: Layer) -> Vec<&mut Color> {
     let vertices = part.contours.iter_mut().flat_map(|contour| &mut contour.vertices);
     match layer.of_mut(&mut part.style) {
-        None => Vec::new(),
+        None | Some(Paint::Image(_)) => Vec::new(),
         Some(Paint::Solid(color)) => vec![color],
         Some(Paint::Gradient(gradient)) => gradient.stops.iter_mut().map(|stop| &mut stop.color).collect(),
         Some(Paint::PerVertex) => vertices.map(|vertex| layer.color(vertex)).collect(),

@@ -132,7 +132,7 @@ fn paint(ui: &mut Ui, part: &mut Part, is_border: bool, named: Named) {
         None => Kind::None,
         Some(Paint::Solid(_)) => Kind::Solid,
         Some(Paint::Gradient(gradient)) => Kind::Gradient(gradient.kind),
-        Some(Paint::PerVertex) => Kind::PerVertex,
+        Some(Paint::PerVertex | Paint::Image(_)) => Kind::PerVertex,
     };
     let (linear, radial) = (Kind::Gradient(GradientKind::Linear), Kind::Gradient(GradientKind::Radial));
     let kinds = [
@@ -180,7 +180,7 @@ fn paint(ui: &mut Ui, part: &mut Part, is_border: bool, named: Named) {
     match &mut paint {
         Some(Paint::Solid(own)) => _ = ui.horizontal_wrapped(|ui| color(ui, own, named)),
         Some(Paint::Gradient(own)) => gradient(ui, own, 0.005 * f64::from(bounds.size().max_element()), named),
-        Some(Paint::PerVertex) => _ = ui.weak("Select vertices to colour them."),
+        Some(Paint::PerVertex | Paint::Image(_)) => _ = ui.weak("Select vertices to colour them."),
         None => {}
     }
     *(if is_border { &mut part.style.border } else { &mut part.style.fill }) = paint;
