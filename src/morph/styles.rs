@@ -172,6 +172,8 @@ pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style
         opacity: weights.blend(|key| style(key).opacity),
         trim: blend_trim(weights, |key| style(key).trim),
         color_space: style(0).color_space,
+        fill_is_current: (0..weights.shares().len()).all(|key| style(key).fill_is_current),
+        border_is_current: (0..weights.shares().len()).all(|key| style(key).border_is_current),
     }
 }
 

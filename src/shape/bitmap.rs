@@ -1,5 +1,8 @@
 //! Pictures that fill a part.
 
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -7,8 +10,12 @@ use crate::error::{Error, Result};
 use crate::geom::{UVec2, Vec2};
 use crate::limits;
 
-/// Each level has half the width and height of the one before.
-const LEVELS: usize = limits::IMAGE_SIDE_PX.ilog2() as usize + 1;
+/// Each copy of an image has half the width and height of the one before.
+const HALVINGS: usize = limits::IMAGE_SIDE_PX.ilog2() as usize;
+/// Each copy of a drawing has twice the pixels of the one before.
+const LEVELS: usize = 2 * limits::DRAWING_SIDE_PX.ilog2() as usize + 1;
+/// The copy that is 16 pixels long. Smaller ones would be no quicker to draw.
+const COARSEST_DRAWING: usize = 8;
 
 /// A picture at one size.
 #[derive(Debug)]
@@ -42,47 +49,122 @@ impl Pixels {
     }
 }
 
-/// A picture, with smaller copies that are made as they are needed. Clones share their data.
-#[derive(Clone, Debug)]
-pub struct Bitmap(Arc<Levels>);
+/// Draws a picture at any size, as rows of premultiplied pixels.
+pub(super) type Artist = Box<dyn Fn(UVec2) -> Vec<[u8; 4]> + Send + Sync + RefUnwindSafe + UnwindSafe>;
 
-#[derive(Debug)]
+/// A picture as a file holds it.
+#[derive(PartialEq)]
+pub(super) struct Encoded {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+/// A picture, with copies at other sizes that are made as they are needed. Clones share their data.
+#[derive(Clone)]
+pub struct Bitmap {
+    levels: Arc<Levels>,
+    pub(super) file: Option<Arc<Path>>,
+}
+
 struct Levels {
-    full: Arc<Pixels>,
-    smaller: [OnceLock<Arc<Pixels>>; LEVELS],
+    size: UVec2,
+    original: Original,
+    encoded: Option<Encoded>,
+    copies: [OnceLock<Arc<Pixels>>; LEVELS],
+}
+
+enum Original {
+    Pixels(Arc<Pixels>),
+    Drawing(Artist),
+}
+
+impl fmt::Debug for Bitmap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Bitmap({})", self.size())
+    }
 }
 
 impl PartialEq for Bitmap {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.size() == other.size() && self.0.full.rgba == other.0.full.rgba)
+        Arc::ptr_eq(&self.levels, &other.levels)
+            || match (&self.levels.original, &other.levels.original) {
+                (Original::Pixels(own), Original::Pixels(other)) => own.size == other.size && own.rgba == other.rgba,
+                _ => self.levels.encoded == other.levels.encoded,
+            }
     }
 }
 
 impl Bitmap {
     /// From rows of sRGB pixels with straight alpha, starting at the top.
-    pub fn from_rgba(size: impl Into<UVec2>, mut rgba: Vec<[u8; 4]>) -> Result<Self> {
-        let size = size.into();
-        if size.max_element() > limits::IMAGE_SIDE_PX {
-            return Err(Error::Limit(format!("an image is past the limit of {} pixels a side", limits::IMAGE_SIDE_PX)));
-        }
+    pub fn from_rgba(size: impl Into<UVec2>, rgba: Vec<[u8; 4]>) -> Result<Self> {
+        Self::decoded(size.into(), rgba, None)
+    }
+
+    pub(super) fn decoded(size: UVec2, mut rgba: Vec<[u8; 4]>, encoded: Option<Encoded>) -> Result<Self> {
+        check_size(size)?;
         if rgba.is_empty() || rgba.len() != size.element_product() as usize {
             return Err(Error::Refused(format!("{} pixels do not make an image of {size}", rgba.len())));
         }
         for [color @ .., alpha] in &mut rgba {
             *color = color.map(|channel| ((u16::from(channel) * u16::from(*alpha) + 127) / 255) as u8);
         }
-        Ok(Self(Arc::new(Levels { full: Pixels::new(size, rgba), smaller: Default::default() })))
+        Ok(Self::new(size, Original::Pixels(Pixels::new(size, rgba)), encoded))
+    }
+
+    pub(super) fn drawn(size: UVec2, artist: Artist, encoded: Encoded) -> Self {
+        Self::new(size.max(UVec2::ONE), Original::Drawing(artist), Some(encoded))
+    }
+
+    fn new(size: UVec2, original: Original, encoded: Option<Encoded>) -> Self {
+        Self { levels: Arc::new(Levels { size, original, encoded, copies: Default::default() }), file: None }
     }
 
     /// Its own width and height.
     pub fn size(&self) -> UVec2 {
-        self.0.full.size
+        self.levels.size
+    }
+
+    /// The file that it was loaded from, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// Whether it is an SVG drawing, which is drawn again for each zoom.
+    pub fn is_drawing(&self) -> bool {
+        matches!(self.levels.original, Original::Drawing(_))
+    }
+
+    pub(super) fn encoded(&self) -> Option<&Encoded> {
+        self.levels.encoded.as_ref()
     }
 
     /// The copy to sample bilinearly where all of it is shown at `shown_px`.
     pub fn level(&self, shown_px: Vec2) -> &Arc<Pixels> {
-        let halvings = (self.size().as_vec2() / shown_px).min_element().log2() as usize;
-        let levels = self.0.smaller.iter().take(halvings);
-        levels.fold(&self.0.full, |larger, level| level.get_or_init(|| larger.halved()))
+        let (size, copies) = (self.size().as_vec2(), &self.levels.copies);
+        match &self.levels.original {
+            Original::Pixels(full) => {
+                let halvings = ((size / shown_px).min_element().log2() as usize).min(HALVINGS);
+                copies[..halvings].iter().fold(full, |larger, level| level.get_or_init(|| larger.halved()))
+            }
+            Original::Drawing(artist) => {
+                // Up to two texels to a pixel, which keeps edges sharp and which bilinear sampling still averages.
+                let side = 2.0 * (shown_px / size).max_element() * size.max_element();
+                let step = ((2.0 * side.log2() + 0.01) as usize).clamp(COARSEST_DRAWING, LEVELS - 1);
+                copies[step].get_or_init(|| {
+                    let size = (size / size.max_element() * (step as f32 / 2.0).exp2()).round().max(Vec2::ONE);
+                    Pixels::new(size.as_uvec2(), artist(size.as_uvec2()))
+                })
+            }
+        }
+    }
+}
+
+pub(super) fn check_size(size: UVec2) -> Result<()> {
+    let most = limits::IMAGE_SIDE_PX;
+    match size.max_element() > most {
+        true => {
+            Err(Error::Limit(format!("an image of {}x{} is past the limit of {most} pixels a side", size.x, size.y)))
+        }
+        false => Ok(()),
     }
 }

@@ -10,12 +10,18 @@ mod channel;
 pub(crate) mod classic;
 mod figure;
 mod files;
+mod flatten;
 mod group;
+mod images;
 mod model;
 mod paint;
 mod parameters;
 pub(crate) mod path;
+#[cfg(feature = "images")]
+mod raster;
 pub(crate) mod read_toml;
+#[cfg(feature = "svg")]
+mod region;
 mod style;
 #[cfg(feature = "svg")]
 mod svg;

@@ -116,6 +116,19 @@ impl Shape {
         self.points.values_mut().chain(of_groups).flat_map(|figure| &mut figure.parts)
     }
 
+    /// Gives `color` to the paints that are SVG's `currentColor`. They are plain colours from then on.
+    pub fn set_current_color(&mut self, color: Color) {
+        for Part { style, .. } in self.parts_mut() {
+            for (paint, is_current) in
+                [(&mut style.fill, &mut style.fill_is_current), (&mut style.border, &mut style.border_is_current)]
+            {
+                if let (Some(Paint::Solid(own)), true) = (paint, std::mem::take(is_current)) {
+                    *own = color.faded(own.alpha());
+                }
+            }
+        }
+    }
+
     /// With coordinates that a file can hold exactly.
     pub(super) fn settled(mut self) -> Self {
         self.parts_mut().flat_map(|part| &mut part.contours).for_each(path::settle);

@@ -2,7 +2,7 @@
 
 use super::bitmap::Bitmap;
 use crate::color::Color;
-use crate::geom::{Affine2, Vec2, stretches};
+use crate::geom::{Affine2, Vec2, Vec4, stretches};
 use crate::keyframes::mix;
 use crate::source::toml::Keyword;
 
@@ -35,7 +35,9 @@ pub struct ImagePaint {
 impl ImagePaint {
     /// Its mean colour, for wherever a picture cannot be shown.
     pub fn mean_color(&self) -> Color {
-        let [red, green, blue, alpha] = self.bitmap.level(Vec2::splat(0.25)).rgba[0].map(f32::from);
+        let pixels = &self.bitmap.level(Vec2::splat(0.25)).rgba;
+        let sum: Vec4 = pixels.iter().map(|pixel| Vec4::from(pixel.map(f32::from))).sum();
+        let [red, green, blue, alpha] = (sum / pixels.len() as f32).to_array();
         Color::rgba(red / alpha.max(1.0), green / alpha.max(1.0), blue / alpha.max(1.0), self.opacity * alpha / 255.0)
     }
 }

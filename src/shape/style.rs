@@ -22,6 +22,10 @@ pub struct Style {
     pub trim: Trim,
     /// In which its colours are blended with those of other control points.
     pub color_space: ColorSpace,
+    /// Whether the fill is SVG's `currentColor`. It is solid black until that is set.
+    pub fill_is_current: bool,
+    /// Likewise for the border.
+    pub border_is_current: bool,
 }
 
 /// In which colours are blended between control points.
@@ -48,6 +52,8 @@ impl Default for Style {
             opacity: 1.0,
             trim: Trim::WHOLE,
             color_space: ColorSpace::Srgb,
+            fill_is_current: false,
+            border_is_current: false,
         }
     }
 }

@@ -7,18 +7,17 @@ mod audit;
 mod css;
 mod fonts;
 mod paint;
-mod region;
 mod warnings;
 mod xml;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::region::{self, Region};
 use audit::Audit;
 use fonts::Fonts;
 use kurbo::PathEl;
 use paint::affine;
-use region::Region;
 use usvg::tiny_skia_path::PathSegment;
 use usvg::{Group, Node};
 use warnings::Warnings;
