@@ -46,7 +46,7 @@ pub fn document(name: &str, text: &str) {
     let written = match Document::parse(&Source::new(name, text)) {
         Ok(Document::Shape(shape)) => {
             let drawn = |figure: &vecmorph::shape::Figure| figure.vertex_count() * (1 + figure.copies.count as usize);
-            if shape.points.values().map(drawn).sum::<usize>() <= MOST_VERTICES {
+            if shape.figures().map(drawn).sum::<usize>() <= MOST_VERTICES {
                 exercise(&Morph::new(shape.clone()), [0.0, 0.4].map(Parameter::at), 64.0);
             }
             shape.to_toml(Path::new(""))

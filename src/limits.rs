@@ -30,6 +30,8 @@ pub const BLUR: f64 = 10_000.0;
 pub const BLUR_PX: f32 = 512.0;
 /// Pixels on a side of an image that fills a part.
 pub const IMAGE_SIDE_PX: u32 = 8192;
+/// Pixels in all the images of a shape file together.
+pub const IMAGE_PX: u64 = 1 << 27;
 /// Pixels on a side of the picture of an SVG effect. At a greater zoom, that picture is stretched.
 pub const DRAWING_SIDE_PX: u32 = 4096;
 /// Stops in a gradient, and lengths in a dash pattern.

@@ -6,6 +6,7 @@ use super::trim::Trim;
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
 use crate::keyframes::{Keyed, mix};
+use crate::source::range;
 
 /// Chords along a curved way, to move along it at an even pace.
 const CHORDS: usize = 16;
@@ -106,6 +107,18 @@ impl Property {
     /// How many numbers it has.
     pub fn width(self) -> usize {
         Self::ALL[self as usize].2
+    }
+
+    /// What a file may give for each of its numbers.
+    pub fn range(self) -> range::Range {
+        match self {
+            Self::Opacity | Self::ShadowColor | Self::FillOpacity | Self::BorderOpacity => range::UNIT,
+            Self::Trim | Self::TrimStart | Self::TrimEnd => range::UNIT,
+            Self::Blur => 0.0..=crate::limits::BLUR,
+            Self::BorderWidth => range::NOT_NEGATIVE,
+            Self::Copies => range::COPIES,
+            _ => range::ANY,
+        }
     }
 
     /// Whether it is part of a [`Transform`].

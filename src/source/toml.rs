@@ -19,9 +19,10 @@ use crate::error::{Diagnostic, Error, Result, nearest_word};
 use crate::keyframes::{ControlPoint, Ease, Keyframes, Real};
 use crate::limits;
 
-/// The newest format of shapes, levels and any other kind of file but sounds.
-#[doc(hidden)] // For the editor, which writes files key by key.
-pub const FORMAT: u32 = 1;
+/// The newest format of levels, and of any other file that has a `kind`.
+const FORMAT: u32 = 1;
+/// The newest format of shapes.
+pub(crate) const SHAPE_FORMAT: u32 = 2;
 /// The newest format of sounds.
 pub(crate) const SOUND_FORMAT: u32 = 2;
 /// More than this is one mistake repeated.
@@ -29,14 +30,19 @@ const MOST_FAULTS: usize = 50;
 
 struct Report<'a> {
     source: &'a Source,
-    faults: RefCell<Vec<Diagnostic>>,
+    /// Each with its offset.
+    faults: RefCell<Vec<(usize, String)>>,
 }
 
 impl Report<'_> {
     fn add(&self, offset: usize, cause: impl Display) {
         let mut faults = self.faults.borrow_mut();
         if faults.len() < MOST_FAULTS {
-            faults.push(self.source.fault(offset, cause));
+            // A value that many parts take over is read once for each.
+            let fault = (offset, cause.to_string());
+            if !faults.contains(&fault) {
+                faults.push(fault);
+            }
         }
     }
 }
@@ -89,7 +95,8 @@ pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result
     let report = Report { source, faults: RefCell::default() };
     let table = Table { report: &report, entries: root.get_ref(), offset: 0 };
     let value = table.format().and_then(|_| read(table));
-    let mut faults = report.faults.into_inner();
+    let mut faults: Vec<_> =
+        report.faults.into_inner().into_iter().map(|(at, cause)| source.fault(at, cause)).collect();
     faults.sort_by_key(|fault| fault.line);
     value.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))
 }
@@ -132,7 +139,11 @@ impl<'a> Table<'a> {
     /// The `format` of the file that this is the top of, which is the newest of its kind unless it
     /// says otherwise. A file's own keys tell its kind, so a reader of another kind can say what it is.
     pub(crate) fn format(&self) -> Option<u32> {
-        let newest = if self.get("kind").is_none() && self.is_sound() { SOUND_FORMAT } else { FORMAT };
+        let newest = match self.get("kind") {
+            Some(_) => FORMAT,
+            None if self.is_sound() => SOUND_FORMAT,
+            None => SHAPE_FORMAT,
+        };
         let Some(format) = self.get("format") else { return Some(newest) };
         match format.number(1.0..=limits::MAGNITUDE)? {
             version if version.fract() != 0.0 => format.expected("a whole number"),
@@ -145,6 +156,11 @@ impl<'a> Table<'a> {
     /// The file that it is in.
     pub fn source(&self) -> &'a Source {
         self.report.source
+    }
+
+    /// The byte of that file at which it starts.
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
     }
 
     /// Records a fault of the whole table.
@@ -174,6 +190,11 @@ impl<'a> Table<'a> {
         self.get(key).and_then(|value| value.number(range)).map_or(default, |number| number as f32)
     }
 
+    /// Whether each of its keys is spelt just as one of the `known`: a quick way round [`allow`](Self::allow).
+    pub(crate) fn has_only<'k>(&self, known: impl Iterator<Item = &'k [&'k str]> + Clone) -> bool {
+        self.values().all(|value| known.clone().any(|keys| keys.contains(&value.key)))
+    }
+
     /// Faults every key that is in none of the `known` lists. `elsewhere` has keys that belong in
     /// other tables, with where that is.
     pub fn allow(&self, known: &[&[&str]], elsewhere: &[(&[&str], &str)]) {
@@ -188,7 +209,9 @@ impl<'a> Table<'a> {
             } else if let Some(nearest) = nearest_word(value.key, all()) {
                 Some(format!("is an unknown key; did you mean `{nearest}`?"))
             } else {
-                Some(format!("is an unknown key; the keys here are {}", all().collect::<Vec<_>>().join(", ")))
+                let once = all().enumerate().filter(|(index, key)| !all().take(*index).any(|earlier| earlier == *key));
+                let keys: Vec<_> = once.map(|(_, key)| key).collect();
+                Some(format!("is an unknown key; the keys here are {}", keys.join(", ")))
             };
             cause.and_then(|cause| value.refuse::<()>(cause));
         }
@@ -223,6 +246,16 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// The file that it is in.
+    pub(crate) fn source(&self) -> &'a Source {
+        self.report.source
+    }
+
+    /// The byte of that file at which it starts.
+    pub(crate) fn offset(&self) -> usize {
+        self.value.span().start
+    }
+
     /// Records a fault. `cause` follows the key's name, as in "is too long".
     pub fn refuse<T>(&self, cause: impl Display) -> Option<T> {
         self.refuse_at(0, cause)

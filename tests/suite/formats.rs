@@ -150,7 +150,7 @@ fn every_fault_is_reported_with_its_line_and_a_way_out() {
         "{message}"
     );
     for (text, cause) in [
-        ("format = 2\nnovelty = 1", "format 1; update"),
+        ("format = 3\nnovelty = 1", "format 2; update"),
         ("", "no [[point]]"),
         ("[[point]\n", "not valid TOML"),
         ("[[point]]\ncopies = 900\ncopy_scale = 2", "limit"),

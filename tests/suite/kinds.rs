@@ -16,6 +16,6 @@ fn a_sound_without_its_duration_is_told_so_in_any_format() {
             assert!(!Shape::parse(&source).unwrap_err().to_string().contains("update"));
         }
     }
-    let newer = [Shape::from_toml("format = 2\n[[point]]\npath = 'M0 0'").err(), Sound::from_toml("format = 3").err()];
+    let newer = [Shape::from_toml("format = 3\n[[point]]\npath = 'M0 0'").err(), Sound::from_toml("format = 3").err()];
     assert!(newer.iter().all(|error| error.as_ref().unwrap().to_string().contains("update vecmorph")));
 }

@@ -12,6 +12,7 @@ mod editor;
 mod exports;
 mod extents;
 mod formats;
+mod group_files;
 mod hardships;
 mod imports;
 mod kinds;

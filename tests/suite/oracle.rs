@@ -66,7 +66,7 @@ fn skia_paint(paint: &Paint, opacity: f32, to_pixels: Affine2) -> skia::Paint<'s
                 }
             }
         }
-        Paint::PerVertex => panic!("tiny-skia has no colours per vertex"),
+        Paint::PerVertex | Paint::Image(_) => panic!("this oracle draws only colours and gradients"),
     };
     skia::Paint { shader, ..Default::default() }
 }
