@@ -46,6 +46,12 @@ impl Color {
         Self(self.0 * Vec4::new(1.0, 1.0, 1.0, opacity))
     }
 
+    /// The same colour with an alpha of 1.
+    #[inline]
+    pub fn opaque(self) -> Self {
+        Self(self.0.with_w(1.0))
+    }
+
     /// Whether it is anything but [`TRANSPARENT`](Self::TRANSPARENT).
     pub(crate) fn has_hue(self) -> bool {
         self != Self::TRANSPARENT

@@ -59,7 +59,7 @@ pub mod prelude {
     pub use crate::error::Result;
     pub use crate::geom::{Affine2, DVec3, Rect, Vec2, dvec3, vec2};
     pub use crate::input::{Input, Key};
-    pub use crate::morph::{Morph, Parameter, Spin};
+    pub use crate::morph::{Morph, Parameter, Pose, Spin};
     #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
     pub use crate::scene::{Blend, Crowd, Member, Scene};

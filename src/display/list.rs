@@ -9,10 +9,10 @@ use super::crowd::Crowd;
 use super::layer::{Layer, Span};
 use super::warp::Warp;
 use crate::color::Color;
-use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex};
+use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex, stretches};
 use crate::keyframes::Weights;
-use crate::morph::{Track, blend_stroke};
-use crate::shape::{Blend, Cap, GradientKind, Paint, Part, PartKind, Pixels, Spread, Stop, Stroke, Style};
+use crate::morph::{Skeleton, Track, blend_stroke};
+use crate::shape::{Blend, Cap, GradientKind, Paint, Part, PartKind, Pixels, Spread, Stop, Stroke, Style, Units};
 
 /// Everything in one picture. Reuse one from frame to frame, and it allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,8 @@ pub struct DisplayList {
     pub(crate) keeps_unseen: bool,
     /// The first geometry of each plan that is listed, by the plan's id.
     pub(crate) plans: FxHashMap<u64, u32>,
+    /// Scratch memory for resolving.
+    pub(crate) skeleton: Skeleton,
 }
 
 /// One part of one copy of one instance: its fill, and then its border.
@@ -235,7 +237,11 @@ impl DisplayList {
     /// tint, which the draw's own have. This allocates.
     pub fn part(&self, draw: &Draw) -> Part {
         let line = match self.geometry(draw) {
-            Geometry::Track(track) => return track.blend(&self.weights(draw, track)),
+            Geometry::Track(track) => {
+                let mut part = track.blend(&self.weights(draw, track));
+                part.style.stroke.width = self.stroke(draw).width;
+                return part;
+            }
             Geometry::Line(line) => line,
         };
         let vertex =
@@ -257,7 +263,15 @@ impl DisplayList {
     #[inline]
     pub(crate) fn stroke(&self, draw: &Draw) -> Stroke {
         match self.geometry(draw) {
-            Geometry::Track(track) => blend_stroke(&self.weights(draw, track), |key| &track.keys[key].style.stroke),
+            Geometry::Track(track) => {
+                let mut stroke = blend_stroke(&self.weights(draw, track), |key| &track.keys[key].style.stroke);
+                if track.has_free_width {
+                    let (most, least) = stretches(draw.matrix);
+                    stroke.width = 2.0 * draw.half_width
+                        / if stroke.units == Units::Px { self.pixel_scale } else { most.midpoint(least) };
+                }
+                stroke
+            }
             Geometry::Line(line) => Stroke { cap: line.cap, ..Stroke::round() },
         }
     }

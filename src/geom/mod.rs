@@ -68,6 +68,12 @@ impl Rect {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// What both hold, which may be empty.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     /// Larger by `margin` on every side.
     #[inline]
     pub fn grown(self, margin: f32) -> Self {

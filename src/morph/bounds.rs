@@ -1,27 +1,113 @@
 //! The bounds of a shape over all values of its parameter.
 
+use std::ops::Range;
+
 use fearless_simd::Level;
 
-use crate::geom::{Mat2, Rect, Vec2, polygon};
-use crate::keyframes::{even_steps, mix};
+use super::leaf::Leaf;
+use super::node::Node;
+use super::rig::Rig;
+use super::skeleton::{Piece, Skeleton};
+use crate::geom::{Mat2, Rect, Vec2, polygon, stretches};
+use crate::keyframes::{Keyframes, even_steps, mix};
 use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Stroker};
 use crate::shape::{Copies, Figure, Part, PartKind, Shape, Units};
 
 /// Copies swing between anchors, so each segment is looked at this many times, if time allows.
 const SAMPLES: usize = 33;
 const MOST_PLACEMENTS: usize = 20_000_000;
+const MOST_POSED_VERTICES: usize = 500_000;
+/// Past this many standard deviations, a blur can hardly be seen.
+const SEEN_BLUR: f32 = 2.5;
 /// Borders are measured as if their part were drawn at least this large.
 const SIZE_PX: f32 = 1024.0;
 
-/// The bounds of `shape`, or with `spinning` the square that holds it at any angle.
+/// The bounds of a shape over all its parameters, or with `spinning` the square that holds it at any angle.
+///
+/// Groups are looked at along each parameter in turn, and then with all of them at their ends in some ways.
+pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
+    let mut bounds = rig.own.shapes.iter().map(|points| swept(points, spinning)).fold(Rect::EMPTY, Rect::union);
+    let (mut skeleton, mut random, mut work) = (Skeleton::default(), fastrand::Rng::with_seed(0), 0);
+    let is_still =
+        |node: &Node| node.gate.is_none() && node.leaf.as_ref().is_none_or(Leaf::is_still) && node.restyle.is_none();
+    let moves = !(rig.joints.is_empty() && rig.nodes.iter().all(is_still));
+    let slots = (0..rig.defaults.len()).filter(|slot| moves && *slot != rig.spin);
+    // Coarse steps come first, since the work is bounded.
+    let steps =
+        [0.0, 1.0].into_iter().chain((1..SAMPLES as u8 * 2 - 2).map(|step| f32::from(step.reverse_bits()) / 256.0));
+    let along = steps.flat_map(|step| slots.clone().map(move |slot| vec![(slot, step)]));
+    let corners = (0..if slots.clone().count() > 1 { SAMPLES } else { 0 }).map(|_| {
+        slots.clone().map(|slot| (slot, if slot > rig.spin { random.f32() } else { random.f32().round() })).collect()
+    });
+    for changes in [Vec::new()].into_iter().chain(corners).chain(along) {
+        let mut values = rig.defaults.clone();
+        changes.into_iter().for_each(|(slot, value)| values[slot] = value);
+        skeleton.start(rig, values[0], Some(&values));
+        let own = of_nodes(rig, &mut skeleton, 0..rig.nodes.len(), &mut work);
+        let radius = own.corners().into_iter().map(|corner| corner.length()).fold(0.0, f32::max);
+        bounds = bounds.union(if spinning && !own.is_empty() {
+            Rect::centered(Vec2::ZERO, Vec2::splat(2.0 * radius))
+        } else {
+            own
+        });
+        if work > MOST_POSED_VERTICES {
+            break;
+        }
+    }
+    bounds
+}
+
+fn of_nodes(rig: &Rig, skeleton: &mut Skeleton, places: Range<usize>, work: &mut usize) -> Rect {
+    let children = std::iter::successors(Some(places.start), |place| rig.nodes.get(*place).map(|node| node.end));
+    let shown = children.take_while(|place| *place < places.end).filter(|place| !rig.nodes[*place].hidden);
+    shown.map(|place| of_node(rig, skeleton, place, work)).fold(Rect::EMPTY, Rect::union)
+}
+
+fn of_node(rig: &Rig, skeleton: &mut Skeleton, place: usize, work: &mut usize) -> Rect {
+    let node = &rig.nodes[place];
+    if !skeleton.is_in_range(node) {
+        return Rect::EMPTY;
+    }
+    let parts = skeleton.piece(rig, node).map(|piece| piece.placed_parts()).unwrap_or_default();
+    *work += 1 + parts.iter().map(Part::vertex_count).sum::<usize>();
+    let mut bounds = parts.iter().map(painted).fold(of_nodes(rig, skeleton, place + 1..node.end, work), Rect::union);
+    let Some(effects) = node.effects.as_ref().filter(|_| !bounds.is_empty()) else { return bounds };
+    let (settings, matrix) =
+        (effects.settings.at(skeleton.at(node.slots)), skeleton.transform(rig, &node.frame).matrix2);
+    let reach = SEEN_BLUR * stretches(matrix).0;
+    bounds = bounds.grown(reach * settings.blur);
+    if let Some(shadow) = settings.shadow {
+        let (cast, offset) = (bounds.grown(reach * shadow.blur), matrix * shadow.offset);
+        bounds = bounds.union(Rect { min: cast.min + offset, max: cast.max + offset });
+    }
+    for matte in [effects.clip, effects.mask].into_iter().flatten().filter(|matte| !matte.inverted) {
+        bounds = match matte.is_ancestor {
+            true => skeleton
+                .piece(rig, &rig.nodes[matte.node])
+                .iter()
+                .flat_map(Piece::placed_parts)
+                .map(|part| painted(&part))
+                .fold(Rect::EMPTY, Rect::union),
+            false => of_node(rig, skeleton, matte.node, work),
+        }
+        .intersection(bounds);
+    }
+    if bounds.is_empty() { Rect::EMPTY } else { bounds }
+}
+
+fn painted(part: &Part) -> Rect {
+    part.bounds().union(Rect::around(border(part)))
+}
+
+/// The bounds of some control points, or with `spinning` the square that holds it at any angle.
 ///
 /// Vertices move in straight lines, so a blend lies within the same blend of the control points'
 /// hulls, whichever vertices are partners.
-pub fn swept(shape: &Shape, spinning: bool) -> Rect {
-    let figures: Vec<_> = shape.points.values().collect();
+fn swept(points: &Keyframes<Figure>, spinning: bool) -> Rect {
+    let figures: Vec<_> = points.values().collect();
     if !spinning && figures.iter().all(|figure| figure.copies.count == 0.0) {
         let parts = figures.iter().flat_map(|figure| &figure.parts);
-        return parts.map(|part| part.bounds().union(Rect::around(border(part)))).fold(Rect::EMPTY, Rect::union);
+        return parts.map(painted).fold(Rect::EMPTY, Rect::union);
     }
     let hulls: Vec<_> = figures.iter().map(|figure| hull(figure)).collect();
     let most_copies = figures.iter().map(|figure| figure.copies.count as usize + 1).max().unwrap_or(1);
@@ -63,7 +149,7 @@ pub fn swept(shape: &Shape, spinning: bool) -> Rect {
 
 /// How far the widest border in pixels reaches from its outline.
 pub fn margin_px(shape: &Shape) -> f32 {
-    let parts = shape.points.values().flat_map(|figure| &figure.parts);
+    let parts = shape.figures().flat_map(|figure| &figure.parts);
     let bordered = parts.filter(|part| part.style.border.is_some() && part.style.stroke.units == Units::Px);
     let overhang = |part: &Part| {
         // A hairline's outline shows how far the joins and caps stick out, at any width.

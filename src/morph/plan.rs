@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::borders::Borders;
+use super::styles;
 use super::track::{Extent, Track, unique_id};
 use crate::keyframes::Weights;
 use crate::shape::{Copies, Figure, Part};
@@ -22,8 +23,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(tracks: Vec<Vec<Part>>, motions: Vec<(Copies, f32)>) -> Self {
-        let extent = Extent::of(tracks.iter().flatten());
         let tracks: Vec<_> = tracks.into_iter().map(Track::new).map(Arc::new).collect();
+        let extent = if let [track] = &tracks[..] {
+            track.extent
+        } else {
+            Extent::of(tracks.iter().flat_map(|track| &track.keys))
+        };
         let has_copies = motions.iter().any(|(copies, _)| copies.count > 0.0);
         Self { id: unique_id(), extent, tracks, has_copies, motions, borders: OnceLock::new() }
     }
@@ -42,6 +47,35 @@ impl Plan {
         Self::new(figure.parts.iter().map(drawn).collect(), vec![(figure.copies, figure.spin)])
     }
 
+    /// The keys of plans whose tracks already correspond, one after another.
+    pub fn of_keys(plans: &[Self]) -> Self {
+        let track = |index: usize| plans.iter().flat_map(|plan| plan.tracks[index].keys.iter().cloned()).collect();
+        Self::new(
+            (0..plans[0].tracks.len()).map(track).collect(),
+            plans.iter().flat_map(|plan| plan.motions.clone()).collect(),
+        )
+    }
+
+    /// A plan with a key for each pair of blends: its geometry is the first blend, and its style the second.
+    pub fn resampled(&self, blends: &[[Weights; 2]]) -> Self {
+        let key = |track: &Track, [geometry, style]: &[Weights; 2]| Part {
+            style: styles::blend(style, |key| &track.keys[key].style),
+            ..track.blend(geometry)
+        };
+        let tracks = self.tracks.iter().map(|track| blends.iter().map(|blend| key(track, blend)).collect());
+        let motions = blends.iter().map(|[_, weights]| Mix { plan: self, weights: *weights });
+        Self::new(tracks.collect(), motions.map(|mix| (mix.copies(), mix.spin())).collect())
+    }
+
+    /// Says whether the widths of its borders are set from outside. It must be newly made.
+    pub fn with_free_width(mut self, is_free: bool) -> Self {
+        self.tracks
+            .iter_mut()
+            .filter_map(Arc::get_mut)
+            .for_each(|track| track.has_free_width = is_free && track.border_units.is_some());
+        self
+    }
+
     /// The same correspondence with only the given keys.
     pub fn select(&self, keys: &[usize]) -> Self {
         let tracks = self.tracks.iter().map(|track| keys.iter().map(|key| track.keys[*key].clone()).collect());
@@ -51,12 +85,12 @@ impl Plan {
 
 /// One blend of a plan.
 #[derive(Clone, Copy)]
-pub struct Pose<'a> {
+pub struct Mix<'a> {
     pub plan: &'a Plan,
     pub weights: Weights,
 }
 
-impl Pose<'_> {
+impl Mix<'_> {
     pub fn copies(&self) -> Copies {
         let blend = |value: fn(&Copies) -> f32| self.weights.blend(|key| value(&self.plan.motions[key].0));
         let count = blend(|copies| copies.count);

@@ -50,12 +50,7 @@ impl Layer {
 
 /// Whether everything that a part paints hides what is under it.
 pub fn is_opaque(part: &Part) -> bool {
-    let opaque = |paint: &Paint| match paint {
-        Paint::Solid(color) => color.alpha() == 1.0,
-        Paint::Gradient(gradient) => gradient.stops.iter().all(|stop| stop.color.alpha() == 1.0),
-        Paint::PerVertex | Paint::Image(_) => false,
-    };
-    part.style.opacity == 1.0 && [&part.style.fill, &part.style.border].into_iter().flatten().all(opaque)
+    part.style.opacity == 1.0 && [&part.style.fill, &part.style.border].into_iter().flatten().all(Paint::is_opaque)
 }
 
 /// Joins the keys of two parts whose vertices are already paired. A paint that cannot blend with

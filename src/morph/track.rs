@@ -11,7 +11,7 @@ use crate::color::Color;
 use crate::geom::{Contour, Rect, Vec2};
 use crate::keyframes::Weights;
 use crate::outline::Mesh;
-use crate::shape::{Paint, Part, PartKind, Units};
+use crate::shape::{Paint, Part, PartKind, Trim, Units};
 
 /// A number that no other call returns, and never 0.
 pub fn unique_id() -> u64 {
@@ -29,7 +29,18 @@ pub struct Track {
     pub(crate) extent: Extent,
     /// In each key.
     pub(crate) vertices: usize,
-    has_gradient: bool,
+    /// Of the geometry in all keys.
+    pub(crate) bounds: Rect,
+    /// The farthest that its border lies from the outline, in widths.
+    pub(crate) border_reach: f32,
+    /// Whether it has a gradient or a picture, or more than two keys.
+    has_detail: bool,
+    pub(crate) is_mesh: bool,
+    pub(crate) has_trim: bool,
+    /// Whether it is made for one frame, so that nothing about it is worth keeping.
+    pub(crate) is_transient: bool,
+    /// Whether its border's width is a draw's alone. That of its keys is then the most that it can be.
+    pub(crate) has_free_width: bool,
     /// `None` if it has no border.
     pub(crate) border_units: Option<Units>,
     /// The least alpha, in any key, of the colours of a gradient or of the vertices of its border.
@@ -91,7 +102,11 @@ pub struct Extent {
 
 impl Extent {
     pub fn of<'a>(parts: impl Iterator<Item = &'a Part> + Clone) -> Self {
-        let bounds = parts.clone().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
+        Self::within(parts.clone().map(Part::bounds).fold(Rect::EMPTY, Rect::union), parts)
+    }
+
+    /// For parts whose geometry has `bounds`.
+    pub fn within<'a>(bounds: Rect, parts: impl Iterator<Item = &'a Part> + Clone) -> Self {
         let bounds = if bounds.is_empty() { Rect::new(0.0, 0.0, 0.0, 0.0) } else { bounds };
         let border = |units| {
             let strokes = parts
@@ -120,9 +135,17 @@ impl Extent {
 }
 
 impl Track {
+    pub(crate) fn transient(part: Part) -> Self {
+        Self { is_transient: true, ..Self::new(vec![part]) }
+    }
+
     pub(super) fn new(keys: Vec<Part>) -> Self {
         let style = &keys[0].style;
-        let has_gradient = [&style.fill, &style.border].into_iter().flatten().any(|paint| paint.gradient().is_some());
+        let has_shader = [&style.fill, &style.border]
+            .into_iter()
+            .flatten()
+            .any(|paint| matches!(paint, Paint::Gradient(_) | Paint::Image(_)));
+        let bounds = keys.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
         let is_whole =
             keys.iter().flat_map(|key| &key.contours).all(|contour| contour.closed && contour.width_scale == 1.0);
         let alpha = |key: &Part| match &key.style.border {
@@ -134,9 +157,16 @@ impl Track {
         let least_border_alpha = keys.iter().map(alpha).fold(1.0, f32::min);
         Self {
             id: unique_id(),
-            extent: Extent::of(keys.iter()),
+            extent: Extent::within(bounds, keys.iter()),
             vertices: keys[0].vertex_count(),
-            has_gradient,
+            bounds: if bounds.is_empty() { Rect::new(0.0, 0.0, 0.0, 0.0) } else { bounds },
+            border_reach: keys.iter().map(|key| key.style.stroke.reach()).fold(0.0, f32::max),
+            has_detail: has_shader || keys.len() > 2,
+            is_mesh: keys[0].kind == PartKind::Triangles,
+            has_trim: keys.iter().any(|key| key.style.trim.share() < 1.0)
+                || keys.iter().any(|key| key.style.trim.start != style.trim.start),
+            is_transient: false,
+            has_free_width: false,
             border_units: style.border.as_ref().map(|_| style.stroke.units),
             least_border_alpha,
             has_translucent_border: looks
@@ -157,10 +187,18 @@ impl Track {
         &self.keys[0]
     }
 
-    /// Whether it has a gradient, or more than two keys.
     #[inline]
     pub(crate) fn has_detail(&self) -> bool {
-        self.has_gradient || self.keys.len() > 2
+        self.has_detail
+    }
+
+    #[inline]
+    pub(crate) fn trim(&self, weights: &Weights) -> Trim {
+        if self.has_trim {
+            styles::blend_trim(weights, |key| self.keys[key].style.trim)
+        } else {
+            self.first().style.trim
+        }
     }
 
     #[inline(always)]
@@ -176,7 +214,7 @@ impl Track {
     /// How its triangles are joined, if it is a `triangles` part.
     #[inline]
     pub(crate) fn mesh(&self) -> Option<&Mesh> {
-        (self.first().kind == PartKind::Triangles).then(|| &**self.mesh.get_or_init(|| Box::new(Mesh::new(&self.keys))))
+        self.is_mesh.then(|| &**self.mesh.get_or_init(|| Box::new(Mesh::new(&self.keys))))
     }
 
     /// Its outline, finely enough for `zoom` pixels to the unit.

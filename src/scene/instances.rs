@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::color::Color;
 use crate::display::{Blend, Crowd};
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
-use crate::morph::{Morph, Parameter};
+use crate::morph::{Morph, Parameter, Pose};
 use crate::shape::Cap;
 
 /// One drawing of a shape. Its methods can be chained in any order.
@@ -27,6 +27,7 @@ pub struct Instance {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Subject {
     Morph(u32),
+    Posed(u32),
     Line(u32),
     Planar(u32),
     Crowd(u32),
@@ -43,11 +44,18 @@ pub(crate) struct Polyline {
     pub closed: bool,
 }
 
-/// A shape in a plane of its own.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Planar {
-    /// In the scene's list.
+/// A shape with a [`Pose`]'s values and colours, all in the scene's lists. Without a pose it has none.
+#[derive(Clone, Debug)]
+pub(crate) struct Posed {
     pub morph: u32,
+    pub slots: Range<usize>,
+    pub colors: Range<usize>,
+}
+
+/// A shape in a plane of its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Planar {
+    pub posed: Posed,
     /// From the plane to the view, in homogeneous coordinates.
     pub to_view: DMat3,
     pub near: f64,
@@ -79,7 +87,7 @@ impl Instance {
         self
     }
 
-    /// Sets the parameter, 0 unless given.
+    /// Sets the parameter `t`. Unless given it is 0, or that of the pose.
     #[inline]
     pub fn morph(&mut self, parameter: impl Into<Parameter>) -> &mut Self {
         self.parameter = parameter.into();
@@ -155,6 +163,27 @@ pub trait Drawable {
     fn identity(&self) -> u64;
     /// What to draw. A scene asks once between one [`clear`](Scene::clear) and the next.
     fn current(&self) -> Morph;
+    /// The pose to draw it in. Without one, its parameters are at their defaults.
+    #[inline]
+    fn pose(&self) -> Option<&Pose> {
+        None
+    }
+}
+
+impl Drawable for Pose {
+    #[inline]
+    fn identity(&self) -> u64 {
+        self.morph().id()
+    }
+
+    fn current(&self) -> Morph {
+        self.morph().clone()
+    }
+
+    #[inline]
+    fn pose(&self) -> Option<&Pose> {
+        Some(self)
+    }
 }
 
 impl Drawable for Morph {
@@ -169,7 +198,7 @@ impl Drawable for Morph {
 }
 
 #[cfg(feature = "window")]
-pub(crate) type Mark = ([usize; 7], Option<usize>);
+pub(crate) type Mark = ([usize; 10], Option<usize>);
 
 /// Instances in painter's order, the first lowest.
 ///
@@ -181,6 +210,9 @@ pub struct Scene {
     pub background: Color,
     pub(crate) instances: Vec<Instance>,
     pub(crate) morphs: Vec<Morph>,
+    pub(crate) poses: Vec<Posed>,
+    pub(crate) values: Vec<f32>,
+    pub(crate) recolors: Vec<(usize, Color)>,
     pub(crate) lines: Vec<Polyline>,
     pub(crate) planars: Vec<Planar>,
     pub(super) crowds: Vec<Crowd>,
@@ -204,6 +236,9 @@ impl Scene {
         self.instances.clear();
         self.morphs.clear();
         self.hud = None;
+        self.poses.clear();
+        self.values.clear();
+        self.recolors.clear();
         self.lines.clear();
         self.planars.clear();
         self.crowds.clear();
@@ -216,8 +251,22 @@ impl Scene {
     /// Adds `shape` on top, at the origin, and returns the instance to place it with.
     #[inline]
     pub fn draw(&mut self, shape: &impl Drawable) -> &mut Instance {
-        let morph = self.slot(shape);
-        self.add(Subject::Morph(morph))
+        let Some(pose) = shape.pose() else {
+            let morph = self.slot(shape);
+            return self.add(Subject::Morph(morph));
+        };
+        let posed = self.posed(shape);
+        self.poses.push(posed);
+        self.add(Subject::Posed(self.poses.len() as u32 - 1)).morph(pose.slots[0])
+    }
+
+    pub(super) fn posed(&mut self, shape: &impl Drawable) -> Posed {
+        let (slots, colors) = (self.values.len(), self.recolors.len());
+        if let Some(pose) = shape.pose() {
+            self.values.extend_from_slice(&pose.slots);
+            self.recolors.extend_from_slice(&pose.colors);
+        }
+        Posed { morph: self.slot(shape), slots: slots..self.values.len(), colors: colors..self.recolors.len() }
     }
 
     /// Adds all of `crowd` on top. The instance places and tints it as a whole; its parameter is not used.
@@ -268,12 +317,32 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        let Self { instances, views, lines, planars, crowds, points, colors, .. } = self;
-        ([instances.len(), views.len(), lines.len(), planars.len(), crowds.len(), points.len(), colors.len()], self.hud)
+        let Self { instances, views, lines, planars, crowds, points, colors, poses, values, recolors, .. } = self;
+        (
+            [
+                instances.len(),
+                views.len(),
+                lines.len(),
+                planars.len(),
+                crowds.len(),
+                points.len(),
+                colors.len(),
+                poses.len(),
+                values.len(),
+                recolors.len(),
+            ],
+            self.hud,
+        )
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn rewind(&mut self, ([instances, views, lines, planars, crowds, points, colors], hud): Mark) {
+    pub(crate) fn rewind(
+        &mut self,
+        ([instances, views, lines, planars, crowds, points, colors, poses, values, recolors], hud): Mark,
+    ) {
+        self.poses.truncate(poses);
+        self.values.truncate(values);
+        self.recolors.truncate(recolors);
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);

@@ -55,9 +55,9 @@ impl Stage<'_> {
     pub fn draw(&mut self, shape: &impl Drawable, Placement { position, rotation, scale }: Placement) -> &mut Instance {
         let [across, down] = [DVec3::X, DVec3::Y].map(|axis| self.lens.homogeneous_vector(rotation * axis * scale));
         let to_view = DMat3::from_cols(across, down, self.lens.homogeneous(position));
-        let morph = self.scene.slot(shape);
-        self.scene.planars.push(Planar { morph, to_view, near: self.lens.near });
-        self.scene.add(Subject::Planar(self.scene.planars.len() as u32 - 1))
+        let (posed, t) = (self.scene.posed(shape), shape.pose().map_or(0.0, |pose| pose.slots[0]));
+        self.scene.planars.push(Planar { posed, to_view, near: self.lens.near });
+        self.scene.add(Subject::Planar(self.scene.planars.len() as u32 - 1)).morph(t)
     }
 
     /// Adds a shape that faces the screen and keeps its size at any distance. One that is before the

@@ -59,7 +59,7 @@ pub struct Matte {
 }
 
 /// How a picture is combined with what is under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Blend {
     /// Covers it, by its alpha.
     #[default]

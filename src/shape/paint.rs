@@ -118,6 +118,28 @@ impl Paint {
         if let Self::Image(image) = self { Some(image) } else { None }
     }
 
+    /// Whether it is sure to hide what is under it.
+    pub fn is_opaque(&self) -> bool {
+        match self {
+            Self::Solid(color) => color.alpha() == 1.0,
+            Self::Gradient(gradient) => gradient.stops.iter().all(|stop| stop.color.alpha() == 1.0),
+            Self::PerVertex | Self::Image(_) => false,
+        }
+    }
+
+    /// The same paint with its alpha multiplied by `opacity`. Colours that vertices hold stay as they are.
+    pub fn faded(mut self, opacity: f32) -> Self {
+        match &mut self {
+            Self::Solid(color) => *color = color.faded(opacity),
+            Self::Gradient(gradient) => {
+                gradient.stops.iter_mut().for_each(|stop| stop.color = stop.color.faded(opacity))
+            }
+            Self::Image(image) => image.opacity *= opacity,
+            Self::PerVertex => {}
+        }
+        self
+    }
+
     /// Moves a gradient or a picture.
     pub fn transform(&mut self, transform: Affine2) {
         match self {

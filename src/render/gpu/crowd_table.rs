@@ -81,7 +81,7 @@ impl Table {
             (Encoder::new(Purpose::Crowd { is_translucent: key.is_translucent }), DisplayList::new(UVec2::ONE));
         (list.pixel_scale, list.keeps_unseen) = (f32::from_bits(key.pixel_scale), true);
         let radius = morph.bounds().corners().into_iter().map(|corner| corner.length()).fold(0.0, f32::max);
-        let segments = morph.shape().points.points().len() - 1;
+        let segments = morph.segments();
         let wanted = (radius * f32::from_bits(key.levels.end() << 23) * STEPS_A_PIXEL) as usize;
         // A few samples show how large they are, and leave most of the meshes baked.
         let mut steps = FEWEST_STEPS * segments.min(1);

@@ -1,17 +1,22 @@
 //! Turns a scene into a display list: places copies, blends paints, and drops what cannot be seen.
 
+mod groups;
+mod layers;
+mod paints;
+
 use std::ops::Range;
 
-use glam::Mat3;
+use groups::{Walk, homogeneous};
+use paints::add_part;
 
-use super::instances::{Instance, Planar, Polyline, Scene, Subject};
+use super::instances::{Instance, Planar, Polyline, Posed, Scene, Subject};
 use crate::camera::Frustum;
 use crate::color::Color;
-use crate::display::{Blend, Crowd, CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Shading, Warp};
+use crate::display::{Blend, Crowd, CrowdDraw, DisplayList, Draw, Geometry, Layer, Line};
 use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
-use crate::keyframes::{Weights, mix};
-use crate::morph::{Extent, Look, Morph, Parameter, Plan, Pose, Track, blend_gradient, blend_stops};
-use crate::shape::{Paint, Style, Units};
+use crate::keyframes::mix;
+use crate::morph::{Extent, Look, Mix, Morph, Parameter, Plan, Skeleton, Track};
+use crate::shape::{Style, Units};
 
 /// A frame is cut short at this many draws, which take 2 GB.
 const MOST_DRAWS: usize = 1 << 25;
@@ -42,9 +47,16 @@ impl Placed {
         Self { to_pixels, most_zoom, least_zoom, tint: instance.tint, blend: instance.blend, instance: 0, copy: 0 }
     }
 
+    #[inline(always)]
     fn copy(&self, copy: usize, to_pixels: Affine2, opacity: f32) -> Self {
         let (most_zoom, least_zoom) = stretches(to_pixels.matrix2);
         Self { to_pixels, most_zoom, least_zoom, tint: self.tint.faded(opacity), copy: copy as u16, ..*self }
+    }
+
+    /// Whether a border of `width` along `track` is stretched unevenly enough to show.
+    #[inline(always)]
+    fn stretches(&self, track: &Track, width: f32) -> bool {
+        track.border_units == Some(Units::Shape) && (self.most_zoom - self.least_zoom) * width > 0.25
     }
 
     /// False for a transform that is degenerate or absurd.
@@ -78,6 +90,7 @@ struct Resolver<'a> {
     /// How many members of crowds have been counted as instances.
     members: usize,
     recent: [(u64, u32); RECENT_PLANS],
+    skeleton: Skeleton,
 }
 
 impl Scene {
@@ -89,6 +102,7 @@ impl Scene {
         let (half_size, slack) = (0.5 * list.size.as_vec2(), if list.keeps_unseen { f32::MAX } else { 0.0 });
         let mut resolver = Resolver {
             scene: self,
+            skeleton: std::mem::take(&mut list.skeleton),
             list,
             half_size,
             slack,
@@ -100,6 +114,7 @@ impl Scene {
         resolver.add_instances(0..hud);
         resolver.list.hud = resolver.list.draws.len();
         resolver.add_instances(hud..self.len());
+        resolver.list.skeleton = resolver.skeleton;
     }
 }
 
@@ -122,26 +137,54 @@ impl<'a> Resolver<'a> {
                 let before = self.list.draws.len();
                 placed.instance = (index + self.members) as u32;
                 match instance.subject {
-                    _ if before > MOST_DRAWS => {
-                        return log::error!("a picture is past the limit of {MOST_DRAWS} parts");
-                    }
-                    Subject::Morph(morph) => {
+                    _ if self.is_full() => return log::error!("a picture is past the limit of {MOST_DRAWS} parts"),
+                    Subject::Morph(morph) if instance.blend <= Blend::Additive => {
                         self.add_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed)
                     }
-                    Subject::Line(line) => self.add_line(&scene.lines[line as usize], placed),
-                    Subject::Planar(planar) => self.add_planar(&scene.planars[planar as usize], instance, placed),
-                    Subject::Crowd(crowd) => {
-                        self.add_crowd(
-                            &scene.crowds[crowd as usize],
-                            placed,
-                            scene.hud.is_some_and(|hud| index >= hud),
-                        );
+                    Subject::Crowd(crowd) if instance.blend <= Blend::Additive => {
+                        let is_hud = scene.hud.is_some_and(|hud| index >= hud);
+                        self.add_crowd(&scene.crowds[crowd as usize], placed, Some(is_hud));
                         continue;
                     }
+                    _ => self.add_other(instance, placed),
                 }
                 self.list.culled += usize::from(self.list.draws.len() == before);
             }
         }
+    }
+
+    #[inline(never)]
+    fn add_other(&mut self, instance: &Instance, placed: &Placed) {
+        let scene = self.scene;
+        if placed.blend > Blend::Additive {
+            return self.add_blended(placed, |own, placed| {
+                own.add_other(instance, placed);
+                own.screen()
+            });
+        }
+        match instance.subject {
+            Subject::Morph(morph) => self.add_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed),
+            Subject::Posed(posed) => self.add_posed(&scene.poses[posed as usize], instance, placed, None),
+            Subject::Planar(planar) => self.add_posed(
+                &scene.planars[planar as usize].posed,
+                instance,
+                placed,
+                Some(&scene.planars[planar as usize]),
+            ),
+            Subject::Line(line) => self.add_line(&scene.lines[line as usize], placed),
+            Subject::Crowd(crowd) => self.add_crowd(&scene.crowds[crowd as usize], placed, None),
+        }
+    }
+
+    /// Gives what `add` lists an instance's blend mode, as one picture.
+    fn add_blended(&mut self, placed: &Placed, add: impl FnOnce(&mut Self, &Placed) -> Rect) {
+        let (mark, bounds) = (self.mark(), add(self, &Placed { blend: Blend::Normal, ..*placed }));
+        self.close(mark, Layer { blend: placed.blend, ..Layer::new(0..0, bounds) }, true, None);
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.list.draws.len() > MOST_DRAWS
     }
 
     #[inline(always)]
@@ -189,14 +232,22 @@ impl<'a> Resolver<'a> {
                 if *id != morph.id() {
                     self.shortcuts[slot] = (morph.id(), self.shortcut(morph, at));
                 }
-                self.add_copies(&morph.pose(parameter), placed);
+                match morph.rig() {
+                    rig if rig.is_plain => self.add_copies(&rig.own.mix(parameter), placed),
+                    rig => self.add_walk(
+                        &Walk { rig, placed: *placed, colors: &[], plane: None, is_clip: false },
+                        parameter,
+                        None,
+                    ),
+                }
             }
         }
     }
 
     #[inline(never)]
     fn shortcut(&mut self, morph: &'a Morph, parameter: f32) -> Option<Shortcut<'a>> {
-        let (parameters, plan) = morph.linear_segment(parameter).filter(|(_, plan)| !plan.has_copies)?;
+        let (parameters, plan) =
+            morph.rig().own.linear_segment(parameter).filter(|(_, plan)| morph.rig().is_plain && !plan.has_copies)?;
         let [track] = &plan.tracks[..] else { return None };
         let (start, rate) = if track.keys.len() == 1 {
             (0.0, 0.0)
@@ -208,7 +259,7 @@ impl<'a> Resolver<'a> {
     }
 
     #[inline(never)]
-    fn add_copies(&mut self, pose: &Pose, placed: &Placed) {
+    fn add_copies(&mut self, pose: &Mix, placed: &Placed) {
         let mut details = None;
         if !pose.plan.has_copies {
             return self.add_copy(pose, placed, &mut details);
@@ -220,69 +271,49 @@ impl<'a> Resolver<'a> {
 
     /// `details` is where those of this instance start, once an earlier copy has added them.
     #[inline(always)]
-    fn add_copy(&mut self, pose: &Pose, placed: &Placed, details: &mut Option<u32>) {
+    fn add_copy(&mut self, pose: &Mix, placed: &Placed, details: &mut Option<u32>) {
         if self.is_visible(&pose.plan.extent, placed) {
-            let details = *details.get_or_insert_with(|| self.add_details(pose, None));
-            self.add_parts(pose, placed, details, false);
-        }
-    }
-
-    #[inline(always)]
-    fn add_parts(&mut self, pose: &Pose, placed: &Placed, mut next_detail: u32, is_warped: bool) {
-        for (geometry, track) in (self.first_geometry(pose.plan)..).zip(&pose.plan.tracks) {
-            let detail = (is_warped || track.has_detail()).then_some(next_detail);
-            next_detail += u32::from(detail.is_some());
-            if is_warped || self.is_visible(&track.extent, placed) {
-                add_part(
-                    self.list,
-                    track,
-                    geometry,
-                    (pose.weights.second(), &track.look(&pose.weights)),
-                    placed,
-                    detail,
-                );
+            let mut next_detail = *details.get_or_insert_with(|| self.add_details(pose, placed));
+            for (geometry, track) in (self.first_geometry(pose.plan)..).zip(&pose.plan.tracks) {
+                let detail = track.has_detail().then_some(next_detail);
+                next_detail += u32::from(detail.is_some());
+                if self.is_visible(&track.extent, placed) {
+                    add_part(
+                        self.list,
+                        track,
+                        geometry,
+                        (pose.weights.second(), &track.look(&pose.weights)),
+                        placed,
+                        detail,
+                    );
+                }
             }
         }
     }
 
     /// Adds the details of each track that needs any, and gives the index of the first.
-    fn add_details(&mut self, pose: &Pose, warp: Option<Warp>) -> u32 {
-        let (start, weights) = (self.list.details.len() as u32, pose.weights);
-        for track in pose.plan.tracks.iter().filter(|track| warp.is_some() || track.has_detail()) {
-            let fill = self.add_shading(track, &weights, |style| &style.fill);
-            let border = self.add_shading(track, &weights, |style| &style.border);
-            self.list.details.push(Detail { weights, fill, border, image: None, warp });
+    fn add_details(&mut self, pose: &Mix, placed: &Placed) -> u32 {
+        let start = self.list.details.len() as u32;
+        for track in pose.plan.tracks.iter().filter(|track| track.has_detail()) {
+            self.add_detail(track, &pose.weights, placed, None);
         }
         start
     }
 
-    #[inline(always)]
-    fn add_shading(
-        &mut self,
-        track: &Track,
-        weights: &Weights,
-        paint: fn(&Style) -> &Option<Paint>,
-    ) -> Option<Shading> {
-        let in_key = |key: usize| paint(&track.keys[key].style).as_ref()?.gradient();
-        let first = in_key(0)?;
-        let in_key = |key| in_key(key).unwrap_or(first);
-        let ((mut to_ray, focus), start) = (blend_gradient(weights, in_key).unit_frame(), self.list.stops.len());
-        to_ray.translation -= focus;
-        self.list.stops.extend(blend_stops(weights, in_key));
-        Some(Shading { to_ray, focus, kind: first.kind, spread: first.spread, stops: start..self.list.stops.len() })
-    }
-
+    /// `is_hud` is `None` within a layer, where a crowd cannot be listed whole.
     #[inline(never)]
-    fn add_crowd(&mut self, crowd: &'a Crowd, whole: &Placed, is_hud: bool) {
+    fn add_crowd(&mut self, crowd: &'a Crowd, whole: &Placed, is_hud: Option<bool>) {
         let (state, morph) = (crowd.state(), crowd.morph());
         // Dashes in pixels and stretched borders need a mesh for each member.
-        let styles = morph.shape().points.values().flat_map(|figure| &figure.parts).map(|part| &part.style);
+        let styles = morph.shape().figures().flat_map(|figure| &figure.parts).map(|part| &part.style);
         let is_uneven = whole.least_zoom < 0.999 * whole.most_zoom;
         let is_each_its_own = |style: &Style| match style.stroke.units {
             Units::Px => style.is_dashed(),
             Units::Shape => is_uneven && style.border.is_some(),
         };
-        if self.list.keeps_crowds && (state.is_lent || !styles.into_iter().any(is_each_its_own)) {
+        if let Some(is_hud) = is_hud.filter(|_| self.list.keeps_crowds && !morph.rig().has_pictures)
+            && (state.is_lent || !styles.into_iter().any(is_each_its_own))
+        {
             let (transform, tint, blend, draws_before) =
                 (whole.to_pixels, whole.tint, whole.blend, self.list.draws.len());
             return self.list.crowds.push(CrowdDraw {
@@ -297,7 +328,7 @@ impl<'a> Resolver<'a> {
         for (index, member) in (whole.instance..).zip(&state.members) {
             let (before, mut placed) =
                 (self.list.draws.len(), whole.copy(0, whole.to_pixels * member.transform(), 1.0));
-            if before > MOST_DRAWS {
+            if self.is_full() {
                 return log::error!("a picture is past the limit of {MOST_DRAWS} parts");
             }
             (placed.tint, placed.instance) = (placed.tint * Color::from(member.tint), index);
@@ -307,21 +338,29 @@ impl<'a> Resolver<'a> {
         self.members += state.members.len();
     }
 
+    fn add_posed(&mut self, posed: &Posed, instance: &Instance, placed: &Placed, planar: Option<&Planar>) {
+        let (scene, rig) = (self.scene, self.scene.morphs[posed.morph as usize].rig());
+        let slots = Some(&scene.values[posed.slots.clone()]).filter(|slots| !slots.is_empty());
+        let turns = slots.map_or(0.0, |slots| slots[rig.spin]);
+        let spin = if turns == 0.0 { Affine2::IDENTITY } else { Affine2::from_angle(turns * std::f32::consts::TAU) };
+        let plane = planar.map(|planar| {
+            let to_pixels =
+                homogeneous(self.view(instance.view)) * planar.to_view * homogeneous(instance.own_transform() * spin);
+            (to_pixels, Frustum { area: self.screen(), near: planar.near })
+        });
+        let (placed, colors) =
+            (Placed { to_pixels: placed.to_pixels * spin, ..*placed }, &scene.recolors[posed.colors.clone()]);
+        self.add_walk(&Walk { rig, placed, colors, plane: plane.as_ref(), is_clip: false }, &instance.parameter, slots);
+    }
+
     #[inline(never)]
-    fn add_planar(&mut self, planar: &Planar, instance: &Instance, placed: &Placed) {
-        let pose = self.scene.morphs[planar.morph as usize].pose(&instance.parameter);
-        let homogeneous = |transform: Affine2| Mat3::from(transform).as_dmat3();
-        let to_pixels = homogeneous(self.view(instance.view)) * planar.to_view * homogeneous(instance.own_transform());
-        let Extent { center, radius, margin_px } = pose.plan.extent;
-        let frustum = Frustum { area: self.screen().grown(margin_px * self.list.pixel_scale), near: planar.near };
-        for (copy, (placement, opacity)) in pose.copies().placements().enumerate() {
-            let bounds = Rect::centered(center, Vec2::splat(2.0 * radius));
-            let Some((flat, warp)) = Warp::split(to_pixels * homogeneous(placement), bounds, frustum) else { continue };
-            let placed = placed.copy(copy, flat, opacity);
-            if placed.is_sane() {
-                let details = self.add_details(&pose, Some(warp));
-                self.add_parts(&pose, &placed, details, true);
-            }
+    fn add_walk(&mut self, walk: &Walk, parameter: &Parameter, slots: Option<&[f32]>) {
+        if walk.placed.blend == Blend::Normal || !walk.rig.has_pictures {
+            self.add_rigged(walk, parameter, slots);
+        } else {
+            self.add_blended(&walk.placed, |own, placed| {
+                own.add_rigged(&Walk { placed: *placed, ..*walk }, parameter, slots)
+            });
         }
     }
 
@@ -357,38 +396,5 @@ impl<'a> Resolver<'a> {
         });
         let (points, colors) = (first_point..list.points.len(), first_color..list.colors.len());
         list.geometries.push(Geometry::Line(Line { points, colors, cap: line.cap, closed: line.closed }));
-    }
-}
-
-#[inline(always)]
-fn add_part(
-    list: &mut DisplayList,
-    track: &Track,
-    geometry: u32,
-    (weight, look): (f32, &Look),
-    placed: &Placed,
-    detail: Option<u32>,
-) {
-    let (fill, border) =
-        ((look.fill * placed.tint).faded(look.opacity), (look.border * placed.tint).faded(look.opacity));
-    let (fill, border) = (fill.to_bytes(), border.to_bytes());
-    let scales = track.border_units == Some(Units::Shape);
-    let unit = if scales { placed.most_zoom.midpoint(placed.least_zoom) } else { list.pixel_scale };
-    if fill[3] | border[3] != 0 {
-        list.draws.push(Draw {
-            matrix: placed.to_pixels.matrix2,
-            translation: placed.to_pixels.translation,
-            zoom: placed.most_zoom,
-            weight,
-            fill,
-            border,
-            half_width: 0.5 * look.width * unit,
-            geometry,
-            detail,
-            instance: placed.instance,
-            copy: placed.copy,
-            blend: placed.blend,
-            is_stretched: scales && (placed.most_zoom - placed.least_zoom) * look.width > 0.25,
-        });
     }
 }
