@@ -22,6 +22,8 @@ pub const GROUP_DEPTH: usize = 256;
 pub const DRAWN_GROUPS: usize = 1 << 20;
 /// Clips, masks and other layers within each other.
 pub const LAYER_DEPTH: usize = 32;
+/// Pixels in all the clips, masks and other layers of one picture on the GPU. Each takes 4 bytes.
+pub const LAYER_PX: u64 = 1 << 28;
 /// Named parameters of a shape, and its states.
 pub const PARAMETERS: usize = 256;
 /// The standard deviation of a blur in a file, in its group's units.

@@ -8,6 +8,10 @@
 override NEEDS: u32;
 // Whether the target turns what it is given from linear to sRGB.
 override ENCODES_SRGB = false;
+// Whether the target is a layer, where light that is added adds alpha too.
+override IS_IN_LAYER = false;
+// Whether the driver binds every texture to one unit. Atlases are then copied into the data texture.
+override HAS_ONE_TEXTURE = false;
 
 // A facet's `edge` has how far inside each side it is, and this less the most that it may cover.
 const FACET_MARK = -4.0;
@@ -29,6 +33,9 @@ struct Globals {
     chunks: u32,
     // For a frame too: where the draws start.
     draws: u32,
+    // Of the atlas that a pass reads; and where its copy starts, if it has one.
+    atlas_size: vec2u,
+    atlas: u32,
 }
 
 // What a member of a crowd does to the draws of its table.
@@ -70,7 +77,7 @@ struct Varyings {
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
-// Meshes and then draws. Some GL drivers before 4.2 bind every texture to one unit, so there is just one.
+// Meshes and images, and then draws.
 @group(0) @binding(1) var data: texture_2d<u32>;
 
 fn texel_of(address: u32) -> vec2u {

@@ -1,8 +1,7 @@
 // Colours a pixel.
 
 // `ray` runs from the gradient's start or focus, in units of its length or radius.
-fn gradient_color(address: u32, ray: vec2f) -> vec4f {
-    let header = draw_words(address + 2u);
+fn gradient_color(address: u32, header: vec4u, ray: vec2f) -> vec4f {
     let focus = floats(header).xy;
     let along = dot(ray, focus);
     let rest = 1.0 - dot(focus, focus);
@@ -21,24 +20,65 @@ fn gradient_color(address: u32, ray: vec2f) -> vec4f {
         color = mix(color, own, saturate((offset - ramp.x) * ramp.y));
         continuing {
             index++;
-            break if index >= header.w;
+            break if index >= header.w || has(header.z, GRADIENT_IMAGE);
         }
     }
     return color;
 }
 
+fn straight(premultiplied: vec4f) -> vec4f {
+    return vec4f(premultiplied.rgb / max(premultiplied.a, 1e-6), premultiplied.a);
+}
+
+// Four pixels of an image share a texel.
+fn image_pixel(address: u32, index: i32) -> vec4f {
+    let words = mesh_words(address + u32(index) / 4u);
+    let pair = select(words.xy, words.zw, has(u32(index), 2u));
+    return unpack_color(select(pair.x, pair.y, has(u32(index), 1u)));
+}
+
+fn image_color(header: vec4u, uv: vec2f) -> vec4f {
+    // In floats, since GLSL ES cannot select between vectors of integers.
+    let size = vec2f(vec2i(vec2u(header.y & 0xffffu, header.y >> 16u)));
+    let repeats = has(header.z, GRADIENT_REPEAT);
+    let at = select(saturate(uv), fract(uv), repeats) * size - 0.5;
+    let corner = floor(at);
+    let share = at - corner;
+    let near = vec2i(select(corner, (size - 1.0) * f32(repeats), corner < vec2f(0.0)));
+    let far = vec2i(select(corner + 1.0, (size - 1.0) * f32(!repeats), corner + 1.0 >= size));
+    let rows = vec2i(near.y, far.y) * i32(size.x);
+    let top = mix(image_pixel(header.x, rows.x + near.x), image_pixel(header.x, rows.x + far.x), share.x);
+    let bottom = mix(image_pixel(header.x, rows.y + near.x), image_pixel(header.x, rows.y + far.x), share.x);
+    return straight(mix(top, bottom, share.y)) * unpack_color(header.w);
+}
+
+// With straight alpha. The arguments are those of `Varyings`.
+fn paint_color(color: vec4f, shade: vec4f) -> vec4f {
+    if !needs(NEED_GRADIENTS) || color.r >= 0.0 {
+        return select(color, color * saturate(shade), needs(NEED_TINTS));
+    }
+    let address = (u32(color.g) << 16u) | u32(color.b);
+    let header = draw_words(address + 2u);
+    let tint = vec4f(unpack_color(u32(-1.0 - color.r)).rgb, color.a * shade.a);
+    if needs(NEED_IMAGES) && has(header.z, GRADIENT_IMAGE) {
+        return image_color(header, shade.xy) * tint;
+    }
+    return gradient_color(address, header, shade.xy) * tint;
+}
+
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
-    var color = select(in.color, in.color * saturate(in.shade), needs(NEED_TINTS));
-    if needs(NEED_GRADIENTS) && in.color.r < 0.0 {
-        let address = (u32(in.color.g) << 16u) | u32(in.color.b);
-        color = gradient_color(address, in.shade.xy) * vec4f(unpack_color(u32(-1.0 - in.color.r)).rgb, in.color.a * in.shade.a);
-    }
+    return cover(paint_color(in.color, in.shade), in.edge, in.position.w);
+}
+
+// What a pixel of a paint adds to the target, once its edge is anti-aliased.
+fn cover(paint: vec4f, deep_edge: vec4f, nearness: f32) -> vec4f {
+    var color = paint;
     if ENCODES_SRGB {
         let curved = pow((max(color.rgb, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
         color = vec4f(select(curved, color.rgb / 12.92, color.rgb <= vec3f(0.04045)), color.a);
     }
-    let edge = select(in.edge, in.edge * in.position.w, needs(NEED_WARPS));
+    let edge = select(deep_edge, deep_edge * nearness, needs(NEED_WARPS));
     var coverage = select(edge.z - abs(edge.x), min(edge.z - length(edge.xy), edge.w), needs(NEED_EDGES));
     if needs(NEED_FACETS) {
         // The other two sides meet the longest at sharp corners, so what they cut off adds to what it does.
@@ -47,5 +87,5 @@ fn shade(in: Varyings) -> @location(0) vec4f {
     }
     let alpha = color.a * saturate(coverage);
     // Premultiplied, so light that covers nothing is simply added.
-    return vec4f(color.rgb * abs(alpha), max(alpha, 0.0));
+    return vec4f(color.rgb * abs(alpha), select(max(alpha, 0.0), abs(alpha), IS_IN_LAYER));
 }

@@ -42,6 +42,9 @@ pub struct Options {
     /// Whether the border is filled as one outline, which is slower but never overlaps itself.
     /// Only for a single blend.
     pub outlined: bool,
+    /// Whether the fill and the border are wanted, if the track has them. A clip shows no border.
+    pub filled: bool,
+    pub bordered: bool,
 }
 
 impl Options {
@@ -61,6 +64,7 @@ impl Options {
     /// The edge of a fill with no fringe can stray as far as its border hides it.
     fn fill_tolerance(&self, track: &Track) -> Tolerance {
         let narrowest = track.keys.iter().map(|key| key.style.stroke.width).fold(f32::MAX, f32::min);
+        let narrowest = if track.has_free_width { 0.0 } else { narrowest };
         let hidden = (0.5 * narrowest * self.border_unit(track) - 0.5 * self.px).clamp(0.0, 1.0);
         if self.fringed {
             Tolerance::MOVING
@@ -94,7 +98,7 @@ impl Baker {
         self.mesh.start(self.rings.keys, 0.0..1.0);
         let style = &track.first().style;
         match track.mesh() {
-            _ if style.fill.is_none() => {}
+            _ if style.fill.is_none() || !options.filled => {}
             Some(mesh) => triangles::emit(mesh, &track.keys, blends, options.scale, options.distortion, &mut self.mesh),
             None => {
                 self.fill.emit_still(&self.rings, style.fill_rule, options.fringed, 0, &mut self.mesh);
@@ -155,7 +159,9 @@ impl Baker {
     }
 
     fn add_border(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
-        let Some(paint) = &track.first().style.border else { return self.mesh.finish() };
+        let Some(paint) = track.first().style.border.as_ref().filter(|_| options.bordered) else {
+            return self.mesh.finish();
+        };
         let (unit, in_key) = (options.border_unit(track), |key: usize| &track.keys[key].style.stroke);
         let strokes = || (0..track.keys.len()).map(in_key);
         let stroke = match blends {

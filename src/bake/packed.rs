@@ -104,6 +104,16 @@ pub mod need {
         EDGES = 16;
         WARPS = 32;
         FACETS = 64;
+        IMAGES = 1 << 7;
+        /// Draws that are in a layer or clipped. The rest are parts of this.
+        WINDOWS = 1 << 8;
+        MATTES = 1 << 9;
+        /// Clips within clips.
+        CHAINS = 1 << 10;
+        /// The finished pictures of layers.
+        PICTURES = 1 << 11;
+        /// Those whose texels are not the target's pixels.
+        STRETCHES = 1 << 12;
     }
 }
 

@@ -3,7 +3,7 @@
 //! Meshes are baked when first needed, for each power of two of scale. A segment is covered by
 //! halving what is still uncovered, so its meshes are the same in whatever order they are asked for.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ use crate::geom::Mat2;
 use crate::keyframes::Weights;
 use crate::morph::{TOO_TANGLED, Track};
 use crate::outline::{Blends, Polylines};
-use crate::shape::{Stroke, Units};
+use crate::shape::{Pixels, Stroke, Units};
 
 /// The most meshes and texels for one segment. Blends left uncovered are meshed every frame.
 const MOST_MESHES: usize = 256;
@@ -23,6 +23,7 @@ const MOST_TEXELS: usize = 1 << 20;
 const FRAME_BUDGET: usize = 150_000;
 /// Nothing more is baked for moving outlines once the store is this large.
 const FULL_STORE: usize = 1 << 24;
+const MOST_STORED: usize = 1 << 25;
 /// In a large store, a mesh that was not drawn for this many frames is as good as dead.
 const FRESH_FRAMES: u32 = 240;
 /// Below this size the store is never emptied.
@@ -42,6 +43,8 @@ pub struct Request {
     pub zoom: f32,
     pub fringed: bool,
     pub outlined: bool,
+    pub filled: bool,
+    pub bordered: bool,
 }
 
 /// A zoom's level of detail: the biased exponent of the power of two at or above it.
@@ -53,12 +56,16 @@ pub fn level(zoom: f32) -> u32 {
 impl Request {
     #[inline(always)]
     fn bits(self) -> u32 {
-        level(self.zoom) << 2 | u32::from(self.fringed) << 1 | u32::from(self.outlined)
+        level(self.zoom) << 4
+            | u32::from(self.filled) << 3
+            | u32::from(self.bordered) << 2
+            | u32::from(self.fringed) << 1
+            | u32::from(self.outlined)
     }
 
     /// Whether the border is cut or outlined on the CPU, which needs a mesh for each blend.
     fn is_traced(self, track: &Track) -> bool {
-        track.border_units.is_some() && (self.outlined || track.first().style.is_dashed())
+        self.bordered && track.border_units.is_some() && (self.outlined || track.first().style.is_dashed())
     }
 }
 
@@ -66,6 +73,14 @@ impl Request {
 type Key = (u64, u32);
 /// A key, and the bits of the weights and the options that a mesh of one blend was made with.
 type BlendKey = (Key, [u32; Weights::MOST + 6]);
+
+/// An image among the meshes.
+struct Image {
+    address: u32,
+    texels: usize,
+    last_frame: u32,
+    pixels: Weak<Pixels>,
+}
 
 pub struct Cache {
     /// Baked meshes. Those from `uploaded` on are new.
@@ -87,6 +102,7 @@ pub struct Cache {
     blends: FxHashMap<BlendKey, Mesh>,
     last_blends: FxHashMap<BlendKey, Mesh>,
     kept_blends: FxHashMap<BlendKey, usize>,
+    images: FxHashMap<u64, Image>,
     /// Tracks that took too long to tessellate, and are not tried again.
     hopeless: FxHashSet<u64>,
     baker: Baker,
@@ -112,6 +128,7 @@ impl Cache {
             blends: FxHashMap::default(),
             last_blends: FxHashMap::default(),
             kept_blends: FxHashMap::default(),
+            images: FxHashMap::default(),
             hopeless: FxHashSet::default(),
             baker: Baker::default(),
             budget: 0,
@@ -126,12 +143,14 @@ impl Cache {
             self.sets.clear();
             self.by_key.clear();
             self.kept_blends.clear();
+            self.images.clear();
             self.recent.fill(Default::default());
             self.uploaded = 0;
         }
         std::mem::swap(&mut self.blends, &mut self.last_blends);
         self.blends.clear();
         self.transient.clear();
+        self.images.retain(|_, image| image.address & TRANSIENT == 0 || self.frame.wrapping_sub(image.last_frame) == 1);
         self.rough_pixel_scale = f32::from_bits((pixel_scale.to_bits() + (1 << 19)) & !0 << 20);
         (self.pixel_scale, self.budget, self.transient_count, self.refusal) = (pixel_scale, FRAME_BUDGET, 0, None);
     }
@@ -139,9 +158,11 @@ impl Cache {
     /// Emptying the store is what drops the meshes of dead shapes. Those in use are then baked again.
     fn is_mostly_stale(&self) -> bool {
         let is_fresh =
-            |set: &MeshSet| self.store.len() < LARGE_STORE || self.frame.wrapping_sub(set.last_frame) < FRESH_FRAMES;
-        let kept = self.sets.iter().filter(|set| set.track.strong_count() > 0 && is_fresh(set));
-        self.store.len() > SMALL_STORE && kept.map(|set| set.texels).sum::<usize>() < self.store.len() / 2
+            |last_frame| self.store.len() < LARGE_STORE || self.frame.wrapping_sub(last_frame) < FRESH_FRAMES;
+        let sets = self.sets.iter().filter(|set| set.track.strong_count() > 0 && is_fresh(set.last_frame));
+        let images = self.images.values().filter(|image| image.pixels.strong_count() > 0 && is_fresh(image.last_frame));
+        let kept = sets.map(|set| set.texels).chain(images.map(|image| image.texels));
+        self.store.len() > SMALL_STORE && kept.sum::<usize>() < self.store.len() / 2
     }
 
     #[inline(always)]
@@ -198,14 +219,17 @@ impl Cache {
             px: self.rough_pixel_scale * std::f32::consts::SQRT_2,
             fringed: request.fringed,
             outlined: request.outlined,
+            filled: request.filled,
+            bordered: request.bordered,
         }
     }
 
     /// Bakes the mesh for a blend, if one can serve other blends or scales too.
     fn bake(&mut self, track: &Arc<Track>, request: Request, weight: f32) {
         let (key, options, is_still) = (self.key(track, request), self.options(request), track.keys.len() == 1);
-        let retessellates = track.first().style.fill.is_some() && track.mesh().is_none() && !is_still;
-        if request.is_traced(track) && (!is_still || track.border_units == Some(Units::Px))
+        let retessellates = request.filled && track.first().style.fill.is_some() && track.mesh().is_none() && !is_still;
+        if track.is_transient
+            || request.is_traced(track) && (!is_still || track.border_units == Some(Units::Px))
             || retessellates && (track.keys.len() > 2 || !self.bakes)
         {
             return;
@@ -264,7 +288,8 @@ impl Cache {
         let numbers = options.distortion.to_cols_array().into_iter().chain([options.scale, options.px]);
         let mut numbers = numbers.chain(weights.shares().iter().copied()).map(f32::to_bits);
         let key = (self.key(track, request), std::array::from_fn(|_| numbers.next().unwrap_or(0)));
-        if track.keys.len() == 1 && self.last_blends.remove(&key).is_some() && self.store.len() < FULL_STORE {
+        let may_last = track.keys.len() == 1 && !track.is_transient;
+        if may_last && self.last_blends.remove(&key).is_some() && self.store.len() < FULL_STORE {
             let set = self.keep(track, Blends::One(*weights), options);
             self.kept_blends.insert(key, set);
         }
@@ -283,6 +308,28 @@ impl Cache {
         })
     }
 
+    /// The address of an image. It is kept from its second frame on, so one that is new in each takes no room.
+    pub fn image(&mut self, pixels: &Arc<Pixels>) -> u32 {
+        let known = self.images.get_mut(&pixels.id);
+        let is_new = known.is_none();
+        if let Some(image) = known.filter(|image| image.address & TRANSIENT == 0 || image.last_frame == self.frame) {
+            image.last_frame = self.frame;
+            return image.address;
+        }
+        let (store, mark) = if is_new { (&mut self.transient, TRANSIENT) } else { (&mut self.store, 0) };
+        let (start, texels) = (store.len(), pixels.rgba.len().div_ceil(4));
+        if start + texels > MOST_STORED {
+            self.refusal = Some(TOO_LARGE);
+            return 0;
+        }
+        store.resize(start + texels, [0; 4]);
+        bytemuck::cast_slice_mut(&mut store[start..])[..pixels.rgba.len()].copy_from_slice(&pixels.rgba);
+        let address = start as u32 | mark;
+        self.images
+            .insert(pixels.id, Image { address, texels, last_frame: self.frame, pixels: Arc::downgrade(pixels) });
+        address
+    }
+
     /// Meshes lines in the target's pixels, for this frame alone.
     pub fn lines(&mut self, lines: &Polylines, stroke: &Stroke) -> Mesh {
         store(self.baker.bake_lines(lines, stroke), 1.0, &mut self.transient, &mut self.refusal).transient()
@@ -299,7 +346,7 @@ impl Mesh {
 /// Adds a mesh to `texels`. One that cannot be drawn is left empty, and `refusal` says why.
 fn store(packed: &PackedMesh, scale: f32, texels: &mut Vec<Texel>, refusal: &mut Option<&'static str>) -> Mesh {
     let mut mesh = Mesh::new(packed, texels.len() as u32, scale);
-    if packed.is_too_tangled || !packed.is_addressable() || texels.len() > 1 << 25 {
+    if packed.is_too_tangled || !packed.is_addressable() || texels.len() > MOST_STORED {
         (mesh.chunks, *refusal) = (0, Some(if packed.is_too_tangled { TOO_TANGLED } else { TOO_LARGE }));
     } else {
         texels.extend_from_slice(&packed.texels);
@@ -314,7 +361,8 @@ mod tests {
 
     #[test]
     fn a_large_store_stays_while_it_is_drawn_and_a_smaller_one_while_its_shapes_live() {
-        let (mut cache, request) = (Cache::new(), Request { zoom: 1.0, fringed: true, outlined: false });
+        let (mut cache, request) =
+            (Cache::new(), Request { zoom: 1.0, fringed: true, outlined: false, filled: true, bordered: false });
         let track = Morph::silhouette("M0 0H9V9Z").unwrap().pose(&0.0.into()).plan.tracks[0].clone();
         cache.bake(&track, request, 0.0);
         cache.store.resize(2 * LARGE_STORE, [0; 4]);

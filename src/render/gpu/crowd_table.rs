@@ -10,6 +10,7 @@ use super::atlas::Atlas;
 use super::cache::level;
 use super::encode::{Encoder, Purpose};
 use super::layout::SAMPLED_SCALE;
+use super::pass::Pass;
 use crate::bake::packed::CHUNK_VERTICES;
 use crate::display::{Blend, CrowdDraw, DisplayList};
 use crate::error::Result;
@@ -86,7 +87,7 @@ impl Table {
         // A few samples show how large they are, and leave most of the meshes baked.
         let mut steps = FEWEST_STEPS * segments.min(1);
         sample(&mut encoder, &mut list, morph, key, steps);
-        let texels = encoder.draws.len() + encoder.chunks.len() + encoder.cache.transient.len();
+        let texels = encoder.draws.len() + encoder.passes[0].chunks.len() + encoder.cache.transient.len();
         let most = (MOST_TEXELS * steps / texels.max(1)).max(steps);
         while steps > 0
             && 2 * steps <= most
@@ -101,13 +102,14 @@ impl Table {
         let chunks = lengths().map(|(chunks, _)| chunks).max().unwrap_or(0);
         let vertices =
             lengths().filter(|(chunks, _)| *chunks > 0).map(|(chunks, tail)| (chunks - 1) * SLOT_VERTICES + tail + 1);
-        let (start, Encoder { cache, draws, chunks: all, needs, .. }) = (encoder.draws.len(), &mut encoder);
+        let (start, Encoder { cache, draws, passes, .. }) = (encoder.draws.len(), &mut encoder);
+        let Pass { chunks: all, needs, .. } = &passes[0];
         for (first, (end, _)) in starts().zip(&ends) {
             let own = all[first..*end].iter().map(|chunk| [chunk.draw, chunk.first_vertex, 1, 0]);
             draws.extend(own.chain(std::iter::repeat([0; 4])).take(chunks as usize));
         }
         let mut data = Atlas::new(device, 1);
-        let upload = data.upload(device, queue, cache, draws)?;
+        let upload = data.upload(device, queue, cache, draws, 0)?;
         Ok(Self {
             data,
             draws: upload.draws,
@@ -135,7 +137,7 @@ fn sample(encoder: &mut Encoder, list: &mut DisplayList, morph: &Morph, key: &Ke
     let ends = (0..scene.len() as u32).map(|instance| {
         let end = first + list.draws[first..].partition_point(|draw| draw.instance <= instance);
         encoder.add_draws(list, std::mem::replace(&mut first, end)..end);
-        (encoder.chunks.len(), encoder.tail)
+        (encoder.pass.chunks.len(), encoder.tail)
     });
     let ends = ends.collect();
     encoder.finish();

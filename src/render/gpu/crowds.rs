@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::crowd_table::{Key, Table};
 use super::layout::Globals;
+use super::pass::Mode;
 use super::pipeline::{Pipelines, Variant};
 use super::resources::buffer;
 use crate::display::{Crowd, CrowdDraw, CrowdState, Member};
@@ -144,7 +145,7 @@ impl Crowds {
         let is_written = spare.as_ref().is_some_and(|spare| spare.globals == globals);
         let (uniforms, bind_group) = spare.map(|spare| (spare.uniforms, spare.bind_group)).unwrap_or_else(|| {
             let uniforms = buffer(device, size_of::<Globals>(), wgpu::BufferUsages::UNIFORM);
-            let bind_group = pipelines.bind(device, &uniforms, &table.data);
+            let bind_group = pipelines.bind(device, &uniforms, &table.data, None);
             (uniforms, bind_group)
         });
         if !is_written {
@@ -159,7 +160,8 @@ impl Crowds {
             globals,
             uniforms,
             bind_group,
-            pipeline: pipelines.get(device, Variant { needs: table.needs, is_crowd: true }),
+            pipeline: pipelines
+                .get(device, Variant { needs: table.needs, mode: Mode::Over, is_crowd: true, is_in_layer: false }),
             members,
         });
         Ok(())

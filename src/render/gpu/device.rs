@@ -68,6 +68,15 @@ pub(crate) fn is_software(adapter: &wgpu::Adapter) -> bool {
     adapter.get_info().device_type == wgpu::DeviceType::Cpu
 }
 
+/// Whether every texture of a shader ends up bound to one unit, and every uniform buffer likewise. wgpu takes
+/// compute shaders to mean that GLSL can name bindings, which it cannot before OpenGL 4.2.
+pub(crate) fn has_one_texture(device: &wgpu::Device) -> bool {
+    let info = device.adapter_info();
+    let version = info.driver_info.get(..3).and_then(|version| version.parse::<f32>().ok());
+    let can_compute = device.limits().max_compute_workgroups_per_dimension > 0;
+    info.backend == wgpu::Backend::Gl && can_compute && version.is_some_and(|version| version < 4.2)
+}
+
 pub(crate) fn request_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Option<wgpu::Adapter> {
     let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };

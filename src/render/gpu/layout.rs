@@ -5,6 +5,7 @@ use std::fmt::Write;
 use bytemuck::{Pod, Zeroable};
 
 use crate::bake::packed::{self, shared_constants};
+use crate::geom::{UVec2, vec2};
 use crate::shape::{Cap, Join};
 
 /// Texels in a row of the data texture.
@@ -13,7 +14,7 @@ pub const ATLAS_WIDTH: u32 = 2048;
 /// A level of a crowd's table is sampled at this share of its scale, so that rounding keeps it there.
 pub const SAMPLED_SCALE: f32 = 0.999;
 
-/// All but the first and last fields are for a crowd.
+/// The fields from `translation` to `chunks` are for a crowd.
 #[repr(C)]
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 pub struct Globals {
@@ -28,6 +29,16 @@ pub struct Globals {
     pub samples: u32,
     pub chunks: u32,
     pub draws: u32,
+    pub atlas_size: [u32; 2],
+    pub atlas: u32,
+    pub padding: u32,
+}
+
+impl Globals {
+    /// For a target of `size` pixels.
+    pub fn new(size: UVec2) -> Self {
+        Self { to_clip: (vec2(2.0, -2.0) / size.as_vec2()).into(), ..Self::default() }
+    }
 }
 
 pub const MEMBER_ATTRIBUTES: [wgpu::VertexAttribute; 4] =
@@ -38,12 +49,47 @@ pub const MEMBER_ATTRIBUTES: [wgpu::VertexAttribute; 4] =
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Chunk {
     pub draw: u32,
-    /// In words from the start of the mesh.
+    /// In words from the start of the mesh, under the flags of [`chunk`].
     pub first_vertex: u32,
 }
 
 impl Chunk {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Uint32, 1 => Uint32];
+}
+
+pub mod chunk {
+    super::shared_constants! {
+        /// The texel before the draw, and before its warp, is its [`Window`](super::Window).
+        WINDOWED = 1 << 31;
+        /// It has no mesh, but fills its window from the atlas. Its draw is one texel: where the target's
+        /// origin is in the atlas, the texels for each pixel, and a colour.
+        PICTURE = 1 << 30;
+    }
+}
+
+/// What limits a draw. Each pair of numbers is the two halves of a word.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Window {
+    /// The corners of the pixels that it may touch.
+    pub area: [u32; 2],
+    /// From one of those to its matte's texel.
+    pub to_matte: u32,
+    pub flags: u32,
+}
+
+pub mod window {
+    super::shared_constants! {
+        MATTE = 1;
+        BY_LUMINANCE = 1 << 1;
+        INVERTED = 1 << 2;
+        /// The matte of another window limits it too. That one's address is in the high bits.
+        CHAINED = 1 << 3;
+        PICTURE = 1 << 4;
+        /// Of a picture.
+        ADDITIVE = 1 << 5;
+        OUTER_SHIFT = 6;
+    }
 }
 
 /// One part of one instance, in three texels. If its blend is nested, a fourth has the weights of
@@ -84,18 +130,20 @@ pub mod style {
 }
 
 /// A gradient is two texels of transform from pixels, a texel of focus, these flags and a count,
-/// and then that many stops.
+/// and then that many stops. An image has its address and size in place of the focus, a tint in place of the
+/// count, and no stops.
 pub mod gradient {
     super::shared_constants! {
         RADIAL = 1;
         REPEAT = 2;
         REFLECT = 4;
+        IMAGE = 8;
     }
 }
 
 /// The shader, with the constants that it shares with Rust.
 pub fn shader_source() -> String {
-    let groups: [(&str, &[(&str, u32)]); 9] = [
+    let groups: [(&str, &[(&str, u32)]); 11] = [
         (
             "",
             &[
@@ -108,6 +156,8 @@ pub fn shader_source() -> String {
         ("ROLE_", packed::role::ALL),
         ("FLAG_", packed::flag::ALL),
         ("NEED_", packed::need::ALL),
+        ("CHUNK_", chunk::ALL),
+        ("WINDOW_", window::ALL),
         ("STYLE_", style::ALL),
         ("GRADIENT_", gradient::ALL),
         ("JOIN_", &[("MITER", Join::Miter as u32), ("ROUND", Join::Round as u32)]),
@@ -121,6 +171,8 @@ pub fn shader_source() -> String {
         include_str!("../../../shaders/shape/facet.wgsl"),
         include_str!("../../../shaders/shape/vertex.wgsl"),
         include_str!("../../../shaders/shape/fragment.wgsl"),
+        include_str!("../../../shaders/shape/window.wgsl"),
+        include_str!("../../../shaders/shape/blur.wgsl"),
     ));
     for (prefix, constants) in groups {
         for (name, value) in constants {
@@ -181,7 +233,7 @@ mod tests {
             .unwrap();
         let wgsl = |name| wgsl_struct(&module, name);
         for (name, size, fields) in [
-            layout!(Globals: to_clip, translation, matrix, tint, reach, lowest_level, highest_level, table, samples, chunks, draws),
+            layout!(Globals: to_clip, translation, matrix, tint, reach, lowest_level, highest_level, table, samples, chunks, draws, atlas_size, atlas),
             layout!(Chunk: draw, first_vertex),
             layout!(Draw: matrix, translation, weight, half_width_px, fill, border, mesh, style),
         ] {

@@ -1,4 +1,5 @@
 //! The GPU back end: meshes from lyon, blended in a wgpu vertex shader, in one draw call.
+//! Clips and layers are drawn into atlases before it.
 
 mod atlas;
 mod cache;
@@ -9,7 +10,10 @@ mod encode;
 mod layout;
 mod mesh_set;
 pub mod offscreen;
+mod pass;
+mod passes;
 pub mod pipeline;
 pub mod post;
 pub mod renderer;
 pub mod resources;
+mod shelves;

@@ -3,9 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
+use super::device::has_one_texture;
 use super::layout::{self, Chunk};
-use super::resources::{UNIFORM, bindings};
+use super::pass::Mode;
+use super::resources::{PICTURE, UNIFORM, bind, bindings, texture, texture_of};
+use crate::bake::packed::need;
 use crate::display::Member;
+use crate::geom::UVec2;
+
+pub const LAYER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// The attachments of the passes that a [`Renderer`](crate::render::Renderer) will draw in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,14 +35,18 @@ impl From<wgpu::TextureFormat> for Target {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub needs: u32,
+    pub mode: Mode,
     pub is_crowd: bool,
+    pub is_in_layer: bool,
 }
 
 pub struct Pipelines {
     target: Target,
     shader: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
-    /// Hardware skips branches, so it gets one pipeline that does everything.
+    /// Stands in for a texture that is not read.
+    blank: wgpu::TextureView,
+    /// Hardware skips branches, so it gets one pipeline for draws with windows and one for those without.
     least_needs: u32,
     compiled: FxHashMap<Variant, wgpu::RenderPipeline>,
 }
@@ -45,65 +55,81 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, target: Target) -> Self {
         let source = wgpu::ShaderSource::Wgsl(layout::shader_source().into());
         let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shape"), source });
-        let data = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Uint,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let bindings = bindings(device, &[UNIFORM, data]);
-        let least_needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { u32::MAX };
-        Self { target, shader, bindings, least_needs, compiled: FxHashMap::default() }
+        let bindings = bindings(device, &[UNIFORM, texture_of(wgpu::TextureSampleType::Uint), PICTURE]);
+        let blank = texture(device, UVec2::ONE, LAYER_FORMAT);
+        let least_needs = if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 0 } else { !need::WINDOWS };
+        Self { target, shader, bindings, blank, least_needs, compiled: FxHashMap::default() }
     }
 
-    pub fn bind(&self, device: &wgpu::Device, globals: &wgpu::Buffer, data: &Atlas) -> wgpu::BindGroup {
+    /// `atlas` is `None` for a crowd.
+    pub fn bind(
+        &self,
+        device: &wgpu::Device,
+        globals: &wgpu::Buffer,
+        data: &Atlas,
+        atlas: Option<&wgpu::TextureView>,
+    ) -> wgpu::BindGroup {
         let data = data.view();
-        let entries = &[
-            wgpu::BindGroupEntry { binding: 0, resource: globals.as_entire_binding() },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(&data) },
-        ];
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.bindings, entries })
+        let [data, atlas] = [&data, atlas.unwrap_or(&self.blank)].map(wgpu::BindingResource::TextureView);
+        bind(device, &self.bindings, [globals.as_entire_binding(), data, atlas])
     }
 
     /// A pipeline that can do at least what `variant` needs.
     pub fn get(&mut self, device: &wgpu::Device, variant: Variant) -> wgpu::RenderPipeline {
-        let variant = Variant { needs: variant.needs | self.least_needs, ..variant };
+        let needs = match variant.mode {
+            Mode::Over | Mode::Add => variant.needs,
+            Mode::Screen | Mode::Multiply | Mode::Under => variant.needs & !(need::WINDOWS - 1),
+            Mode::Blur => 0,
+        };
+        let variant = Variant { needs: needs | self.least_needs, ..variant };
         if !self.compiled.contains_key(&variant) {
             self.compiled.insert(variant, self.compile(device, variant));
         }
         self.compiled[&variant].clone()
     }
 
-    fn compile(&self, device: &wgpu::Device, Variant { needs, is_crowd }: Variant) -> wgpu::RenderPipeline {
-        let Target { format, samples, depth } = self.target;
-        let constants = &[("NEEDS", needs.into()), ("ENCODES_SRGB", u8::from(format.is_srgb()).into())];
+    fn compile(&self, device: &wgpu::Device, variant: Variant) -> wgpu::RenderPipeline {
+        let Variant { needs, mode, is_crowd, is_in_layer } = variant;
+        let Target { format, samples, depth } = if is_in_layer { LAYER_FORMAT.into() } else { self.target };
+        let constants = &[
+            ("NEEDS", needs.into()),
+            ("ENCODES_SRGB", u8::from(format.is_srgb()).into()),
+            ("HAS_ONE_TEXTURE", u8::from(has_one_texture(device)).into()),
+            ("IS_IN_LAYER", u8::from(is_in_layer).into()),
+        ];
         let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&self.bindings)],
             ..Default::default()
         });
-        let (entry_point, stride, attributes) = match is_crowd {
-            true => ("place_member", size_of::<Member>(), &layout::MEMBER_ATTRIBUTES[..]),
-            false => ("place_chunk", size_of::<Chunk>(), &Chunk::ATTRIBUTES[..]),
+        let (place, shade) = match mode {
+            _ if is_crowd => ("place_member", "shade"),
+            Mode::Blur => ("place_blur", "blur"),
+            _ if needs & need::WINDOWS != 0 => ("place_windowed", "shade_windowed"),
+            _ => ("place_chunk", "shade"),
+        };
+        let (stride, attributes) = match is_crowd {
+            true => (size_of::<Member>(), &layout::MEMBER_ATTRIBUTES[..]),
+            false => (size_of::<Chunk>(), &Chunk::ATTRIBUTES[..]),
         };
         let instances = wgpu::VertexBufferLayout {
             array_stride: stride as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes,
         };
-        let color =
-            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() };
+        let color = wgpu::ColorTargetState { blend: blend_state(mode), ..format.into() };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("vecmorph shapes"),
             layout: Some(&layout),
             vertex: wgpu::VertexState {
                 module: &self.shader,
-                entry_point: Some(entry_point),
+                entry_point: Some(place),
                 compilation_options: options(),
                 buffers: &[Some(instances)],
             },
             fragment: Some(wgpu::FragmentState {
                 module: &self.shader,
-                entry_point: None,
+                entry_point: Some(shade),
                 compilation_options: options(),
                 targets: &[Some(color)],
             }),
@@ -120,4 +146,21 @@ impl Pipelines {
             cache: None,
         })
     }
+}
+
+fn blend_state(mode: Mode) -> Option<wgpu::BlendState> {
+    use wgpu::BlendFactor::*;
+    let sum =
+        |src_factor, dst_factor| wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+    let over = sum(One, OneMinusSrcAlpha);
+    let (color, alpha) = match mode {
+        Mode::Over => (over, over),
+        Mode::Add => (sum(One, One), sum(One, One)),
+        Mode::Screen => (sum(One, OneMinusSrc), over),
+        // The next step needs the backdrop's own alpha.
+        Mode::Multiply => (sum(Dst, OneMinusSrcAlpha), sum(Zero, One)),
+        Mode::Under => (sum(OneMinusDstAlpha, One), over),
+        Mode::Blur => return None,
+    };
+    Some(wgpu::BlendState { color, alpha })
 }

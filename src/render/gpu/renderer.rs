@@ -1,17 +1,18 @@
-//! Draws scenes inside anyone's render pass. It never creates a device, clears or submits.
+//! Draws scenes inside anyone's render pass. It never creates a device or clears, and submits only the
+//! passes that draw its own layers.
 
 use std::ops::Range;
 
 use super::atlas::Atlas;
 use super::crowds::Crowds;
 use super::encode::{Encoder, Purpose};
-use super::pipeline::{Pipelines, Target, Variant};
-use super::resources::buffer;
-use super::{cache, layout};
+use super::layout::Globals;
+use super::passes::Passes;
+use super::pipeline::{Pipelines, Target};
 use crate::bake::packed::CHUNK_VERTICES;
 use crate::display::DisplayList;
-use crate::error::{Error, Result};
-use crate::geom::{UVec2, vec2};
+use crate::error::Result;
+use crate::geom::UVec2;
 use crate::scene::Scene;
 
 /// What it took to prepare a frame.
@@ -24,6 +25,11 @@ pub struct Stats {
     pub vertices: usize,
     /// Parts that were tessellated for this frame alone, since no baked mesh covers their blend.
     pub tessellated: usize,
+    /// Render passes, counting the one that [`Renderer::draw`] is given. Each depth of clips or layers adds
+    /// one, and a blur or shadow three, however many there are side by side.
+    pub passes: usize,
+    /// Pixels in the atlases that those passes draw to. See [`limits::LAYER_PX`](crate::limits::LAYER_PX).
+    pub layer_pixels: usize,
     /// Bytes sent to the GPU, newly baked meshes included.
     pub uploaded_bytes: usize,
     /// Why some part is missing from the picture, if any is.
@@ -39,13 +45,8 @@ pub struct Renderer {
     queue: wgpu::Queue,
     encoder: Encoder,
     pipelines: Pipelines,
-    pipeline: Option<wgpu::RenderPipeline>,
-    globals: wgpu::Buffer,
-    /// What that buffer holds.
-    written: layout::Globals,
-    chunks: wgpu::Buffer,
+    passes: Passes,
     data: Atlas,
-    bind_group: wgpu::BindGroup,
     list: DisplayList,
     crowds: Crowds,
     /// The first chunk of the scene's HUD.
@@ -55,20 +56,15 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer for passes like `target`, which may be just a texture format.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, target: impl Into<Target>) -> Self {
-        let pipelines = Pipelines::new(device, target.into());
-        let globals = buffer(device, size_of::<layout::Globals>(), wgpu::BufferUsages::UNIFORM);
-        let data = Atlas::new(device, 1);
+        let mut encoder = Encoder::new(Purpose::Frame);
+        encoder.most_side = encoder.most_side.min(device.limits().max_texture_dimension_2d);
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            encoder: Encoder::new(Purpose::Frame),
-            bind_group: pipelines.bind(device, &globals, &data),
-            pipelines,
-            pipeline: None,
-            globals,
-            written: Default::default(),
-            chunks: buffer(device, 1024, wgpu::BufferUsages::VERTEX),
-            data,
+            encoder,
+            pipelines: Pipelines::new(device, target.into()),
+            passes: Passes::new(device),
+            data: Atlas::new(device, 1),
             list: DisplayList { keeps_crowds: true, ..DisplayList::new(UVec2::ZERO) },
             crowds: Crowds::default(),
             hud: 0,
@@ -86,8 +82,9 @@ impl Renderer {
         self.encoder.cache.bakes = bakes;
     }
 
-    /// Uploads `scene` for a viewport of `size` pixels. Fails only if all of it is too large for the
-    /// GPU. A single part that cannot be tessellated is left out, and that is logged.
+    /// Uploads `scene` for a viewport of `size` pixels, and submits the passes for its clips and layers, if it
+    /// has any. Fails only if all of it is too large for the GPU. A part that cannot be tessellated, or a
+    /// layer past the limit, is left out, and that is logged.
     pub fn prepare(&mut self, scene: &Scene, size: impl Into<UVec2>) -> Result<Stats> {
         let mut list = std::mem::take(&mut self.list);
         list.size = size.into();
@@ -99,60 +96,42 @@ impl Renderer {
 
     /// As [`prepare`](Self::prepare), for a scene that is already resolved.
     pub fn prepare_list(&mut self, list: &DisplayList) -> Result<Stats> {
-        let (size, last_refusal) = (list.size, self.encoder.cache.refusal);
-        self.pipeline = None;
-        let globals = layout::Globals { to_clip: (vec2(2.0, -2.0) / size.as_vec2()).into(), ..Default::default() };
-        self.encode(list, globals)?;
-        let Encoder { cache, draws, chunks, needs, .. } = &mut self.encoder;
-        let (chunk_bytes, most_bytes) =
-            (size_of_val(&chunks[..]), self.device.limits().max_buffer_size.try_into().unwrap_or(usize::MAX));
-        if chunk_bytes > most_bytes {
-            return Err(Error::Limit(cache::TOO_LARGE.into()));
-        }
-        if let Some(refusal) = cache.refusal.filter(|_| last_refusal.is_none()) {
+        let last_refusal = self.encoder.cache.refusal;
+        self.passes.forget();
+        self.encode(list, Globals::new(list.size))?;
+        if let Some(refusal) = self.encoder.cache.refusal.filter(|_| last_refusal.is_none()) {
             log::warn!("something is left out of the picture: {refusal}");
         }
-
-        let upload = self.data.upload(&self.device, &self.queue, cache, draws)?;
-        if upload.is_new {
-            self.bind_group = self.pipelines.bind(&self.device, &self.globals, &self.data);
-        }
-        if chunk_bytes as u64 > self.chunks.size() {
-            self.chunks =
-                buffer(&self.device, chunk_bytes.next_power_of_two().min(most_bytes), wgpu::BufferUsages::VERTEX);
-        }
-        let globals = layout::Globals { draws: upload.draws, ..globals };
-        if std::mem::replace(&mut self.written, globals) != globals {
-            self.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
-        }
-        if !chunks.is_empty() {
-            self.queue.write_buffer(&self.chunks, 0, bytemuck::cast_slice(chunks));
-            self.pipeline = Some(self.pipelines.get(&self.device, Variant { needs: *needs, is_crowd: false }));
-        }
+        let gpu = (&self.device, &self.queue, &mut self.pipelines);
+        let uploaded_bytes = self.passes.upload(gpu, (&mut self.encoder, &mut self.data), list.size)?;
+        let Encoder { cache, passes, shelves, .. } = &self.encoder;
+        let chunks: usize = passes.iter().map(|pass| pass.chunks.len()).sum();
         let calls = self.crowds.calls.iter();
         let crowd_vertices = calls.clone().map(|call| call.table.vertices as usize * call.count as usize);
         Ok(Stats {
             culled: list.culled,
             left_out: cache.refusal.or(calls.clone().find_map(|call| call.table.left_out)),
-            vertices: chunks.len() * CHUNK_VERTICES as usize + crowd_vertices.sum::<usize>(),
+            vertices: chunks * CHUNK_VERTICES as usize + crowd_vertices.sum::<usize>(),
             tessellated: cache.transient_count,
-            uploaded_bytes: upload.bytes + chunk_bytes + calls.map(|call| call.uploaded_bytes).sum::<usize>(),
+            passes: 1 + self.passes.submit_layers(&self.device, &self.queue, passes, &self.data),
+            layer_pixels: shelves.iter().map(|shelves| shelves.used.element_product() as usize).sum(),
+            uploaded_bytes: uploaded_bytes + calls.map(|call| call.uploaded_bytes).sum::<usize>(),
         })
     }
 
-    fn encode(&mut self, list: &DisplayList, globals: layout::Globals) -> Result<()> {
+    fn encode(&mut self, list: &DisplayList, globals: Globals) -> Result<()> {
         self.encoder.start(list);
         self.crowds.start_frame();
         let mut done = 0;
         for (is_hud, end) in [(false, list.hud.min(list.draws.len())), (true, list.draws.len())] {
-            self.hud = self.encoder.chunks.len();
+            self.hud = self.encoder.pass.chunks.len();
             for crowd in list.crowds.iter().filter(|crowd| crowd.is_hud == is_hud) {
                 let before = crowd.draws_before.clamp(done, end);
-                self.encoder.add_draws(list, std::mem::replace(&mut done, before)..before);
+                self.encoder.add_span(list, list.span(std::mem::replace(&mut done, before)..before));
                 let gpu = (&self.device, &self.queue, &mut self.pipelines);
-                self.crowds.add(gpu, (globals, list.pixel_scale), crowd, self.encoder.chunks.len())?;
+                self.crowds.add(gpu, (globals, list.pixel_scale), crowd, self.encoder.pass.chunks.len())?;
             }
-            self.encoder.add_draws(list, std::mem::replace(&mut done, end)..end);
+            self.encoder.add_span(list, list.span(std::mem::replace(&mut done, end)..end));
         }
         self.encoder.finish();
         Ok(())
@@ -160,7 +139,7 @@ impl Renderer {
 
     /// Records the prepared scene into `pass`, over whatever is there, filling its viewport.
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_range(pass, 0..self.encoder.chunks.len(), None);
+        self.draw_range(pass, 0..self.encoder.passes[0].chunks.len(), None);
     }
 
     /// Records only what came before [`Scene::start_hud`], for [`Effects`](crate::render::Effects) to work on.
@@ -170,7 +149,7 @@ impl Renderer {
 
     /// Records only what came after [`Scene::start_hud`].
     pub fn draw_hud(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_range(pass, self.hud..self.encoder.chunks.len(), Some(true));
+        self.draw_range(pass, self.hud..self.encoder.passes[0].chunks.len(), Some(true));
     }
 
     /// Draws some chunks, and among them the crowds that are or are not in the HUD, or all.
@@ -183,10 +162,6 @@ impl Renderer {
     }
 
     fn draw_chunks(&self, pass: &mut wgpu::RenderPass, chunks: Range<usize>) {
-        let Some(pipeline) = self.pipeline.as_ref().filter(|_| !chunks.is_empty()) else { return };
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.set_vertex_buffer(0, self.chunks.slice((chunks.start * size_of::<layout::Chunk>()) as u64..));
-        pass.draw(0..CHUNK_VERTICES, 0..chunks.len() as u32);
+        self.passes.draw(pass, &self.encoder.passes, 0, chunks);
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 pub use effect::Effect;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
 
-use super::resources::{UNIFORM, begin_pass, bindings, buffer, texture};
+use super::resources::{PICTURE, UNIFORM, begin_pass, bind, bindings, buffer, size_of_view, texture};
 use crate::geom::{UVec2, Vec2};
 
 /// The glow is blurred at a quarter of the picture's size, and at this many halvings of that.
@@ -81,10 +81,6 @@ struct Passes {
     sampler: wgpu::Sampler,
 }
 
-fn size_of_view(view: &TextureView) -> UVec2 {
-    UVec2::new(view.texture().width(), view.texture().height())
-}
-
 impl Passes {
     fn pipeline(&self, wgsl: &str, format: TextureFormat) -> wgpu::RenderPipeline {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
@@ -123,15 +119,8 @@ impl Passes {
         target: &TextureView,
     ) {
         let [picture, previous, glow] = inputs.map(wgpu::BindingResource::TextureView);
-        let mut binding = 0..;
-        let entries =
-            [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&self.sampler), picture, previous, glow]
-                .map(|resource| wgpu::BindGroupEntry { binding: binding.next().unwrap_or_default(), resource });
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &entries,
-        });
+        let sampler = wgpu::BindingResource::Sampler(&self.sampler);
+        let group = bind(&self.device, &self.layout, [uniforms.as_entire_binding(), sampler, picture, previous, glow]);
         let mut pass = begin_pass(commands, target, Some(crate::color::Color::TRANSPARENT));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
@@ -175,13 +164,8 @@ impl Glow {
 impl Effects {
     /// An empty chain for targets of `format`, which its canvas has too.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: TextureFormat) -> Self {
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
         let types =
-            [UNIFORM, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering), texture, texture, texture];
+            [UNIFORM, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering), PICTURE, PICTURE, PICTURE];
         let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
         let passes = Passes { device: device.clone(), queue: queue.clone(), layout: bindings(device, &types), sampler };
