@@ -7,12 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::crowd::Crowd;
 use super::layer::{Layer, Span};
+use super::origin::Origins;
 use super::warp::Warp;
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex, stretches};
 use crate::keyframes::Weights;
 use crate::morph::{Skeleton, Track, blend_stroke};
-use crate::shape::{Blend, Cap, GradientKind, Paint, Part, PartKind, Pixels, Spread, Stop, Stroke, Style, Units};
+use crate::shape::{
+    Bitmap, Blend, Cap, GradientKind, Paint, Part, PartKind, Pixels, Spread, Stop, Stroke, Style, Units,
+};
 
 /// Everything in one picture. Reuse one from frame to frame, and it allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +53,8 @@ pub struct DisplayList {
     pub(crate) keeps_unseen: bool,
     /// The first geometry of each plan that is listed, by the plan's id.
     pub(crate) plans: FxHashMap<u64, u32>,
+    /// Kept only if there are any before a scene is resolved.
+    pub(crate) origins: Option<Box<Origins>>,
     /// Scratch memory for resolving.
     pub(crate) skeleton: Skeleton,
 }
@@ -172,6 +177,8 @@ pub struct Sampling {
     pub pixels: Arc<Pixels>,
     /// Whether it is tiled. Otherwise the pixels at its edges go on.
     pub repeats: bool,
+    /// The picture as it was read.
+    pub bitmap: Bitmap,
 }
 
 impl Draw {
@@ -198,6 +205,7 @@ impl DisplayList {
         self.points.clear();
         self.colors.clear();
         self.plans.clear();
+        self.origins.iter_mut().for_each(|origins| **origins = Origins::default());
         (self.hud, self.culled) = (0, 0);
     }
 

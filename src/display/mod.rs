@@ -20,6 +20,7 @@
 mod crowd;
 mod layer;
 mod list;
+mod origin;
 pub(crate) mod trace;
 mod warp;
 
@@ -27,6 +28,7 @@ pub(crate) use crowd::State as CrowdState;
 pub use crowd::{Crowd, Member};
 pub use layer::{BLUR_REACH, Layer, Matte, Span, Step};
 pub use list::{CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading};
+pub(crate) use origin::Origin;
 pub use warp::Warp;
 
 pub use crate::morph::Track;

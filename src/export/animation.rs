@@ -76,7 +76,9 @@ impl Animation {
         Image::check_size(self.size)?;
         self.timeline.check()?;
         let (frames, kind) = (self.timeline.parameters.len(), self.kind.or(Kind::of(path)));
-        if kind != Some(Kind::Svg) && frames as u64 * u64::from(self.size.element_product()) > limits::ANIMATION_PX {
+        if !matches!(kind, Some(Kind::Svg | Kind::Lottie))
+            && frames as u64 * u64::from(self.size.element_product()) > limits::ANIMATION_PX
+        {
             let most = limits::ANIMATION_PX;
             return Err(Error::Limit(format!("all frames together are past the limit of {most} pixels")));
         }
@@ -170,6 +172,7 @@ impl Animation {
         match (kind, Numbering::of(path)) {
             (Kind::Sequence, Some(names)) => png::save_sequence(&names, frames),
             (Kind::Svg, _) => Err(Error::Refused("an .svg is made of scenes, not of images".into())),
+            (Kind::Lottie, _) => Err(Error::Refused("a Lottie is made of one shape, not of scenes or images".into())),
             (Kind::Sheet, _) => sheet::save(path, frames),
             (Kind::Apng, _) => png::save_animated(path, frames),
             (Kind::Gif, _) => gif::save(path, frames),

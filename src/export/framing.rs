@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::animation::{Animation, Progress};
 use super::kind::{Kind, is_numbered, unknown_kind};
+use super::lottie::Lottie;
 use super::motion::Motion;
 use super::timeline::{Timeline, check_frames};
 use crate::color::Color;
@@ -94,7 +95,7 @@ impl Export {
         &self,
         morph: &Morph,
         path: impl AsRef<Path>,
-        progress: impl FnMut(Progress) -> ControlFlow<()>,
+        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<()> {
         let (path, shape) = (path.as_ref(), morph.shape());
         let kind = self.kind(path)?;
@@ -111,6 +112,12 @@ impl Export {
             (given, _) => given.clone(),
         };
         let animation = Animation { kind: Some(kind), sound, backend: self.backend, ..Animation::new(size, timeline) };
+        if animation.check(path)? == Kind::Lottie {
+            let resting = shape.parameters.iter().map(|parameter| parameter.default).collect();
+            let (timeline, has_sections) = (&animation.timeline, self.frames.is_none() && self.at.is_none());
+            let lottie = Lottie { morph, timeline, swept: 0, resting, has_sections, size, to_pixels, background };
+            return lottie.save(path, &mut || Progress { frame: 0, frames }.report(&mut progress));
+        }
         let motion = Motion::new(morph, &animation.timeline);
         let draw = |scene: &mut Scene, frame: f32, parameter: f32| {
             scene.background = background;
@@ -155,7 +162,7 @@ impl Export {
         let is_still = matches!(kind, Kind::Png | Kind::Sequence | Kind::Svg);
         let frames = self.frames.unwrap_or(if is_still { 1 } else { usual_frames });
         check_frames(frames)?;
-        let plays = if matches!(kind, Kind::Gif | Kind::Apng | Kind::Svg) { self.plays } else { 1 };
+        let plays = if matches!(kind, Kind::Gif | Kind::Apng | Kind::Svg | Kind::Lottie) { self.plays } else { 1 };
         let mut timeline = Timeline { fps: self.fps, plays, ..Timeline::forward(frames) };
         if let Some(at) = self.at {
             timeline.parameters.fill(at);

@@ -21,6 +21,8 @@ pub enum Kind {
     Apng,
     /// `.svg`, still or animated.
     Svg,
+    /// `.json`, or the same zipped as `.lottie`. It is of one shape.
+    Lottie,
     /// `.mp4`, with H.264 and no transparency. It needs `ffmpeg`.
     Mp4,
     /// `.webm`, with VP9. It needs `ffmpeg`.
@@ -37,6 +39,7 @@ impl Kind {
             "gif" => Self::Gif,
             "apng" => Self::Apng,
             "svg" => Self::Svg,
+            "json" | "lottie" => Self::Lottie,
             "mp4" => Self::Mp4,
             "webm" => Self::WebM,
             _ => return None,
@@ -45,7 +48,7 @@ impl Kind {
 }
 
 pub fn unknown_kind(path: &Path) -> Error {
-    Error::Refused(format!("{} must end in .png, .gif, .apng, .svg, .mp4 or .webm", path.display()))
+    Error::Refused(format!("{} must end in .png, .gif, .apng, .svg, .json, .lottie, .mp4 or .webm", path.display()))
 }
 
 /// Whether the name of `path` has a place for a frame's number: `%04d`, or a `%d` that starts no word.

@@ -5,15 +5,18 @@
 //! than a short one. SVG is the exception: it is written from the display lists of all frames.
 
 mod animation;
+mod decimal;
 mod deflate;
 mod frames;
 mod framing;
 mod gif;
 mod kind;
+mod lottie;
 mod lzw;
 mod motion;
 mod palette;
 mod png;
+mod shaded;
 mod sheet;
 mod svg;
 mod timeline;

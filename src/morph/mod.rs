@@ -31,6 +31,8 @@ mod track;
 pub(crate) use borders::{Borders, EdgeGroup, LANES};
 pub(crate) use flattened::Doubling;
 pub(crate) use leaf::Leaf;
+#[cfg(feature = "export")]
+pub(crate) use node::Restyle;
 pub(crate) use node::{Effects, Node, Source};
 pub use parameter::Parameter;
 pub(crate) use plan::{Mix, Plan};

@@ -49,6 +49,7 @@ pub struct Joint {
 }
 
 /// A value with its still channels already set, and those that move.
+#[derive(Default)]
 pub struct Varying<T> {
     pub still: T,
     pub moving: Vec<Channel>,
@@ -63,6 +64,7 @@ pub struct Restyle {
 }
 
 /// What a group does to its whole picture.
+#[derive(Default)]
 pub struct Effects {
     pub settings: Varying<Settings>,
     pub clip: Option<Source>,

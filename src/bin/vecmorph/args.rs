@@ -73,7 +73,7 @@ pub struct Render {
     /// Shapes to pass through in turn; with none, the built-in gallery
     #[arg(value_name = "SHAPE")]
     pub shapes: Vec<PathBuf>,
-    /// The file to write: .png, .gif, .apng, .svg, .mp4 or .webm; a .png named with %04d is one a frame
+    /// The file to write: .png, .gif, .apng, .svg, .json or .lottie (Lottie), .mp4 or .webm; a .png named with %04d is one a frame
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     #[command(flatten)]

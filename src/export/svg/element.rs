@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 
 use crate::color::Color;
-use crate::geom::Contour;
+use crate::geom::{Contour, Rect};
+use crate::shape::Bitmap;
 use crate::source::toml::Keyword;
 
 /// Stands for a number in a pattern.
@@ -20,12 +21,16 @@ const OPACITY_TOLERANCE: f32 = 6.0;
 #[derive(Default)]
 pub struct Element {
     pub tag: &'static str,
+    /// The user's own text.
+    pub id: Option<String>,
+    /// The picture that a `use` shows.
+    pub image: Option<Bitmap>,
     pub attributes: Vec<Attribute>,
     /// A path's data, and the decimals that it needs.
     pub contours: Vec<Contour>,
     pub decimals: i32,
-    /// The attributes that refer to a gradient, each with that gradient.
-    pub gradients: Vec<(&'static str, Element)>,
+    /// The attributes that refer to a gradient, a pattern, a clip or a filter, each with that element.
+    pub references: Vec<(&'static str, Element)>,
     pub children: Vec<Element>,
 }
 
@@ -73,7 +78,7 @@ impl Element {
         self
     }
 
-    pub fn text(self, name: &'static str, text: &'static str) -> Self {
+    pub fn text(self, name: &'static str, text: impl Into<Cow<'static, str>>) -> Self {
         self.with(Attribute::new(name, text, [], 0))
     }
 
@@ -96,12 +101,23 @@ impl Element {
             .opacity(opacity, alpha)
     }
 
+    pub fn referring(mut self, name: &'static str, definition: Self) -> Self {
+        self.references.push((name, definition));
+        self
+    }
+
+    /// Gives it the place and size of `rect`, in whole pixels.
+    pub fn covering(self, rect: Rect) -> Self {
+        let numbers = [("x", rect.min.x), ("y", rect.min.y), ("width", rect.size().x), ("height", rect.size().y)];
+        numbers.into_iter().fold(self, |element, (name, number)| element.number(name, number, 0))
+    }
+
     pub fn holding(self, children: Vec<Self>) -> Self {
         Self { children, ..self }
     }
 
     fn inner(&self) -> impl Iterator<Item = &Self> {
-        self.gradients.iter().map(|(_, gradient)| gradient).chain(&self.children)
+        self.references.iter().map(|(_, definition)| definition).chain(&self.children)
     }
 
     /// A measure of its size.
@@ -115,18 +131,21 @@ impl Element {
         fn pairwise<T>(a: &[T], b: &[T], agree: impl Fn(&T, &T) -> bool) -> bool {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
         }
-        self.tag == other.tag
+        (self.tag, &self.id, &self.image) == (other.tag, &other.id, &other.image)
             && pairwise(&self.attributes, &other.attributes, |a, b| (a.name, &a.pattern) == (b.name, &b.pattern))
             && pairwise(&self.contours, &other.contours, |a, b| {
                 (a.closed, a.vertices.len()) == (b.closed, b.vertices.len())
             })
-            && pairwise(&self.gradients, &other.gradients, |a, b| a.0 == b.0 && a.1.has_form_of(&b.1))
+            && pairwise(&self.references, &other.references, |a, b| a.0 == b.0 && a.1.has_form_of(&b.1))
             && pairwise(&self.children, &other.children, Self::has_form_of)
     }
 
-    /// Hashes all that a gradient has.
+    /// Hashes all that it has, but its id and what it refers to.
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {
-        self.tag.hash(hasher);
+        (self.tag, self.image.as_ref().map(|image| image.level(image.size().as_vec2()).id)).hash(hasher);
+        for vertex in self.contours.iter().flat_map(|contour| &contour.vertices) {
+            bytemuck::cast::<_, [u32; 6]>([vertex.at, vertex.handle_offsets[0], vertex.handle_offsets[1]]).hash(hasher);
+        }
         for Attribute { name, pattern, numbers, decimals, .. } in &self.attributes {
             (name, pattern, decimals, bytemuck::cast_slice::<_, u32>(numbers)).hash(hasher);
         }

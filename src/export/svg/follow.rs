@@ -1,4 +1,4 @@
-//! Follows each copy of each instance, and each of its parts, from moment to moment.
+//! Follows each layer, each copy of a group's own parts, and each of those parts, from moment to moment.
 //!
 //! For as long as one lasts and keeps its form it is one element, which SMIL animates. Otherwise it
 //! is hidden at the very time at which its successor is shown.
@@ -8,85 +8,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::element::Element;
-use super::part::{Layout, has_px_border, track_of};
+use super::layer;
+use super::part::Layout;
 use super::recording::{Budget, Moment};
+use super::sighting::{LayerSighting, Sighting, correspond, jumps, things};
 use super::smil::Writer;
 use super::transform::Factors;
-use crate::display::{DisplayList, Draw, Track};
+use crate::display::{Span, Track};
 use crate::error::Result;
-use crate::geom::{Affine2, stretches};
+use crate::geom::Rect;
 
-/// A step that is this many times as long as those before and after it is a jump, and is not smoothed.
-const JUMP: f32 = 8.0;
-
-/// One copy of one instance at one moment.
-pub struct Sighting<'a> {
-    moment: usize,
-    list: &'a DisplayList,
-    draws: &'a [Draw],
-    /// The geometry of the shape's first part, which may itself be invisible.
-    first_geometry: u32,
-}
-
-impl Sighting<'_> {
-    fn is_warped(&self) -> bool {
-        self.list.warp(&self.draws[0]).is_some()
-    }
-
-    /// Where its group is. What is in perspective is drawn in pixels.
-    fn transform(&self) -> Affine2 {
-        if self.is_warped() { Affine2::IDENTITY } else { self.draws[0].transform() }
-    }
-
-    fn track(&self) -> Option<&Arc<Track>> {
-        track_of(self.list, &self.draws[0])
-    }
-
-    /// Whether `next` is the same thing a moment later, and not another that has taken its place.
-    fn leads_to(&self, next: &Self) -> bool {
-        let is_same = match (self.track(), next.track()) {
-            // A shape that morphs changes tracks at each anchor.
-            (Some(own), Some(other)) if own.keys.len() > 1 || other.keys.len() > 1 => true,
-            _ => self.starts_with_part_of(next) || next.starts_with_part_of(self),
-        };
-        is_same && self.moment + 1 == next.moment && self.is_warped() == next.is_warped()
-    }
-
-    fn starts_with_part_of(&self, other: &Self) -> bool {
-        other.draws.iter().any(|draw| correspond(self.track(), track_of(other.list, draw)))
-    }
-
-    /// Whether a transform would give one of its borders an uneven width that it should not have.
-    fn distorts_border(&self) -> bool {
-        let (most, least) = stretches(self.transform().matrix2);
-        least < 0.999 * most && self.draws.iter().any(|draw| has_px_border(self.list, draw))
-    }
-}
-
-/// Whether each vertex of one is the same vertex of the other. A line has no track.
-fn correspond(a: Option<&Arc<Track>>, b: Option<&Arc<Track>>) -> bool {
-    let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
-    let shares_key = || a.keys.iter().any(|a| b.keys.iter().any(|b| a.contours == b.contours));
-    Arc::ptr_eq(a, b) || shares_key() && a.mesh().map(|mesh| &mesh.sources) == b.mesh().map(|mesh| &mesh.sources)
-}
-
-/// The sightings of each copy of each instance, in painter's order.
-pub fn sightings(moments: &[Moment]) -> impl Iterator<Item = Vec<Sighting<'_>>> {
-    let mut copies = BTreeMap::<_, Vec<_>>::new();
-    for (moment, Moment { list, .. }) in moments.iter().enumerate() {
-        let mut firsts: Vec<_> = list.plans.values().copied().collect();
-        firsts.sort_unstable();
-        for draws in list.draws.chunk_by(|a, b| (a.instance, a.copy) == (b.instance, b.copy)) {
-            let Draw { instance, copy, geometry, .. } = draws[0];
-            let first_geometry = match track_of(list, &draws[0]) {
-                Some(_) => firsts[firsts.partition_point(|first| *first <= geometry) - 1],
-                None => geometry,
-            };
-            copies.entry((instance, copy)).or_default().push(Sighting { moment, list, draws, first_geometry });
-        }
-    }
-    copies.into_values()
-}
+/// Asked now and then, and can cancel.
+type Proceed<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 /// One part of a sighting, laid out.
 struct Shown<'a> {
@@ -102,9 +35,58 @@ pub struct Follower<'a> {
     pub budget: Budget,
 }
 
-impl Follower<'_> {
-    /// The text of one copy of one instance.
-    pub fn copy(&mut self, sightings: &[Sighting]) -> Result<String> {
+impl<'a> Follower<'a> {
+    /// The text of all that is in `spans`, each of which comes after the index of its moment.
+    pub fn stack(&mut self, spans: Vec<(usize, Span<'a>)>, proceed: Proceed) -> Result<String> {
+        let mut text = String::new();
+        for thing in things(self.moments, spans.into_iter()) {
+            proceed()?;
+            text += &if thing.layer.is_empty() { self.copy(&thing.copy)? } else { self.layer(&thing.layer, proceed)? };
+        }
+        Ok(text)
+    }
+
+    /// A layer is always shown. It is what it holds that comes and goes.
+    fn layer(&mut self, sightings: &[LayerSighting<'a>], proceed: Proceed) -> Result<String> {
+        let content = self.stack(sightings.iter().map(|own| (own.moment, own.content.clone())).collect(), proceed)?;
+        let layers = || sightings.iter().map(|sighting| sighting.layer);
+        let region = layers().map(|layer| layer.bounds.grown(layer.reach().ceil())).fold(Rect::EMPTY, Rect::union);
+        let (first, mask) = (&sightings[0], self.mask(sightings, region, proceed)?);
+        // A group with a clip and a mask has two layers.
+        let is_outer = first.content.layers.first().is_some_and(|inner| inner.group == first.layer.group);
+        let id = self.moments[first.moment].list.id_of(first.layer).filter(|_| !is_outer);
+        let groups = layer::groups(layers(), id, region, mask.as_deref());
+        self.budget.spend(groups.iter().map(Element::numbers).sum())?;
+        let times = sightings.iter().map(|sighting| self.moments[sighting.moment].time);
+        Ok(self.writer.element(&times.zip(&groups).collect::<Vec<_>>(), None, &content))
+    }
+
+    /// The address of the mask that stands for a layer's matte, if it ever has one. A `clipPath` cannot hold groups.
+    fn mask(&mut self, sightings: &[LayerSighting<'a>], region: Rect, proceed: Proceed) -> Result<Option<String>> {
+        let Some(matte) = sightings.iter().find_map(|sighting| sighting.layer.matte.as_ref()) else { return Ok(None) };
+        let was_anonymous = std::mem::replace(&mut self.writer.is_anonymous, true);
+        let mut content = self.stack(sightings.iter().map(|own| (own.moment, own.matte.clone())).collect(), proceed)?;
+        self.writer.is_anonymous = was_anonymous;
+        let sheet = |color| Element::new("rect").covering(region).text("fill", color);
+        // A matte that would hide nothing is not listed.
+        let runs = sightings.chunk_by(|a, b| a.layer.matte.is_some() == b.layer.matte.is_some());
+        for run in runs.filter(|run| !matte.inverted && run[0].layer.matte.is_none()) {
+            let span = self.span(run[0].moment, run[run.len() - 1].moment);
+            content += &self.write(&[(0.0, &sheet("#fff"))], span, &(0.0..1.0), "");
+        }
+        let define = |writer: &mut Writer, by_luminance, content: &str| {
+            format!("url(#{})", writer.define(&[(0.0, &layer::mask(region, by_luminance))], content))
+        };
+        let mask = define(&mut self.writer, matte.by_luminance, &content);
+        if !matte.inverted {
+            return Ok(Some(mask));
+        }
+        let sheets =
+            [sheet("#fff"), sheet("#000").text("mask", mask)].map(|own| self.writer.element(&[(0.0, &own)], None, ""));
+        Ok(Some(define(&mut self.writer, true, &sheets.concat())))
+    }
+
+    fn copy(&mut self, sightings: &[Sighting]) -> Result<String> {
         let (mut text, mut start) = (String::new(), 0);
         for end in 1..=sightings.len() {
             if end == sightings.len() || !sightings[end - 1].leads_to(&sightings[end]) || jumps(sightings, end) {
@@ -131,16 +113,22 @@ impl Follower<'_> {
     fn group(&mut self, sightings: &[Sighting]) -> Result<String> {
         let parts_stretch = sightings.iter().any(Sighting::distorts_border);
         let (mut groups, mut parts, mut before) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), None);
-        for sighting @ &Sighting { moment, list, draws, first_geometry } in sightings {
+        for sighting @ &Sighting { moment, list, draws, .. } in sightings {
             let factors = Factors::of(sighting.transform());
             let factors = *before.insert(before.map_or(factors, |before| factors.after(before)));
             let group = factors.place(Element::new("g"), "transform", self.layout.px_decimals());
             groups.push(if parts_stretch { group } else { factors.stretch(group, "transform") });
-            for draw in draws {
-                let element = self.layout.part(list, draw, parts_stretch.then_some(factors));
+            let mut last = None;
+            for (index, draw) in draws.iter().enumerate() {
+                let origin = sighting.origin(index);
+                let element = self.layout.part(list, draw, origin, parts_stretch.then_some(factors));
                 self.budget.spend(element.numbers())?;
-                let shown = Shown { moment, track: track_of(list, draw), element };
-                parts.entry(draw.geometry - first_geometry).or_default().push(shown);
+                let shown = Shown { moment, track: sighting.track_of(index), element };
+                // A part whose paints cross-fade has several draws.
+                let part = origin.map_or(index, |origin| origin.part);
+                let key =
+                    *last.insert((part, last.filter(|(last, _)| *last == part).map_or(0, |(_, count)| count + 1)));
+                parts.entry(key).or_default().push(shown);
             }
         }
         let span = self.span(sightings[0].moment, sightings[sightings.len() - 1].moment);
@@ -155,14 +143,4 @@ impl Follower<'_> {
         let times = sightings.iter().map(|sighting| self.moments[sighting.moment].time);
         Ok(self.write(&times.zip(&groups).collect::<Vec<_>>(), span, &(0.0..1.0), &content))
     }
-}
-
-/// Whether it jumps to the sighting at `index`, as when it wraps round the screen.
-fn jumps(sightings: &[Sighting], index: usize) -> bool {
-    let step = |to: usize| {
-        let (from, to) = (sightings.get(to.checked_sub(1)?)?, sightings.get(to)?);
-        Some(from.transform().translation.distance(to.transform().translation))
-    };
-    let usual = [index - 1, index + 1].into_iter().filter_map(step).reduce(f32::max);
-    step(index).zip(usual).is_some_and(|(step, usual)| step > JUMP * usual + 1.0)
 }

@@ -1,16 +1,22 @@
 //! The SVG back end: display lists as a still or an animated file.
 //!
-//! Each copy of an instance is a group with a transform, and each of its parts a path. SMIL animates
+//! A shape's groups become SVG's, with their ids, mattes and effects, all in pixels. In each, a copy of
+//! its own parts is a group with a transform, and each part a path. SMIL animates
 //! their numbers, with keyframes only where the motion bends; so a plain morph costs two.
 
+mod definitions;
 mod element;
 mod follow;
 mod gradient;
+mod image;
+mod layer;
 mod part;
 mod recording;
+mod sighting;
 mod smil;
 mod transform;
 mod triangles;
+mod trim;
 
 use std::path::Path;
 
@@ -44,7 +50,7 @@ impl Scene {
     /// # Ok::<(), vecmorph::Error>(())
     /// ```
     pub fn save_svg(&self, path: impl AsRef<Path>, size: impl Into<UVec2>) -> Result<()> {
-        let mut list = DisplayList::new(size);
+        let mut list = DisplayList::with_origins(size.into());
         self.resolve(&mut list);
         output::write(path.as_ref(), list.to_svg()?.as_bytes())
     }
@@ -68,14 +74,15 @@ pub(super) fn document(
 ) -> Result<String> {
     let (layout, writer) = (Layout::new(moments), Writer::new(timeline));
     let mut follower = Follower { moments, layout, writer, budget: Budget::default() };
-    let mut body = background(moments, &mut follower.writer);
-    for sightings in follow::sightings(moments) {
-        proceed()?;
-        body += &follower.copy(&sightings)?;
-    }
-    let ([width, height], definitions) = (moments[0].list.size.to_array(), follower.writer.definitions);
+    let body = background(moments, &mut follower.writer);
+    let spans = moments.iter().map(|Moment { list, .. }| list.span(0..list.draws.len())).enumerate();
+    let body = body + &follower.stack(spans.collect(), &mut proceed)?;
+    let [width, height] = moments[0].list.size.to_array();
     let page = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
-    Ok(format!("<svg xmlns=\"http://www.w3.org/2000/svg\" {page}>\n{definitions}{body}</svg>\n"))
+    Ok(format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" {page}>\n{}</svg>\n",
+        follower.writer.definitions.before(&body)
+    ))
 }
 
 fn background(moments: &[Moment], writer: &mut Writer) -> String {

@@ -7,13 +7,14 @@ use fearless_simd::Level;
 use super::element::{Attribute, Element};
 use super::recording::Moment;
 use super::transform::{Factors, decimals_for};
-use super::{gradient, triangles};
+use super::{gradient, image, triangles, trim};
 use crate::color::Color;
 use crate::display::trace::Tracer;
-use crate::display::{Blend, DisplayList, Draw, Geometry, Shading, Track, Warp};
+use crate::display::{Blend, DisplayList, Draw, Geometry, Origin, Shading, Track, Warp};
+use crate::export::shaded;
 use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex};
 use crate::outline::Polylines;
-use crate::shape::{Cap, FillRule, Paint, Part, Stroke, Units};
+use crate::shape::{FillRule, Paint, Part, Stroke, Style, Trim, Units};
 
 const FILL: [&str; 2] = ["fill", "fill-opacity"];
 const STROKE: [&str; 2] = ["stroke", "stroke-opacity"];
@@ -30,13 +31,19 @@ pub struct Layout {
     /// The picture's shorter side.
     side_px: f32,
     tile_steps: usize,
+    is_animated: bool,
     tracer: Tracer,
 }
 
 impl Layout {
     pub fn new(moments: &[Moment]) -> Self {
         let side_px = moments[0].list.size.min_element() as f32;
-        Self { side_px, tile_steps: triangles::steps(moments), tracer: Tracer::new(Level::new()) }
+        Self {
+            side_px,
+            tile_steps: triangles::steps(moments),
+            is_animated: moments.len() > 1,
+            tracer: Tracer::new(Level::new()),
+        }
     }
 
     /// Those of a length in pixels.
@@ -46,8 +53,15 @@ impl Layout {
 
     /// `draw`, for a group that has its transform; or all but the stretch of `unstretched`. In
     /// perspective it is for a group that has none.
-    pub fn part(&mut self, list: &DisplayList, draw: &Draw, unstretched: Option<Factors>) -> Element {
+    pub fn part(
+        &mut self,
+        list: &DisplayList,
+        draw: &Draw,
+        origin: Option<&Origin>,
+        unstretched: Option<Factors>,
+    ) -> Element {
         let (mut part, group) = (list.part(draw), Element::new("g"));
+        let id = part.id.take();
         let in_group = |matrix| Draw { matrix, translation: Vec2::ZERO, ..*draw };
         // A border in pixels must not be stretched, so then the points are.
         let (group, draw, zoom) = match unstretched {
@@ -64,13 +78,23 @@ impl Layout {
                 .fill(self.tile_steps, &mut self.tracer, |tracer, track| contours_of(tracer.fill(list, &draw, track)));
             (fill, paths.traced_border(&mut self.tracer))
         } else {
+            let is_line =
+                |style: &Style| style.fill.is_none() && !style.is_dashed() && style.border != Some(Paint::PerVertex);
+            let is_dash = self.is_animated && is_line(&part.style) && track.is_some_and(|track| track.mesh().is_none());
+            let origin = origin.filter(|origin| is_dash && origin.trim.is_some());
+            if let Some(Origin { track, weights, .. }) = origin {
+                part.contours = track.blend(weights).contours;
+            }
             part.contours.iter_mut().for_each(|contour| contour.transform(draw.transform()));
             (
                 paths.fill(self.tile_steps, &mut self.tracer, |_, _| part.contours.clone()),
-                paths.border(part, list.pixel_scale / zoom),
+                paths.border(part, origin.and_then(|origin| origin.trim), list.pixel_scale / zoom),
             )
         };
-        group.holding(layers(fill, border, draw.blend))
+        let mut group = group.holding(layers(fill, border, draw.blend));
+        // On the path itself, a page's style for the id overrides its paints.
+        *(if let [only] = &mut group.children[..] { &mut only.id } else { &mut group.id }) = id;
+        group
     }
 }
 
@@ -82,9 +106,9 @@ fn layers(fill: Option<Element>, mut border: Vec<Element>, blend: Blend) -> Vec<
             let border = (!border.is_empty()).then(|| Element::new("g").holding(border));
             fill.into_iter().chain(border).map(|layer| layer.text("style", "mix-blend-mode:plus-lighter")).collect()
         }
-        (Some(mut fill), [line]) if fill.contours == line.contours && is_unfilled(line) => {
+        (Some(mut fill), [line]) if fill.tag == "path" && fill.contours == line.contours && is_unfilled(line) => {
             fill.attributes.extend(line.attributes.drain(1..));
-            fill.gradients.append(&mut line.gradients);
+            fill.references.append(&mut line.references);
             vec![fill]
         }
         (fill, _) => fill.into_iter().chain(border).collect(),
@@ -129,6 +153,16 @@ impl Paths<'_> {
             Some(_) => (triangles::contours(tracer.facets(list, draw, track)), FillRule::NonZero),
             None => (outline(tracer, track), track.first().style.fill_rule),
         };
+        if let Some(sampling) = list.detail(draw).and_then(|detail| detail.image.as_ref()) {
+            let opacity = Color::from(draw.fill).alpha();
+            return Some(image::filled(
+                Element::path(contours, self.decimals),
+                rule,
+                sampling,
+                self.to_path(),
+                opacity,
+            ));
+        }
         let shading = list.detail(draw).and_then(|detail| detail.fill.as_ref());
         Some(
             self.painted(Element::path(contours, self.decimals), FILL, shading, draw.fill.into())
@@ -136,28 +170,21 @@ impl Paths<'_> {
         )
     }
 
-    /// The border of `part`, to which a pixel of the scene is `px` long.
-    fn border(&self, Part { mut contours, style, .. }: Part, px: f32) -> Vec<Element> {
+    /// The border of `part`, to which a pixel of the scene is `px` long. It is yet to be given `trim`.
+    fn border(&self, Part { mut contours, style, .. }: Part, trim: Option<Trim>, px: f32) -> Vec<Element> {
         if style.border.is_none() {
             return Vec::new();
         }
         if let (Some(mesh), Some(all)) = (self.track.and_then(Track::mesh), contours.first()) {
-            let corner = |vertex: &usize| Vertex {
-                border: all.vertices[*vertex].border,
-                ..Vertex::new(all.vertices[*vertex].at)
-            };
-            let ring = |ring: &Vec<usize>| Contour {
-                vertices: ring.iter().map(corner).collect(),
-                closed: true,
-                width_scale: all.width_scale,
-            };
-            contours = mesh.boundary.iter().map(ring).collect();
+            contours = shaded::boundary(mesh, all);
         }
         let mut stroke = style.stroke;
         if stroke.units == Units::Px {
             stroke.dash.iter_mut().chain([&mut stroke.width, &mut stroke.dash_offset]).for_each(|length| *length *= px);
         }
-        self.strokes(contours, &stroke, self.draw.border.into())
+        let Some(trim) = trim else { return self.strokes(contours, &stroke, self.draw.border.into()) };
+        let dashed = trim::as_dashes(contours, &stroke, trim).into_iter();
+        dashed.flat_map(|(contour, stroke)| self.strokes(vec![contour], &stroke, self.draw.border.into())).collect()
     }
 
     /// The border in perspective, already cut into its dashes.
@@ -198,29 +225,13 @@ impl Paths<'_> {
 
     /// A path for each edge, with a gradient of its own.
     fn shaded_edges(&self, contour: &Contour, stroke: &Stroke, tint: Color) -> Vec<Element> {
-        let is_opaque = tint.alpha() == 1.0 && contour.vertices.iter().all(|vertex| vertex.border.alpha() > 0.999);
-        let chords = contour.edges().map(|(from, to)| (to.at - from.at).normalize_or_zero());
-        let has_corner = chords.clone().zip(chords.skip(1)).any(|(before, after)| before.dot(after) < 0.9);
-        // Round ends stand in for the joins, unless their overlap would show more than the gaps do.
-        let cap = match is_opaque || has_corner {
-            _ if !stroke.dash.is_empty() || contour.edges().len() == 1 => stroke.cap,
-            true => Cap::Round,
-            false => Cap::Butt,
-        };
-        let mut stroke = Stroke { cap, join: Default::default(), ..stroke.clone() };
-        let edge = |(from, to): (&Vertex, &Vertex)| {
-            let edge = Contour { vertices: vec![*from, *to], closed: false, width_scale: contour.width_scale };
-            let length = if stroke.dash.is_empty() {
-                0.0
-            } else {
-                kurbo::Shape::perimeter(&edge.to_path().collect::<kurbo::BezPath>(), 1e-3)
-            };
+        let path = |(edge, stroke): (Contour, Stroke)| {
+            let gradient = gradient::along_edge(&edge.vertices[0], &edge.vertices[1], tint, self.gradient_decimals());
             let mut path = self.stroked(vec![edge], &stroke).opacity(STROKE[1], tint.alpha());
-            path.gradients.push((STROKE[0], gradient::along_edge(from, to, tint, self.gradient_decimals())));
-            stroke.dash_offset += length as f32;
+            path.references.push((STROKE[0], gradient));
             path
         };
-        contour.edges().map(edge).collect()
+        shaded::edges(contour, stroke, tint.alpha()).into_iter().map(path).collect()
     }
 
     /// A path with no fill, whose stroke has all but its paint.
@@ -238,14 +249,36 @@ impl Paths<'_> {
             .with(Attribute::new("stroke-dashoffset", "$", [stroke.dash_offset], self.decimals).usually(0.0))
     }
 
-    fn painted(&self, mut path: Element, names: [&'static str; 2], shading: Option<&Shading>, tint: Color) -> Element {
-        let Some(shading) = shading else { return path.color(names, tint) };
-        let mut to_path = self.draw.transform();
-        if let (Some(warp), Some(track)) = (self.list.warp(self.draw), self.track) {
-            to_path = tangent(warp, to_path.transform_point2(track.extent.center)) * to_path;
-        }
-        path.gradients.push((names[0], gradient::shading(self.list, shading, to_path, tint, self.gradient_decimals())));
+    fn painted(&self, path: Element, names: [&'static str; 2], shading: Option<&Shading>, tint: Color) -> Element {
+        let path = match shading {
+            None if tint.to_bytes()[..3] == [0; 3] && self.is_current(names) => path.text(names[0], "currentColor"),
+            None => return path.color(names, tint),
+            Some(shading) => path.referring(
+                names[0],
+                gradient::shading(self.list, shading, self.to_path(), tint, self.gradient_decimals()),
+            ),
+        };
         path.opacity(names[1], tint.alpha())
+    }
+
+    /// Whether the paint with these `names` is `currentColor` in every key in which it shows.
+    fn is_current(&self, names: [&str; 2]) -> bool {
+        let paints = self.track.iter().flat_map(|track| &track.keys).map(|Part { style, .. }| match names == FILL {
+            true => (&style.fill, style.fill_is_current),
+            false => (&style.border, style.border_is_current),
+        });
+        let mut shown =
+            paints.filter(|(paint, _)| paint.as_ref().is_some_and(|paint| paint.base_color().alpha() > 0.0));
+        shown.next().is_some_and(|(_, is_current)| is_current) && shown.all(|(_, is_current)| is_current)
+    }
+
+    /// From the geometry's coordinates to the path's.
+    fn to_path(&self) -> Affine2 {
+        let to_path = self.draw.transform();
+        match (self.list.warp(self.draw), self.track) {
+            (Some(warp), Some(track)) => tangent(warp, to_path.transform_point2(track.extent.center)) * to_path,
+            _ => to_path,
+        }
     }
 
     /// They go by the size of the part and not by its zoom, so that copies of any size share a gradient.

@@ -87,7 +87,7 @@ impl<'a> Recording<'a> {
     }
 
     fn resolve(&mut self, frame: f32) -> Moment {
-        let mut list = DisplayList::new(self.size);
+        let mut list = DisplayList::with_origins(self.size);
         self.scene.clear();
         (self.draw)(&mut self.scene, frame);
         self.scene.resolve(&mut list);
@@ -122,7 +122,7 @@ impl<'a> Recording<'a> {
 
 fn tracks(list: &DisplayList) -> impl Iterator<Item = *const crate::display::Track> {
     list.geometries.iter().filter_map(|geometry| match geometry {
-        Geometry::Track(track) => Some(Arc::as_ptr(track)),
+        Geometry::Track(track) => (!track.is_transient).then_some(Arc::as_ptr(track)),
         Geometry::Line(_) => None,
     })
 }

@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::definitions::{Definitions, Id};
 use super::element::{Attribute, Element, SLOT};
 use crate::export::Timeline;
+use crate::export::decimal::rounded;
 use crate::geom::Contour;
 use crate::keyframes::mix;
 
@@ -20,11 +22,11 @@ pub type History<'a> = [(f32, &'a Element)];
 pub struct Writer {
     /// The attributes that every animation has.
     timing: String,
-    /// The text of every gradient.
-    pub definitions: String,
-    gradient_count: usize,
-    /// The gradient that has been written for a time and a fingerprint, which copies so share.
-    gradient_ids: FxHashMap<(u32, u64), usize>,
+    pub definitions: Definitions,
+    /// Whether ids are left out, as they are in a mask so that what is seen has them.
+    pub is_anonymous: bool,
+    /// The definition that has been written for a time and a fingerprint, which copies so share.
+    shared: FxHashMap<(u32, u64), Id>,
 }
 
 impl Writer {
@@ -32,13 +34,22 @@ impl Writer {
         let repeats = if timeline.plays == 0 { "indefinite".into() } else { timeline.plays.to_string() };
         let mut timing = format!(r#"dur="{}s" repeatCount="{repeats}""#, rounded(timeline.seconds(), 4));
         timing.extend((timeline.plays > 0).then_some(r#" fill="freeze""#));
-        Self { timing, definitions: String::new(), gradient_count: 0, gradient_ids: FxHashMap::default() }
+        Self { timing, definitions: Definitions::default(), is_anonymous: false, shared: FxHashMap::default() }
     }
 
     /// The element as it first is, with its animations, its children and then `content`. With
     /// `shown`, it is hidden at other times.
     pub fn element(&mut self, history: &History, shown: Option<Range<f32>>, content: &str) -> String {
-        self.opened_with(String::new(), history, shown, content)
+        let id = history[0].1.id.as_deref().filter(|_| !self.is_anonymous).map(|id| self.definitions.claim(id));
+        self.opened_with(id.map(|id| format!(r#" id="{id}""#)).unwrap_or_default(), history, shown, content)
+    }
+
+    /// Writes an element for others to refer to.
+    pub fn define(&mut self, history: &History, content: &str) -> Id {
+        let id = self.definitions.next_id();
+        let text = self.opened_with(format!(r#" id="{id}""#), history, None, content);
+        self.definitions.text += &text;
+        id
     }
 
     fn opened_with(&mut self, mut head: String, history: &History, shown: Option<Range<f32>>, content: &str) -> String {
@@ -60,9 +71,12 @@ impl Writer {
                 }
             }
         }
-        for (index, (name, _)) in first.gradients.iter().enumerate() {
-            let id = self.gradient(&within(history, |element| &element.gradients[index].1));
-            let _ = write!(head, r#" {name}="url(#g{id})""#);
+        for (index, (name, _)) in first.references.iter().enumerate() {
+            let id = self.shared(&within(history, |element| &element.references[index].1));
+            let _ = write!(head, r#" {name}="url(#{id})""#);
+        }
+        if let Some(image) = &first.image {
+            let _ = write!(head, r##" href="#{}""##, self.definitions.image(image));
         }
         let is_bare = head.is_empty() && body.is_empty();
         for index in 0..first.children.len() {
@@ -93,23 +107,20 @@ impl Writer {
         );
     }
 
-    /// The number of a gradient that goes through `history`, which is written unless there is one.
-    fn gradient(&mut self, history: &History) -> usize {
+    /// A definition that goes through `history`, which is written unless there is one.
+    fn shared(&mut self, history: &History) -> Id {
         let key = |(time, element): &(f32, &Element)| {
             let mut hasher = DefaultHasher::new();
             element.fingerprint(&mut hasher);
             (time.to_bits(), hasher.finish())
         };
         let keys: Vec<_> = history.iter().map(key).collect();
-        let known = self.gradient_ids.get(&keys[0]);
-        if let Some(id) = known.filter(|_| keys.iter().all(|key| self.gradient_ids.get(key) == known)) {
+        let known = self.shared.get(&keys[0]);
+        if let Some(id) = known.filter(|_| keys.iter().all(|key| self.shared.get(key) == known)) {
             return *id;
         }
-        let id = self.gradient_count;
-        self.gradient_count += 1;
-        self.gradient_ids.extend(keys.into_iter().map(|key| (key, id)));
-        let text = self.opened_with(format!(r#" id="g{id}""#), history, None, "");
-        self.definitions += &text;
+        let id = self.define(history, "");
+        self.shared.extend(keys.into_iter().map(|key| (key, id)));
         id
     }
 }
@@ -145,12 +156,6 @@ fn path_data(history: &History) -> Vec<(f32, Attribute)> {
         Attribute::new("d", pattern, points.into_iter().flat_map(|point| point.to_array()), path.decimals)
     };
     history.iter().map(|(time, path)| (*time, data(path))).collect()
-}
-
-fn rounded(number: f32, decimals: i32) -> f64 {
-    let unit = 10f64.powi(decimals.abs());
-    let number = if number.is_finite() { f64::from(number) } else { 0.0 };
-    (if decimals < 0 { (number / unit).round() * unit } else { (number * unit).round() / unit }) + 0.0
 }
 
 /// One attribute, or one function of a transform, through time.

@@ -9,10 +9,10 @@ use super::paints::{Painted, add_part, draw_bounds};
 use super::{Placed, Resolver};
 use crate::camera::Frustum;
 use crate::color::Color;
-use crate::display::{Detail, Geometry, Warp};
+use crate::display::{Detail, Geometry, Origin, Warp};
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::keyframes::Weights;
-use crate::morph::{Extent, Leaf, Look, Node, Parameter, Piece, Rig, Track};
+use crate::morph::{Effects, Extent, Leaf, Look, Node, Parameter, Piece, Rig, Track};
 use crate::shape::Paint;
 
 /// What is being listed.
@@ -50,6 +50,8 @@ impl Resolver<'_> {
                 place = node.end;
             } else if let Some(effects) = &node.effects {
                 (bounds, place) = (bounds.union(self.add_effects(walk, place, effects)), node.end);
+            } else if self.list.origins.is_some() {
+                (bounds, place) = (bounds.union(self.add_effects(walk, place, &Effects::default())), node.end);
             } else {
                 (bounds, place) = (bounds.union(self.add_leaf(walk, node)), place + 1);
             }
@@ -104,8 +106,24 @@ impl Resolver<'_> {
             for draw in &self.list.draws[before..] {
                 bounds = bounds.union(if warp.is_some() { self.screen() } else { draw_bounds(draw, track) });
             }
+            if self.list.origins.is_some() {
+                self.add_origins(before, piece, (geometry - first) as usize);
+            }
         }
         bounds
+    }
+
+    /// Notes that the draws from `first` on are of one `part` of `piece`.
+    #[cold]
+    fn add_origins(&mut self, first: usize, piece: &Piece, part: usize) {
+        let (Some(origins), Piece { mix, settings, .. }) = (&mut self.list.origins, piece) else { return };
+        let track = &mix.plan.tracks[part];
+        let is_trimmed = track.has_trim || settings.trim_start.or(settings.trim_end).is_some();
+        let trim = is_trimmed.then(|| settings.trim(track.trim(&mix.weights)));
+        origins.draws.resize(first, None);
+        origins
+            .draws
+            .resize(self.list.draws.len(), Some(Origin { part, track: track.clone(), weights: mix.weights, trim }));
     }
 
     #[inline(never)]

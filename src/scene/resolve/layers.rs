@@ -43,6 +43,7 @@ impl Resolver<'_> {
     fn rewind(&mut self, mark: Mark) -> Rect {
         self.list.draws.truncate(mark.draws);
         self.list.layers.truncate(mark.layers);
+        self.list.origins.iter_mut().for_each(|origins| origins.draws.truncate(mark.draws));
         Rect::EMPTY
     }
 
@@ -51,6 +52,9 @@ impl Resolver<'_> {
     pub(super) fn add_effects(&mut self, walk: &Walk, place: usize, effects: &Effects) -> Rect {
         let (node, mark) = (&walk.rig.nodes[place], self.mark());
         let mut layer = Layer { group: Some(node.group), ..Layer::new(0..0, Rect::EMPTY) };
+        if let Some(origins) = &mut self.list.origins {
+            origins.ids.extend(walk.rig.ids[place].clone().map(|id| ((walk.placed.instance, node.group), id)));
+        }
         if !walk.is_clip {
             let settings = effects.settings.at(self.skeleton.at(node.slots));
             (layer.opacity, layer.blend) = (settings.opacity, effects.blend);
@@ -123,7 +127,7 @@ impl Resolver<'_> {
                 }
             }
         }
-        let has_inner_layers = end.layers > mark.layers;
+        let (has_inner_layers, keeps_all) = (end.layers > mark.layers, self.list.origins.is_some());
         let has_blends = || {
             self.list.draws[layer.draws.clone()].iter().any(|draw| draw.blend != Blend::Normal)
                 || self.list.layers[mark.layers..end.layers].iter().any(|inner| inner.blend != Blend::Normal)
@@ -134,7 +138,8 @@ impl Resolver<'_> {
             || matches!(layer.blend, Blend::Multiply | Blend::Screen)
             || layer.matte.as_ref().is_some_and(|matte| matte.by_luminance)
             || (isolates || is_translucent) && has_blends()
-            || is_translucent && (has_inner_layers || self.any_overlap(&self.list.draws[layer.draws.clone()]));
+            || is_translucent
+                && (has_inner_layers || keeps_all || self.any_overlap(&self.list.draws[layer.draws.clone()]));
         if is_translucent && !layer.is_isolated {
             for draw in &mut self.list.draws[layer.draws.clone()] {
                 let fade = |alpha: u8| (f32::from(alpha) * layer.opacity + 0.5) as u8;
@@ -143,7 +148,7 @@ impl Resolver<'_> {
             (layer.opacity, layer.blend) = (1.0, Blend::Normal);
         }
         let bounds = layer.bounds;
-        if layer.is_isolated || layer.matte.is_some() {
+        if layer.is_isolated || layer.matte.is_some() || keeps_all {
             // Anti-aliasing reaches half a pixel further.
             let Rect { min, max } = bounds.grown(0.5).intersection(seen);
             (layer.bounds, layer.nested) =

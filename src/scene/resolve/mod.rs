@@ -233,7 +233,9 @@ impl<'a> Resolver<'a> {
                     self.shortcuts[slot] = (morph.id(), self.shortcut(morph, at));
                 }
                 match morph.rig() {
-                    rig if rig.is_plain => self.add_copies(&rig.own.mix(parameter), placed),
+                    rig if rig.is_plain && self.list.origins.is_none() => {
+                        self.add_copies(&rig.own.mix(parameter), placed)
+                    }
                     rig => self.add_walk(
                         &Walk { rig, placed: *placed, colors: &[], plane: None, is_clip: false },
                         parameter,
@@ -254,7 +256,7 @@ impl<'a> Resolver<'a> {
         } else {
             (parameters.start, (parameters.end - parameters.start).recip())
         };
-        let geometry = (!track.has_detail()).then(|| self.first_geometry(plan))?;
+        let geometry = (!track.has_detail() && self.list.origins.is_none()).then(|| self.first_geometry(plan))?;
         Some(Shortcut { parameters, start, rate, track, looks: track.end_looks(), geometry })
     }
 

@@ -40,7 +40,7 @@ impl<'a> Painted<'a> {
         let image = blend_image(&self.weights, |key| self.in_key(key).and_then(Paint::image).unwrap_or(first));
         let shown = placed.to_pixels.matrix2 * image.transform.matrix2;
         let pixels = image.bitmap.level(vec2(shown.x_axis.length(), shown.y_axis.length())).clone();
-        Some(Sampling { to_unit: image.transform.inverse(), pixels, repeats: image.repeats })
+        Some(Sampling { to_unit: image.transform.inverse(), pixels, repeats: image.repeats, bitmap: image.bitmap })
     }
 }
 

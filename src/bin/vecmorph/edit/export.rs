@@ -35,7 +35,7 @@ impl Choices {
 
     /// All but the path.
     pub fn show(&mut self, ui: &mut Ui) {
-        ui.label("Export as .png, .svg, .gif, .apng, .mp4, .webm or .wav");
+        ui.label("Export as .png, .svg, .gif, .apng, .json, .lottie, .mp4, .webm or .wav");
         number(ui, "Size, px", &mut self.side_px, 1..=limits::SIDE_PX, 4.0);
         number(ui, "Frames", &mut self.frames, 1..=limits::FRAMES, 0.5);
         ui.checkbox(&mut self.bounces, "Back and forth");
