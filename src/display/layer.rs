@@ -23,6 +23,8 @@ pub struct Layer {
     pub nested: usize,
     /// Whole pixels that hold all that it shows. It lies within the picture, unless it is inside a blur.
     pub bounds: Rect,
+    /// Whole pixels that hold its content, before any blur or shadow.
+    pub content: Rect,
     /// False for a mere clip. Then its draws and layers go straight onto what is under it, each limited by
     /// the matte, and it has no opacity, blur, shadow or blend mode.
     pub is_isolated: bool,
@@ -57,6 +59,7 @@ impl Layer {
             matte: None,
             nested: 0,
             bounds,
+            content: bounds,
             is_isolated: true,
             opacity: 1.0,
             blur: 0.0,

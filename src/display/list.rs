@@ -10,7 +10,7 @@ use super::layer::{Layer, Span};
 use super::origin::Origins;
 use super::warp::Warp;
 use crate::color::Color;
-use crate::geom::{Affine2, Contour, Mat2, UVec2, Vec2, Vertex, stretches};
+use crate::geom::{Affine2, Contour, Mat2, Rect, UVec2, Vec2, Vertex, stretches};
 use crate::keyframes::Weights;
 use crate::morph::{Skeleton, Track, blend_stroke};
 use crate::shape::{
@@ -182,6 +182,16 @@ pub struct Sampling {
 }
 
 impl Draw {
+    /// The pixels that it may cover, but for anti-aliasing and perspective.
+    #[inline(always)]
+    pub(crate) fn bounds(&self, track: &Track) -> Rect {
+        let half_width = if self.is_stretched { 2.0 * self.half_width } else { self.half_width };
+        let border = if self.border[3] > 0 { 2.0 * half_width * track.border_reach } else { 0.0 };
+        let (center, half) = (self.transform().transform_point2(track.bounds.center()), 0.5 * track.bounds.size());
+        let reach = self.matrix.x_axis.abs() * half.x + self.matrix.y_axis.abs() * half.y + Vec2::splat(border);
+        Rect { min: center - reach, max: center + reach }
+    }
+
     /// From the geometry to pixels, before any [`Warp`].
     #[inline]
     pub fn transform(&self) -> Affine2 {

@@ -18,6 +18,7 @@
 //! ```
 
 mod crowd;
+mod excerpt;
 mod layer;
 mod list;
 mod origin;

@@ -1,5 +1,6 @@
 //! The order in which groups are drawn, and the rules that their links must keep.
 
+use super::channel::Property;
 use super::group::Group;
 use crate::limits;
 
@@ -78,7 +79,7 @@ impl Tree {
             total += tree.cost(groups, group, 0, &mut visits)?.visits;
             if total > limits::DRAWN_GROUPS {
                 let cause =
-                    format!("is past the limit of {} groups drawn, counting those that clip", limits::DRAWN_GROUPS);
+                    format!("is past the limit of {} groups drawn, counting clips and shadows", limits::DRAWN_GROUPS);
                 return Err(fault(groups, group, "group", &cause));
             }
         }
@@ -147,6 +148,10 @@ impl Tree {
             if cost.depth > limits::GROUP_DEPTH {
                 return Err(too_deep());
             }
+        }
+        // A shadow draws all of it again.
+        if group.channel(Property::Shadow).or(group.channel(Property::ShadowColor)).is_some() {
+            cost.visits *= 2;
         }
         cost.layers += usize::from(group.clip.is_some()) + usize::from(group.may_be_layer());
         if cost.layers > limits::LAYER_DEPTH {

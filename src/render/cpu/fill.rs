@@ -51,8 +51,7 @@ impl Filler {
     ) {
         // Rounding may take an edge just past its bounds.
         let (corner, end) = (bounds.min.floor(), (bounds.max + 0.01).floor() + 1.0);
-        let (first, last) = (vec2(0.0, band.rows.start as f32), vec2(band.width as f32, band.rows.end as f32));
-        let seen = Rect { min: corner.max(first), max: end.min(last) };
+        let seen = band.area.rect().intersection(Rect { min: corner, max: end });
         if !(seen.min.cmplt(seen.max).all() && (end - corner).is_finite()) {
             return;
         }
@@ -70,7 +69,7 @@ impl Filler {
             let (above, height) = ((rows.start as f32 - corner.y) as usize, size.y as usize + 1);
             for group in (0..stride).step_by(LANES) {
                 let (x, cells) = ((left as isize + group as isize) as usize, &mut self.cells.all()[group..]);
-                if columns.contains(&x) {
+                if x < columns.end && x + LANES > columns.start {
                     let below = height - above - rows.len();
                     let column = Column { cells, stride, winding: 0, rule, above, x, rows: rows.clone(), below };
                     brush.paint_column(simd.level(), column, band);

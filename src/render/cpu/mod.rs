@@ -4,13 +4,17 @@
 //! it, in order. No pixel depends on where the bands meet, and so none on the number of threads.
 
 mod band;
+mod blur;
 mod cells;
 mod column;
+mod composite;
 mod facet;
 mod fill;
+mod layers;
 mod paint;
 mod painter;
 mod rasterizer;
+mod sampler;
 mod tiles;
 mod workers;
 

@@ -105,6 +105,15 @@ pub fn splat<S: Simd>(simd: S, color: Color) -> Channels<S> {
     [f32x16::splat(simd, red), f32x16::splat(simd, green), f32x16::splat(simd, blue), f32x16::splat(simd, alpha)]
 }
 
+/// Where `pixels` were before any perspective.
+#[inline(always)]
+pub fn unwarped<S: Simd>(simd: S, pixels: Points<S>, warp: Option<&Warp>) -> Points<S> {
+    let Some(Warp { pivot, slope, .. }) = warp else { return pixels };
+    let (pivot, slope) = (Points::splat(simd, *pivot), Points::splat(simd, *slope));
+    let away = pixels.minus(pivot);
+    pivot.plus(away, (-away.dot(slope) + 1.0).max(1e-9).recip())
+}
+
 /// Limits to 0 to 1, and makes NaN 0.
 #[inline(always)]
 pub fn saturate<S: Simd>(simd: S, numbers: f32x16<S>) -> f32x16<S> {
@@ -156,13 +165,8 @@ impl<'a> Gradient<'a> {
 
 impl Paint for Gradient<'_> {
     #[inline(always)]
-    fn at<S: Simd>(&self, simd: S, mut pixels: Points<S>) -> Channels<S> {
-        if let Some(Warp { pivot, slope, .. }) = self.warp {
-            let (pivot, slope) = (Points::splat(simd, *pivot), Points::splat(simd, *slope));
-            let away = pixels.minus(pivot);
-            pixels = pivot.plus(away, (-away.dot(slope) + 1.0).max(1e-9).recip());
-        }
-        let (ray, focus) = (pixels.transformed(&self.to_ray), self.shading.focus);
+    fn at<S: Simd>(&self, simd: S, pixels: Points<S>) -> Channels<S> {
+        let (ray, focus) = (unwarped(simd, pixels, self.warp).transformed(&self.to_ray), self.shading.focus);
         let offset = match self.shading.kind {
             GradientKind::Linear => ray.x,
             GradientKind::Radial => {

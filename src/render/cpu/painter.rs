@@ -1,4 +1,4 @@
-//! Paints a display list into one band.
+//! Paints one draw into a band.
 
 use std::ops::Range;
 
@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch};
 use super::band::{Band, TILE};
 use super::facet::Triangle;
 use super::fill::Filler;
-use super::paint::{Brush, Gradient, Ramp, ShadedBorder};
+use super::paint::{Brush, Gradient, Paint, Ramp, ShadedBorder};
+use super::sampler::Sampler;
 use crate::color::Color;
 use crate::display::trace::{Facet, Tracer};
 use crate::display::{Blend, DisplayList, Draw, Geometry};
@@ -16,7 +17,7 @@ use crate::shape::FillRule;
 
 /// One thread's scratch memory.
 pub struct Painter {
-    simd: Level,
+    pub simd: Level,
     tracer: Tracer,
     filler: Filler,
     ramps: Vec<Ramp>,
@@ -30,9 +31,8 @@ pub fn strips(list: &DisplayList, draw: &Draw) -> Range<u16> {
     let (top, bottom) = match list.geometry(draw) {
         Geometry::Track(_) if list.warp(draw).is_some() => (0.0, f32::MAX),
         Geometry::Track(track) => {
-            let middle = draw.transform().transform_point2(track.extent.center).y;
-            let reach = track.extent.radius * draw.zoom + track.extent.margin_px * list.pixel_scale;
-            (middle - reach, middle + reach)
+            let Rect { min, max } = draw.bounds(track);
+            (min.y - 1.0, max.y + 1.0)
         }
         Geometry::Line(line) => {
             let points = list.points[line.points.clone()].iter().copied();
@@ -59,32 +59,26 @@ impl Painter {
         (self.simd, self.tracer.simd) = (simd, simd);
     }
 
-    /// `strips` has those of each draw.
-    pub fn paint(&mut self, list: &DisplayList, strips: &[Range<u16>], band: &mut Band) {
-        let [red, green, blue, alpha] = list.background.to_array();
-        band.clear(u32::from_le_bytes(Color::rgba(red * alpha, green * alpha, blue * alpha, alpha).to_bytes()));
-        let (first, end) = (band.strips().start as u16, band.strips().end as u16);
-        for (draw, _) in list.draws.iter().zip(strips).filter(|(_, own)| (own.start < end) & (first < own.end)) {
-            self.draw(list, draw, band);
-        }
-        dispatch!(self.simd, _ => band.prepare(0..band.width, band.rows.clone()));
-    }
-
-    fn draw(&mut self, list: &DisplayList, draw: &Draw, band: &mut Band) {
+    pub fn draw(&mut self, list: &DisplayList, draw: &Draw, band: &mut Band) {
         let Self { simd, tracer, filler, ramps, shaded, triangles } = self;
         let (simd, detail, is_additive) = (*simd, list.detail(draw), draw.blend == Blend::Additive);
         let (has_border, mut is_started) = (draw.border[3] > 0 && draw.half_width > 0.0, false);
         if let (Geometry::Track(track), 1..) = (list.geometry(draw), draw.fill[3]) {
             let shading = detail.and_then(|detail| detail.fill.as_ref());
             let gradient = shading.map(|shading| Gradient::new(list, draw, shading, draw.fill.into(), ramps));
-            if track.mesh().is_some() {
-                paint_mesh(simd, draw, tracer.facets(list, draw, track), gradient, triangles, band);
+            let sampler = detail.and_then(|detail| detail.image.as_ref()).map(|image| Sampler::new(list, draw, image));
+            if track.is_mesh {
+                match sampler {
+                    Some(_) => paint_mesh(simd, draw, tracer.facets(list, draw, track), sampler, triangles, band),
+                    None => paint_mesh(simd, draw, tracer.facets(list, draw, track), gradient, triangles, band),
+                }
             } else {
                 tracer.start(list, draw);
                 let (lines, rule) = (tracer.fill(list, draw, track), track.first().style.fill_rule);
-                match gradient {
-                    Some(paint) => filler.fill(simd, lines, rule, &mut Brush { paint, is_additive }, band),
-                    None => filler.fill(simd, lines, rule, &mut Brush { paint: draw.fill, is_additive }, band),
+                match (gradient, sampler) {
+                    (Some(paint), _) => filler.fill(simd, lines, rule, &mut Brush { paint, is_additive }, band),
+                    (_, Some(paint)) => filler.fill(simd, lines, rule, &mut Brush { paint, is_additive }, band),
+                    _ => filler.fill(simd, lines, rule, &mut Brush { paint: draw.fill, is_additive }, band),
                 }
                 is_started = true;
             }
@@ -114,13 +108,13 @@ fn paint_mesh(
     simd: Level,
     draw: &Draw,
     facets: &[Facet],
-    gradient: Option<Gradient>,
+    shader: Option<impl Paint>,
     triangles: &mut Vec<Triangle>,
     band: &mut Band,
 ) {
     let (is_additive, tint) = (draw.blend == Blend::Additive, Color::from(draw.fill));
-    let gradient = gradient.map(|paint| Brush { paint, is_additive });
-    let area = Rect::new(0.0, band.rows.start as f32, band.width as f32, band.rows.len() as f32);
+    let shader = shader.map(|paint| Brush { paint, is_additive });
+    let area = band.area.rect();
     dispatch!(simd, simd => {
         // Setting all of them up first lets their square roots and divisions overlap.
         triangles.clear();
@@ -128,7 +122,7 @@ fn paint_mesh(
             triangles.extend(Triangle::new(facet, tint, area));
         }
         for triangle in triangles.iter() {
-            match &gradient {
+            match &shader {
                 Some(brush) => triangle.paint(simd, brush, band),
                 None => triangle.paint(simd, &Brush { paint: triangle.colors, is_additive }, band),
             }

@@ -1,13 +1,12 @@
 //! Shares a frame out among threads.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::Level;
 
 use super::band::{Band, TILE};
-use super::painter::{self, Painter};
+use super::layers::{Compositor, Sorted};
 use super::workers::Workers;
 use crate::display::DisplayList;
 use crate::error::Result;
@@ -40,7 +39,7 @@ const FEW_DRAWS: usize = 100;
 pub struct Rasterizer {
     /// Shared with the workers only while they draw.
     frame: Arc<Frame>,
-    painter: Painter,
+    compositor: Compositor,
     workers: Workers<Frame>,
     threads: usize,
     /// The size and the threads that the bands were cut for.
@@ -48,19 +47,16 @@ pub struct Rasterizer {
 }
 
 struct Frame {
-    list: DisplayList,
+    sorted: Sorted,
     simd: Level,
-    /// The rows of tiles that each draw may touch.
-    strips: Vec<Range<u16>>,
     bands: Vec<Mutex<Band>>,
     next_band: AtomicUsize,
 }
 
 impl Frame {
-    fn paint(&self, painter: &mut Painter) {
-        painter.set_simd(self.simd);
+    fn paint(&self, compositor: &mut Compositor) {
         while let Some(band) = self.bands.get(self.next_band.fetch_add(1, Ordering::Relaxed)) {
-            painter.paint(&self.list, &self.strips, &mut band.lock().unwrap_or_else(PoisonError::into_inner));
+            compositor.paint(self.simd, &self.sorted, &mut band.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }
 }
@@ -70,10 +66,10 @@ impl Rasterizer {
     pub fn new(size: impl Into<UVec2>) -> Result<Self> {
         let (list, simd) = (DisplayList::new(size), Level::new());
         Image::check_size(list.size)?;
-        let frame = Frame { list, simd, strips: Vec::new(), bands: Vec::new(), next_band: AtomicUsize::new(0) };
+        let frame = Frame { sorted: Sorted::new(list), simd, bands: Vec::new(), next_band: AtomicUsize::new(0) };
         Ok(Self {
             frame: Arc::new(frame),
-            painter: Painter::new(simd),
+            compositor: Compositor::new(),
             workers: Workers::default(),
             threads: Workers::<Frame>::cores(),
             cut_for: (UVec2::ZERO, 0),
@@ -92,7 +88,7 @@ impl Rasterizer {
 
     /// Sets how many of the picture's pixels make one of a scene's: a display's scale factor.
     pub fn set_pixel_scale(&mut self, scale: f32) {
-        self.frame().list.pixel_scale = scale;
+        self.frame().sorted.list.pixel_scale = scale;
     }
 
     fn frame(&mut self) -> &mut Frame {
@@ -107,35 +103,35 @@ impl Rasterizer {
 
     /// Draws `scene`. [`rows`](Self::rows) and [`image`](Self::image) then have its pixels.
     pub fn draw(&mut self, scene: &Scene) {
-        scene.resolve(&mut self.frame().list);
+        scene.resolve(&mut self.frame().sorted.list);
         self.paint();
     }
 
     /// Draws a display list, at that list's own size. It is lent to the threads, and comes back as it was.
     pub fn draw_list(&mut self, list: &mut DisplayList) -> Result<()> {
         Image::check_size(list.size)?;
-        std::mem::swap(list, &mut self.frame().list);
+        std::mem::swap(list, &mut self.frame().sorted.list);
         self.paint();
-        std::mem::swap(list, &mut self.frame().list);
+        std::mem::swap(list, &mut self.frame().sorted.list);
         Ok(())
     }
 
     fn paint(&mut self) {
-        let wanted = (self.frame.list.size, self.threads);
+        let wanted = (self.frame.sorted.list.size, self.threads);
         if std::mem::replace(&mut self.cut_for, wanted) != wanted {
             self.frame().bands = cut(wanted.0, wanted.1).map(Mutex::new).collect();
         }
-        let Frame { list, strips, next_band, bands, .. } = self.frame();
-        strips.clear();
-        strips.extend(list.draws.iter().map(|draw| painter::strips(list, draw)));
+        let Frame { sorted, next_band, bands, .. } = self.frame();
+        sorted.sort();
+        let list = &sorted.list;
         *next_band.get_mut() = 0;
         let is_small = list.size.element_product() < FEW_PIXELS && list.draws.len() < FEW_DRAWS;
         let helpers = if is_small { 0 } else { bands.len().min(wanted.1) - 1 };
         let worker = || {
-            let mut painter = Painter::new(Level::new());
-            move |frame: &Frame| frame.paint(&mut painter)
+            let mut compositor = Compositor::new();
+            move |frame: &Frame| frame.paint(&mut compositor)
         };
-        self.workers.run(&self.frame, helpers, worker, |frame| frame.paint(&mut self.painter));
+        self.workers.run(&self.frame, helpers, worker, |frame| frame.paint(&mut self.compositor));
     }
 
     /// The rows of the last picture, from the top: sRGB with premultiplied alpha.

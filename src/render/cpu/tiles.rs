@@ -20,6 +20,11 @@ impl Tiles {
         words(tiles).for_each(|(word, bits)| self.0[word] |= bits);
     }
 
+    #[inline(always)]
+    pub fn contains(&self, tile: usize) -> bool {
+        self.0[tile / 64] >> (tile % 64) & 1 == 1
+    }
+
     /// Takes out those among `tiles`, and calls `each` with them in order.
     #[inline(always)]
     pub fn take(&mut self, tiles: Range<usize>, mut each: impl FnMut(usize)) {

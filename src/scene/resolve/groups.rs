@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, Mat3};
 
-use super::paints::{Painted, add_part, draw_bounds};
+use super::paints::{Painted, add_part};
 use super::{Placed, Resolver};
 use crate::camera::Frustum;
 use crate::color::Color;
@@ -104,7 +104,7 @@ impl Resolver<'_> {
                 add_part(self.list, track, geometry, (weights.second(), &track.look(weights)), &placed, detail);
             }
             for draw in &self.list.draws[before..] {
-                bounds = bounds.union(if warp.is_some() { self.screen() } else { draw_bounds(draw, track) });
+                bounds = bounds.union(if warp.is_some() { self.screen() } else { draw.bounds(track) });
             }
             if self.list.origins.is_some() {
                 self.add_origins(before, piece, (geometry - first) as usize);

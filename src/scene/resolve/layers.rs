@@ -1,7 +1,6 @@
 //! Makes a layer of a group's draws, or does without one where the picture comes out the same.
 
 use super::groups::Walk;
-use super::paints::draw_bounds;
 use super::{Placed, Resolver};
 use crate::color::Color;
 use crate::display::{BLUR_REACH, Blend, Draw, Geometry, Layer, Matte};
@@ -38,6 +37,13 @@ impl Resolver<'_> {
     #[inline]
     pub(super) fn mark(&self) -> Mark {
         Mark { draws: self.list.draws.len(), layers: self.list.layers.len() }
+    }
+
+    /// Those that hold what can be seen of `bounds`, and its anti-aliasing.
+    #[inline(always)]
+    fn whole_pixels(&self, bounds: Rect) -> Rect {
+        let Rect { min, max } = bounds.grown(0.5).intersection(self.screen().grown(self.slack));
+        Rect { min: min.floor(), max: max.ceil() }
     }
 
     fn rewind(&mut self, mark: Mark) -> Rect {
@@ -81,7 +87,7 @@ impl Resolver<'_> {
         let slack = self.slack;
         self.slack = (slack + layer.reach()).min(MOST_REACH_PX).max(slack);
         let content = self.add_leaf(walk, node).union(self.add_nodes(walk, place + 1..node.end));
-        self.slack = slack;
+        (layer.content, self.slack) = (self.whole_pixels(content), slack);
         layer.bounds = content.grown(BLUR_REACH * layer.blur);
         if let Some(Shadow { offset, blur, .. }) = layer.shadow {
             let cast = layer.bounds.grown(BLUR_REACH * blur);
@@ -149,10 +155,10 @@ impl Resolver<'_> {
         }
         let bounds = layer.bounds;
         if layer.is_isolated || layer.matte.is_some() || keeps_all {
-            // Anti-aliasing reaches half a pixel further.
-            let Rect { min, max } = bounds.grown(0.5).intersection(seen);
-            (layer.bounds, layer.nested) =
-                (Rect { min: min.floor(), max: max.ceil() }, self.list.layers.len() - mark.layers);
+            (layer.bounds, layer.nested) = (self.whole_pixels(bounds), self.list.layers.len() - mark.layers);
+            if layer.reach() == 0.0 {
+                layer.content = layer.bounds;
+            }
             if !layer.bounds.min.cmplt(layer.bounds.max).all() {
                 return self.rewind(mark);
             }
@@ -196,7 +202,7 @@ impl Resolver<'_> {
     /// Whether any pixel may be painted twice.
     fn any_overlap(&self, draws: &[Draw]) -> bool {
         let bounds = |draw: &Draw| match self.list.geometry(draw) {
-            Geometry::Track(track) if self.list.warp(draw).is_none() => draw_bounds(draw, track).grown(0.5),
+            Geometry::Track(track) if self.list.warp(draw).is_none() => draw.bounds(track).grown(0.5),
             _ => self.screen(),
         };
         let is_mesh = |draw: &Draw| matches!(self.list.geometry(draw), Geometry::Track(track) if track.is_mesh);

@@ -3,7 +3,7 @@
 use super::{Placed, Resolver};
 use crate::color::Color;
 use crate::display::{Detail, DisplayList, Draw, Sampling, Shading, Warp};
-use crate::geom::{Rect, Vec2, vec2};
+use crate::geom::vec2;
 use crate::keyframes::Weights;
 use crate::morph::{Look, Track, blend_gradient, blend_image, blend_stops};
 use crate::shape::{Paint, Units};
@@ -68,16 +68,6 @@ impl Resolver<'_> {
         self.list.stops.extend(blend_stops(weights, in_key));
         Some(Shading { to_ray, focus, kind: first.kind, spread: first.spread, stops: start..self.list.stops.len() })
     }
-}
-
-/// The pixels that a draw of `track` may cover, but for its anti-aliasing.
-#[inline(always)]
-pub fn draw_bounds(draw: &Draw, track: &Track) -> Rect {
-    let half_width = if draw.is_stretched { 2.0 * draw.half_width } else { draw.half_width };
-    let border = if draw.border[3] > 0 { 2.0 * half_width * track.border_reach } else { 0.0 };
-    let (center, half) = (draw.transform().transform_point2(track.bounds.center()), 0.5 * track.bounds.size());
-    let reach = draw.matrix.x_axis.abs() * half.x + draw.matrix.y_axis.abs() * half.y + Vec2::splat(border);
-    Rect { min: center - reach, max: center + reach }
 }
 
 #[inline(always)]
