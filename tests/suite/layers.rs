@@ -32,7 +32,7 @@ fn assert_like_svg(morph: &Morph, body: &str) {
         "<svg xmlns='http://www.w3.org/2000/svg' width='800' height='800' color-interpolation-filters='sRGB'><g transform='translate(320 320)'>{}</g></svg>",
         with_paths(body)
     );
-    let tree = resvg::usvg::Tree::from_str(&svg, &Default::default()).unwrap();
+    let tree = resvg::usvg::Tree::from_str(&svg, &Default::default(), &Default::default()).unwrap();
     let mut whole = tiny_skia::Pixmap::new(800, 800).unwrap();
     resvg::render(&tree, Default::default(), &mut whole.as_mut());
     let wanted = from_pixmap(&whole.clone_rect(tiny_skia::IntRect::from_xywh(320, 320, SIDE, SIDE).unwrap()).unwrap());
