@@ -22,7 +22,7 @@ impl Document {
     /// all of it; if none does, the fault is that of the one that got furthest.
     pub fn parse(source: &Source) -> Result<Self> {
         let document = match Format::of(&source.path) {
-            Format::Svg => return Shape::parse(source).map(Self::Shape),
+            Format::Svg | Format::Lottie => return Shape::parse(source).map(Self::Shape),
             Format::Toml => source::toml::read(source, |file| match file.is_sound() {
                 true => sound::read_toml::sound(file).map(Self::Sound),
                 false => shape::read_toml::shape(file).map(Self::Shape),

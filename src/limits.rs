@@ -36,6 +36,14 @@ pub const IMAGE_SIDE_PX: u32 = 8192;
 pub const IMAGE_PX: u64 = 1 << 27;
 /// Pixels on a side of the picture of an SVG effect. At a greater zoom, that picture is stretched.
 pub const DRAWING_SIDE_PX: u32 = 4096;
+/// Values read or made for a Lottie file, counting each use of a precomposition and each copy of a repeater.
+pub const LOTTIE_VALUES: usize = 1 << 25;
+/// Pixels in all of a Lottie file's images together.
+pub const LOTTIE_IMAGE_PX: u64 = 1 << 27;
+/// Files in an archive.
+pub const ARCHIVE_MEMBERS: usize = 4096;
+/// Bytes that all of those unpack to.
+pub const ARCHIVE_BYTES: u64 = 64 << 20;
 /// Stops in a gradient, and lengths in a dash pattern.
 pub const STOPS: usize = 256;
 /// Bytes in the `text` of a part.

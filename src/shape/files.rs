@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::source::{self, Format, Source};
 
 impl Shape {
-    /// Reads a TOML, SVG or classic shape file.
+    /// Reads a TOML, SVG, Lottie or classic shape file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::parse(&Source::read(path)?)
     }
@@ -29,6 +29,13 @@ impl Shape {
                 return Err(
                     crate::error::Diagnostic::new(&source.path, "reading SVG needs vecmorph's `svg` feature").into()
                 );
+            }
+            #[cfg(feature = "lottie")]
+            Format::Lottie => super::lottie::shape(source)?,
+            #[cfg(not(feature = "lottie"))]
+            Format::Lottie => {
+                let cause = "reading Lottie needs vecmorph's `lottie` feature";
+                return Err(crate::error::Diagnostic::new(&source.path, cause).into());
             }
             Format::Classic => classic::shape(source).map_err(|mismatch| mismatch.locate(source))?,
         };

@@ -13,6 +13,8 @@ mod files;
 mod flatten;
 mod group;
 mod images;
+#[cfg(feature = "lottie")]
+mod lottie;
 mod model;
 mod paint;
 mod parameters;

@@ -33,7 +33,9 @@ impl Sound {
     pub fn parse(source: &Source) -> Result<Self> {
         match Format::of(&source.path) {
             Format::Toml => source::toml::read(source, read_toml::sound),
-            Format::Svg => Err(Diagnostic::new(&source.path, "is a drawing, but a sound is needed here").into()),
+            Format::Svg | Format::Lottie => {
+                Err(Diagnostic::new(&source.path, "is a drawing, but a sound is needed here").into())
+            }
             Format::Classic => Ok(classic::sound_or_pair(source).map_err(|mismatch| mismatch.locate(source))?),
         }
     }

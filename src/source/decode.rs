@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::Format;
 use crate::error::{Diagnostic, Error, Result};
 use crate::output::note_input;
 
@@ -15,30 +16,46 @@ pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     read_if(path, most, |_| Ok(()))
 }
 
-/// As [`read_bytes`], for a file that must be text.
-pub fn read_text_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
-    read_if(path, most, |head| refuse_binary(path, head))
+/// How a file's text is compressed.
+pub enum Packing {
+    None,
+    #[cfg(any(feature = "svg", feature = "lottie-archives"))]
+    Gzip,
+    #[cfg(feature = "lottie-archives")]
+    Zip,
 }
 
-/// As [`read_text_bytes`], but the text may be compressed with gzip.
-#[cfg(feature = "svg")]
-pub fn read_zipped_text_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
-    let is_zipped = |bytes: &[u8]| bytes.starts_with(&[0x1f, 0x8b]);
-    let bytes = read_if(path, most, |head| if is_zipped(head) { Ok(()) } else { refuse_binary(path, head) })?;
-    if !is_zipped(&bytes) {
-        return Ok(bytes);
+/// That of a file that starts with `head`. It is refused unless it is text, or is packed as its format may be.
+pub fn packing(path: &Path, head: &[u8]) -> Result<Packing> {
+    match (Format::of(path), head) {
+        #[cfg(feature = "svg")]
+        (Format::Svg, [0x1f, 0x8b, ..]) => Ok(Packing::Gzip),
+        #[cfg(feature = "lottie-archives")]
+        (Format::Lottie, [0x1f, 0x8b, ..]) => Ok(Packing::Gzip),
+        #[cfg(feature = "lottie-archives")]
+        (Format::Lottie, [b'P', b'K', ..]) => Ok(Packing::Zip),
+        #[cfg(not(feature = "lottie-archives"))]
+        (Format::Lottie, [0x1f, 0x8b, ..] | [b'P', b'K', ..]) => {
+            Err(Diagnostic::new(path, "reading compressed Lottie needs vecmorph's `lottie-archives` feature").into())
+        }
+        _ => refuse_binary(path, head).map(|()| Packing::None),
     }
+}
+
+/// Text of at most `most` bytes.
+#[cfg(any(feature = "svg", feature = "lottie-archives"))]
+pub fn gunzip(path: &Path, bytes: &[u8], most: u64) -> Result<Vec<u8>> {
     let mut inflated = Vec::new();
-    let outcome = flate2::read::MultiGzDecoder::new(&bytes[..]).take(most + 1).read_to_end(&mut inflated);
+    let outcome = flate2::read::MultiGzDecoder::new(bytes).take(most + 1).read_to_end(&mut inflated);
     outcome.map_err(|cause| Diagnostic::new(path, format!("its gzip data is damaged: {cause}")))?;
     if inflated.len() as u64 > most {
         return Err(too_large(path, "unpacks to more", most));
     }
-    refuse_binary(path, &inflated[..inflated.len().min(HEAD_BYTES)]).map(|()| inflated)
+    refuse_binary(path, &inflated).map(|()| inflated)
 }
 
 /// Reads a file whose first bytes `accept` has no fault with.
-fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
+pub fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
     // Before it is opened, so that a missing file is watched for.
     note_input(path);
     let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
@@ -52,12 +69,12 @@ fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> 
     if length.max(bytes.len() as u64) > most { Err(too_large(path, "larger", most)) } else { Ok(bytes) }
 }
 
-fn too_large(path: &Path, how: &str, most: u64) -> Error {
+pub fn too_large(path: &Path, how: &str, most: u64) -> Error {
     Diagnostic::new(path, format!("{how} than the limit of {} MB a file", most >> 20)).into()
 }
 
 fn refuse_binary(path: &Path, head: &[u8]) -> Result<()> {
-    match binary_kind(head) {
+    match binary_kind(&head[..head.len().min(HEAD_BYTES)]) {
         Some(kind) => Err(Diagnostic::new(path, format!("this is {kind}, where a text file is needed")).into()),
         None => Ok(()),
     }

@@ -1,6 +1,8 @@
 //! Text on its way in from a file. Each file that is read becomes an input of the run, which
 //! [`output`](crate::output) will not replace.
 
+#[cfg(feature = "lottie-archives")]
+mod archive;
 pub mod classic;
 mod decode;
 mod embedded;
@@ -11,6 +13,7 @@ pub(crate) mod writer;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use decode::Packing;
 pub(crate) use decode::read_bytes;
 pub use embedded::Embedded;
 
@@ -26,7 +29,13 @@ pub struct Source {
     pub path: PathBuf,
     /// The text itself.
     pub text: String,
+    /// The other files of the archive that it came out of.
+    #[cfg_attr(not(feature = "lottie"), allow(dead_code))]
+    pub(crate) members: Option<Vec<Member>>,
 }
+
+/// A file of an archive: its path there, and its bytes.
+pub(crate) type Member = (String, Vec<u8>);
 
 /// How one file names another.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +68,8 @@ pub enum Format {
     Toml,
     /// `.svg`, or `.svgz` when compressed
     Svg,
+    /// `.json`, or `.lottie` or `.tgs` when compressed
+    Lottie,
     /// Anything else: Transcend's lists of numbers.
     Classic,
 }
@@ -69,6 +80,7 @@ impl Format {
         match extension(path).as_str() {
             "toml" => Self::Toml,
             "svg" | "svgz" => Self::Svg,
+            "json" | "lottie" | "tgs" => Self::Lottie,
             _ => Self::Classic,
         }
     }
@@ -90,22 +102,38 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 impl Source {
     /// Text that is already in memory, to be treated as the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into() }
+        Self { path: path.into(), text: text.into(), members: None }
     }
 
     /// Reads a file as UTF-8, or as its byte order mark says. Bytes that are neither, as in an old
-    /// comment, become U+FFFD. A binary file is refused by its kind, and a compressed SVG is unpacked.
+    /// comment, become U+FFFD. A binary file is refused by its kind, and compressed SVG and Lottie are unpacked.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_up_to(path.as_ref(), limits::FILE_BYTES)
     }
 
     pub(crate) fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self> {
-        let bytes = match Format::of(path) {
-            #[cfg(feature = "svg")]
-            Format::Svg => decode::read_zipped_text_bytes(path, most_bytes)?,
-            _ => decode::read_text_bytes(path, most_bytes)?,
+        let bytes = decode::read_if(path, most_bytes, |head| decode::packing(path, head).map(drop))?;
+        Self::unpacked(path, bytes, most_bytes)
+    }
+
+    /// As [`read`](Self::read), for a file whose bytes are already in memory.
+    pub fn from_bytes(path: impl AsRef<Path>, bytes: Vec<u8>) -> Result<Self> {
+        match bytes.len() as u64 {
+            ..=limits::FILE_BYTES => Self::unpacked(path.as_ref(), bytes, limits::FILE_BYTES),
+            _ => Err(decode::too_large(path.as_ref(), "larger", limits::FILE_BYTES)),
+        }
+    }
+
+    #[allow(unused_variables)] // Without the features that unpack.
+    fn unpacked(path: &Path, bytes: Vec<u8>, most_bytes: u64) -> Result<Self> {
+        let (bytes, members) = match decode::packing(path, &bytes)? {
+            Packing::None => (bytes, None),
+            #[cfg(any(feature = "svg", feature = "lottie-archives"))]
+            Packing::Gzip => (decode::gunzip(path, &bytes, most_bytes)?, None),
+            #[cfg(feature = "lottie-archives")]
+            Packing::Zip => archive::unpack(path, &bytes).map(|(bytes, members)| (bytes, Some(members)))?,
         };
-        Ok(Self::new(path, encoding_rs::UTF_8.decode(&bytes).0))
+        Ok(Self { members, ..Self::new(path, encoding_rs::UTF_8.decode(&bytes).0) })
     }
 
     /// A fault on the line that holds the byte at `offset`.

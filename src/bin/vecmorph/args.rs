@@ -13,7 +13,7 @@ use vecmorph::{Error, Result, app, limits};
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU or without one.
 ///
-/// SHAPE is a .toml, .svg, .svgz or classic file, or the name of a built-in shape. With no command,
+/// SHAPE is a .toml, .svg, .svgz, Lottie or classic file, or the name of a built-in shape. With no command,
 /// vecmorph opens the viewer.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]

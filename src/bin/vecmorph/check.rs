@@ -87,10 +87,19 @@ impl Tally {
         for path in paths.iter().filter(|path| !in_level.contains(path)) {
             if path.is_dir() && !path.is_symlink() {
                 self.search(path, !has_numbered || campaign::is_numbered(path));
-            } else if path.is_file() && (Format::of(path) != Format::Classic || is_classic_asset(path)) {
+            } else if path.is_file() && is_asset(path) {
                 self.count(Source::read(path).and_then(|source| check(&source)));
             }
         }
+    }
+}
+
+/// Whether a file in a folder is one of ours. Most JSON is not Lottie.
+fn is_asset(path: &Path) -> bool {
+    match Format::of(path) {
+        Format::Classic => is_classic_asset(path),
+        _ if extension(path) == "json" => Source::read(path).is_ok_and(|source| source.text.contains("\"layers\"")),
+        _ => true,
     }
 }
 
