@@ -11,6 +11,7 @@ mod drivers;
 mod editor;
 mod exports;
 mod extents;
+mod format_1;
 mod formats;
 mod group_files;
 mod hardships;
