@@ -43,3 +43,5 @@ pub use parameters::{Follow, NamedParameter, Play, State};
 pub use style::{Cap, ColorSpace, FillRule, Join, Stroke, Style, Units};
 pub use tree::{LinkFault, Tree};
 pub use trim::Trim;
+#[doc(hidden)] // For the editor, which changes files key by key.
+pub use write_toml::spelling;

@@ -18,12 +18,6 @@ impl Writer {
         self.line(format_args!("{key} = {value}"));
     }
 
-    pub fn number(&mut self, key: &str, value: f32, default: f32) {
-        if value != default {
-            self.key(key, value + 0.0);
-        }
-    }
-
     pub fn keyword<T: Keyword + Default>(&mut self, key: &str, value: T) {
         if value != T::default() {
             self.key(key, quoted(value.name()));

@@ -21,7 +21,8 @@ fn old_files_look_as_they_did_and_convert_to_format_1() {
         folder.run("render old.toml --frames 3 --sheet --size 64 -o now.png");
         let [then, now] = [sample.with_extension("png"), folder.path("now.png")].map(|path| read_png(&path));
         assert_eq!(then.size, now.size, "{name}");
-        let is_compared = |pixel: u32| by_index.contains(&name) || pixel % then.size.x < 64 || pixel / then.size.x >= 64;
+        let is_compared =
+            |pixel: u32| by_index.contains(&name) || pixel % then.size.x < 64 || pixel / then.size.x >= 64;
         let unlike = differences(&then, &now).zip(0..).filter(|(gap, pixel)| *gap > 24.0 && is_compared(*pixel));
         assert_eq!(unlike.count(), 0, "{name}");
     }

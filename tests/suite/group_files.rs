@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use fastrand::Rng;
 use vecmorph::geom::Vec2;
-use vecmorph::keyframes::Keyed;
+use vecmorph::keyframes::{ControlPoint, Keyed, Keyframes};
 use vecmorph::prelude::*;
-use vecmorph::shape::{Follow, Group, Join, Matte, Paint, Part, Play, Property};
+use vecmorph::shape::{Channel, Figure, Follow, Group, Join, Matte, Paint, Part, Play, Property};
 
 use crate::support::*;
 
@@ -205,4 +206,61 @@ fn an_image_fills_its_part_and_is_written_once() {
     let written = shape.to_toml(path.parent().unwrap());
     assert_eq!(written.matches("photo.png").count(), 1);
     assert_eq!(Shape::load(folder.write("b.toml", written)).unwrap(), shape);
+}
+
+fn random_keys<T>(random: &mut Rng, mut value: impl FnMut(&mut Rng) -> T) -> Keyed<T> {
+    let points = (0..random.usize(1..4)).map(|_| ControlPoint {
+        at: f32::from(random.u8(..3)) / 2.0,
+        ease: random.choice(["linear", "linear", "ease-in"]).unwrap().parse().unwrap(),
+        value: value(random),
+    });
+    Keyframes::new(points.collect()).unwrap().into()
+}
+
+fn random_group(random: &mut Rng, stock: &[Part]) -> Group {
+    let paint = |random: &mut Rng| random.choice([None, solid("red"), solid("red"), solid("blue")]).unwrap();
+    let most = random.usize(1..5);
+    let figure = |random: &mut Rng| {
+        let parts = (0..random.usize(most.saturating_sub(2)..=most)).map(|_| random.choice(stock).unwrap().clone());
+        let mut figure = Figure::new(parts.collect());
+        figure.parts.iter_mut().for_each(|part| part.style.fill = paint(random));
+        figure.copies.count = f32::from(random.u8(..5) == 0);
+        figure
+    };
+    let mut group = Group { figures: random_keys(random, figure), ..Group::default() };
+    group.border = (random.u8(..4) == 0).then(|| random_keys(random, paint));
+    for property in [Property::Position, Property::Rotation, Property::BorderWidth, Property::Copies] {
+        if random.u8(..3) == 0 {
+            let value = |random: &mut Rng| Channel::value(&[random.u8(..3).into(), 4.0][..property.width()]);
+            group.set(Channel::new(property, random_keys(random, value)));
+        }
+    }
+    group
+}
+
+#[test]
+fn any_group_is_written_so_that_it_draws_the_same() {
+    let stock = [BOX, WEDGE, "outline = [[0, 0], [5, 0], [5, 7]]\nclosed = false\njoin = 'round'\nopacity = 0.5"]
+        .map(|keys| format!("[[point.part]]\n{keys}\n"))
+        .concat();
+    let stock = read(&format!("pairing = 'index'\n[[point]]\n{stock}")).points.into_points().remove(0).value.parts;
+    for seed in 0..150 {
+        let shape = Shape { groups: vec![random_group(&mut Rng::with_seed(seed), &stock)], ..Shape::default() };
+        let written = shape.to_toml(Path::new(""));
+        let [made, read] = [shape, read(&written)].map(Morph::new);
+        for at in [0.0, 0.3, 0.5, 1.0] {
+            assert_eq!(unlike(&snapshot(&made, at), &snapshot(&read, at)), 0, "seed {seed}, at {at}:\n{written}");
+        }
+    }
+}
+
+#[test]
+fn a_drawing_keeps_its_clips_and_lies_under_its_groups_children() {
+    let folder = Folder::new();
+    let clipped =
+        "<clipPath id='c'><rect width='20' height='40'/></clipPath><rect clip-path='url(#c)' width='40' height='40'/>";
+    folder.write("a.svg", format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 40 40'>{clipped}</svg>"));
+    let text = format!("[[group]]\nparent = 'art'\n{BOX}\nfill = 'red'\n[[group]]\nid = 'art'\nsvg = 'a.svg'\nx = 10");
+    let image = snapshot(&Morph::load(folder.write("a.toml", text)).unwrap(), 0.0);
+    assert_eq!((area(&image), image.pixel(44, 34)), (800.0, [255, 0, 0, 255]));
 }

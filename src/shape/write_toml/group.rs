@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec4;
 
-use super::paint::color;
+use super::paint::{Images, color};
 use super::part::File;
 use super::parts::{self, FigureLines, Lines};
 use crate::geom::Vec2;
 use crate::keyframes::{Ease, Keyed};
-use crate::shape::{Group, Property, Shape};
+use crate::shape::{Channel, Group, Property, Shape};
 use crate::source::toml::Keyword;
-use crate::source::writer::{Writer, numbers, quoted};
+use crate::source::writer::{self, Writer, numbers, quoted};
 
 pub fn write_all(out: &mut Writer, shape: &Shape, file: &mut File) {
     let ids = ids(&shape.groups);
@@ -20,13 +20,14 @@ pub fn write_all(out: &mut Writer, shape: &Shape, file: &mut File) {
         if let Some(id) = id {
             out.key("id", quoted(id));
         }
-        settings(out, shape, group, &ids);
+        let given = settings(shape, group, &ids).into_iter().filter_map(|(key, text)| Some((key, text?)));
+        given.for_each(|(key, text)| out.key(key, text));
         Tables::of(group, file).write(out);
     }
 }
 
 /// A name of its own for each group that has one, or that another links to.
-fn ids(groups: &[Group]) -> Vec<Option<String>> {
+pub fn ids(groups: &[Group]) -> Vec<Option<String>> {
     let links =
         |group: &Group| [group.parent, group.attach, group.clip.map(|to| to.group), group.mask.map(|to| to.group)];
     let linked: HashSet<_> = groups.iter().flat_map(links).flatten().collect();
@@ -44,7 +45,8 @@ fn ids(groups: &[Group]) -> Vec<Option<String>> {
     ids
 }
 
-fn settings(out: &mut Writer, shape: &Shape, group: &Group, ids: &[Option<String>]) {
+/// The keys that only a group can have, but for its `id`. Each is `None` where it has its default.
+pub fn settings(shape: &Shape, group: &Group, ids: &[Option<String>]) -> [(&'static str, Option<String>); 13] {
     let name = |index: usize| quoted(ids[index].as_deref().unwrap_or_default());
     let parameter = |index: usize| quoted(&shape.parameters[index].name);
     let yes = |is_so: bool| is_so.then(|| true.to_string());
@@ -52,7 +54,7 @@ fn settings(out: &mut Writer, shape: &Shape, group: &Group, ids: &[Option<String
         Some(second) => Some(format!("[{}, {}]", parameter(group.parameter), parameter(second))),
         None => (group.parameter != 0).then(|| parameter(group.parameter)),
     };
-    let lines = [
+    [
         ("parent", group.parent.map(name)),
         ("attach", group.attach.map(name)),
         ("parameter", parameters),
@@ -66,8 +68,24 @@ fn settings(out: &mut Writer, shape: &Shape, group: &Group, ids: &[Option<String
         ("collides", (!group.collides).then(|| false.to_string())),
         ("blend", (group.blend != Default::default()).then(|| quoted(group.blend.name()))),
         ("isolated", yes(group.isolated)),
-    ];
-    lines.into_iter().filter_map(|(key, text)| Some((key, text?))).for_each(|(key, text)| out.key(key, text));
+    ]
+}
+
+/// Each channel and animated paint, by its key. The curves of a position are a key that some points lack.
+pub fn channels(group: &Group, images: &mut Images) -> Vec<(&'static str, Keyed<Option<String>>)> {
+    let mut all = Vec::new();
+    for (key, paints) in [("fill", &group.fill), ("border", &group.border)] {
+        all.extend(paints.as_ref().map(|paints| (key, paints.map(|paint| Some(images.paint(paint.as_ref()))))));
+    }
+    for Channel { property, keys, curves } in &group.channels {
+        all.push((property.name(), keys.map(|numbers| Some(value(*property, *numbers)))));
+        if !curves.is_empty() {
+            let mut ways = curves.iter().take(keys.values().count() - 1);
+            let curve = |[out, into]: &[Vec2; 2]| numbers([out.x, out.y, into.x, into.y]);
+            all.push(("curve", keys.map(|_| ways.next().filter(|way| **way != [Vec2::ZERO; 2]).map(curve))));
+        }
+    }
+    all
 }
 
 /// The keys of a group and of its points.
@@ -87,19 +105,9 @@ impl Tables {
             *tables.table(&group.figures, index) = lines;
         }
         tables.group.own.extend(shared);
-        for (key, paints) in [("fill", &group.fill), ("border", &group.border)] {
-            let Some(paints) = paints else { continue };
-            for (index, paint) in paints.values().enumerate() {
-                tables.table(paints, index).own.push((key, file.images.paint(paint.as_ref())));
-            }
-        }
-        for channel in &group.channels {
-            let ways = channel.keys.values().count() - 1;
-            for (index, numbers) in channel.keys.values().enumerate() {
-                let lines = &mut tables.table(&channel.keys, index).own;
-                lines.push((channel.property.name(), value(channel.property, *numbers)));
-                let curve = channel.curves.get(index).filter(|curve| index < ways && **curve != [Vec2::ZERO; 2]);
-                lines.extend(curve.map(|[out, into]| ("curve", self::numbers([out.x, out.y, into.x, into.y]))));
+        for (key, texts) in channels(group, &mut file.images) {
+            for (index, text) in texts.values().enumerate() {
+                tables.table(&texts, index).own.extend(text.clone().map(|text| (key, text)));
             }
         }
         tables
@@ -154,10 +162,10 @@ fn value(property: Property, numbers: Vec4) -> String {
     let [x, y, z, w] = numbers.to_array().map(|number| within(property, number));
     match property {
         Property::ShadowColor => color([x, y, z, w].into()),
-        Property::Shadow => self::numbers([x, y, within(Property::Blur, z)]),
+        Property::Shadow => writer::numbers([x, y, within(Property::Blur, z)]),
         Property::Scale if x == y => x.to_string(),
         Property::Skew if y == 0.0 => x.to_string(),
-        _ if property.width() == 2 => self::numbers([x, y]),
+        _ if property.width() == 2 => writer::numbers([x, y]),
         _ => x.to_string(),
     }
 }

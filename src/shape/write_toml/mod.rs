@@ -4,13 +4,14 @@ mod group;
 mod paint;
 mod part;
 mod parts;
+pub mod spelling;
 
 use std::path::Path;
 
-use paint::Images;
+use paint::{Images, relative};
 use part::{Entry, File};
 
-use super::{Bitmap, ColorSpace, Figure, NamedParameter, Part, Shape, Trim};
+use super::{ColorSpace, Figure, NamedParameter, Part, Shape, Trim};
 use crate::keyframes::ControlPoint;
 use crate::source::Reference;
 use crate::source::toml::{Keyword, SHAPE_FORMAT};
@@ -33,32 +34,20 @@ pub fn shape(shape: &Shape, folder: &Path) -> String {
     let mut file = File {
         pairing: shared(shape, |part| part.pairing).flatten(),
         color_space: shared(shape, |part| part.style.color_space).unwrap_or_default(),
-        images: Images::default(),
+        images: Images { folder: folder.into(), named: Some(Vec::new()) },
     };
     if let Some(pairing) = file.pairing {
         out.key("pairing", quoted(pairing.name()));
     }
     out.keyword("color_space", file.color_space);
-    parameters(&mut out, shape);
+    table(&mut out, "parameters", parameters(shape));
+    table(&mut out, "states", states(shape));
     if shape.groups.is_empty() || shape.points != Shape::default().points {
         shape.points.points().iter().for_each(|point| own_point(&mut out, point, &mut file));
     }
     group::write_all(&mut out, shape, &mut file);
-    let source = |bitmap: &Bitmap| match bitmap.file() {
-        Some(path) => relative(path, folder),
-        None => quoted(&bitmap.to_address().unwrap_or_default()),
-    };
-    let images = file.images.all.iter().enumerate();
-    table(&mut out, "images", images.map(|(index, bitmap)| (Images::name(index), source(bitmap))));
+    table(&mut out, "images", file.images.entries());
     out.0
-}
-
-/// How a file in `folder` names `path`.
-fn relative(path: &Path, folder: &Path) -> String {
-    let absolute = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let both = absolute(path).zip(absolute(&folder.join(".")));
-    let relative = both.and_then(|(path, folder)| pathdiff::diff_paths(path, folder));
-    quoted(&relative.as_deref().unwrap_or(path).to_string_lossy().replace('\\', "/"))
 }
 
 fn fits_format_1(shape: &Shape) -> bool {
@@ -89,15 +78,14 @@ fn table(out: &mut Writer, name: &str, entries: impl Iterator<Item = (String, St
     }
 }
 
-fn parameters(out: &mut Writer, shape: &Shape) {
+fn parameters(shape: &Shape) -> impl Iterator<Item = (String, String)> {
     let listed = shape.parameters.iter().filter(|own| **own != NamedParameter::new("t"));
-    table(out, "parameters", listed.map(|own| (own.name.clone(), parameter(own))));
+    listed.map(|own| (own.name.clone(), parameter(own)))
+}
+
+fn states(shape: &Shape) -> impl Iterator<Item = (String, String)> {
     let value = |(index, value): &(usize, f32)| (key(&shape.parameters[*index].name), value.to_string());
-    table(
-        out,
-        "states",
-        shape.states.iter().map(|state| (state.name.clone(), inline_table(state.values.iter().map(value)))),
-    );
+    shape.states.iter().map(move |state| (state.name.clone(), inline_table(state.values.iter().map(value))))
 }
 
 fn parameter(own: &NamedParameter) -> String {
@@ -123,8 +111,7 @@ fn own_point(out: &mut Writer, point: &ControlPoint<Figure>, file: &mut File) {
     };
     let figure = &point.value;
     out.control_point(point);
-    write(out, &part::copies(figure.copies));
-    out.number("spin", figure.spin, 0.0);
+    write(out, &part::figure(figure));
     for part in &figure.parts {
         if figure.parts.len() > 1 {
             out.line("\n[[point.part]]");

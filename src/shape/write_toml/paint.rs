@@ -1,20 +1,39 @@
 //! Colours, gradients and images as TOML values.
 
+use std::path::{Path, PathBuf};
+
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::shape::{Bitmap, Gradient, GradientKind, ImagePaint, Paint, Spread};
 use crate::source::toml::Keyword;
 use crate::source::writer::{inline_table, numbers, quoted};
 
-/// The pictures that the file names, each once.
-#[derive(Default)]
+/// The pictures that a file in `folder` uses.
 pub struct Images {
-    pub all: Vec<Bitmap>,
+    pub folder: PathBuf,
+    /// Each once, for the file's `[images]`. Without this list a paint gives its picture's source itself.
+    pub named: Option<Vec<Bitmap>>,
+}
+
+/// How a file in `folder` names `path`.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let absolute = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let both = absolute(path).zip(absolute(&folder.join(".")));
+    let relative = both.and_then(|(path, folder)| pathdiff::diff_paths(path, folder));
+    quoted(&relative.as_deref().unwrap_or(path).to_string_lossy().replace('\\', "/"))
 }
 
 impl Images {
-    pub fn name(index: usize) -> String {
-        format!("image{}", index + 1)
+    /// The entries of `[images]`.
+    pub fn entries(&self) -> impl Iterator<Item = (String, String)> {
+        self.named.iter().flatten().enumerate().map(|(index, bitmap)| (name(index), self.source(bitmap)))
+    }
+
+    fn source(&self, bitmap: &Bitmap) -> String {
+        match bitmap.file() {
+            Some(path) => relative(path, &self.folder),
+            None => quoted(&bitmap.to_address().unwrap_or_default()),
+        }
     }
 
     /// Colours for each vertex are the part's to write.
@@ -28,15 +47,19 @@ impl Images {
     }
 
     fn image(&mut self, ImagePaint { bitmap, transform, repeats, opacity }: &ImagePaint) -> String {
-        let known = self.all.iter().rposition(|other| other == bitmap);
-        let index = known.unwrap_or(self.all.len());
-        self.all.extend(known.is_none().then(|| bitmap.clone()));
+        let image = match &mut self.named {
+            Some(named) => quoted(&name(named.iter().rposition(|other| other == bitmap).unwrap_or_else(|| {
+                named.push(bitmap.clone());
+                named.len() - 1
+            }))),
+            None => self.source(bitmap),
+        };
         let (Vec2 { x, y }, size) = (transform.translation, transform.matrix2.diagonal());
         let is_box = transform.matrix2 == Mat2::from_diagonal(size)
             && size.min_element() > 0.0
             && Rect::new(x, y, size.x, size.y).size() == size;
         let keys = [
-            Some(("image", quoted(&Self::name(index)))),
+            Some(("image", image)),
             Some(("box", numbers(if is_box { [x, y, size.x, size.y] } else { [0.0, 0.0, 1.0, 1.0] }))),
             (!is_box).then(|| ("transform", numbers(transform.to_cols_array()))),
             repeats.then(|| ("repeat", true.to_string())),
@@ -44,6 +67,10 @@ impl Images {
         ];
         inline_table(keys.into_iter().flatten())
     }
+}
+
+fn name(index: usize) -> String {
+    format!("image{}", index + 1)
 }
 
 /// In hex where that loses nothing.

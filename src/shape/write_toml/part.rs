@@ -3,7 +3,7 @@
 use super::paint::{Images, color};
 use crate::color::Color;
 use crate::geom::Vertex;
-use crate::shape::{ColorSpace, Copies, Paint, Pairing, Part, PartKind, Stroke, Trim, path};
+use crate::shape::{ColorSpace, Copies, Figure, Paint, Pairing, Part, PartKind, Stroke, Trim, path};
 use crate::source::toml::Keyword;
 use crate::source::writer::{inline_table, key, list, numbers, quoted};
 
@@ -17,6 +17,7 @@ pub struct File {
 /// A key with its value as TOML.
 #[derive(Clone, PartialEq)]
 pub struct Entry {
+    /// In lower case.
     pub key: &'static str,
     /// `None` for a default that files cannot spell.
     pub text: Option<String>,
@@ -25,7 +26,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn number(key: &'static str, value: f32, default: f32) -> Self {
+    pub(super) fn number(key: &'static str, value: f32, default: f32) -> Self {
         Self { key, text: Some((value + 0.0).to_string()), is_default: value == default }
     }
 
@@ -69,7 +70,12 @@ pub fn personal(part: &Part) -> [Entry; 2] {
     [Entry::optional("id", part.id.as_deref().map(quoted)), Entry::number("opacity", part.style.opacity, 1.0)]
 }
 
-pub fn copies(Copies { count, scale, spread }: Copies) -> [Entry; 3] {
+/// The keys of a figure that are not those of its parts.
+pub fn figure(figure: &Figure) -> Vec<Entry> {
+    copies(figure.copies).into_iter().chain([Entry::number("spin", figure.spin, 0.0)]).collect()
+}
+
+fn copies(Copies { count, scale, spread }: Copies) -> [Entry; 3] {
     [
         Entry::number("copies", count, 0.0),
         Entry::number("copy_scale", scale, 1.0),
@@ -96,7 +102,11 @@ pub fn style(part: &Part, file: &mut File) -> Vec<Entry> {
     vec![
         Entry::optional("closed", is_open.then(|| false.to_string())),
         Entry::optional("pins", (!part.pins.is_empty()).then(pins)),
-        Entry::optional("pairing", part.pairing.filter(|_| file.pairing.is_none()).map(|own| quoted(own.name()))),
+        Entry {
+            key: "pairing",
+            text: part.pairing.map(|own| quoted(own.name())),
+            is_default: part.pairing.or(file.pairing) == file.pairing,
+        },
         fill,
         border,
         Entry::keyword("fill_rule", style.fill_rule, Default::default()),

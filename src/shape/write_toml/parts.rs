@@ -35,9 +35,7 @@ pub fn lines(group: &Group, file: &mut File) -> (Lines, Vec<FigureLines>) {
             styles.iter().map(|parts| parts.iter().map(|part| &part[column]).collect()).collect();
         share_out(&entries, &mut shared, &mut lines);
     }
-    let of_figure =
-        |figure: &Figure| [&part::copies(figure.copies)[..], &[Entry::number("spin", figure.spin, 0.0)]].concat();
-    let numbers: Vec<_> = figures.iter().map(|figure| of_figure(figure)).collect();
+    let numbers: Vec<_> = figures.iter().map(|figure| part::figure(figure)).collect();
     for column in (0..numbers[0].len()).filter(|column| !is_replaced(group, numbers[0][*column].key)) {
         share_out(&numbers.iter().map(|figure| vec![&figure[column]]).collect::<Vec<_>>(), &mut shared, &mut lines);
     }
