@@ -34,6 +34,17 @@ impl Color {
         Self::rgb(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0)
     }
 
+    /// As CSS's `hsl()`: a hue in degrees, and a saturation and lightness from 0 to 1.
+    pub fn hsl(hue: f32, saturation: f32, lightness: f32) -> Self {
+        csscolorparser::Color::from_hsla(hue, saturation, lightness, 1.0).clamp().to_array().into()
+    }
+
+    /// As CSS's `oklch()`: a lightness from 0 to 1, a chroma of up to about 0.3, and a hue in degrees. Hues
+    /// of one lightness look equally bright. What sRGB cannot show is clipped.
+    pub fn oklch(lightness: f32, chroma: f32, hue: f32) -> Self {
+        csscolorparser::Color::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp().to_array().into()
+    }
+
     /// How opaque it is.
     #[inline]
     pub fn alpha(self) -> f32 {

@@ -63,7 +63,7 @@ pub mod prelude {
     #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
     pub use crate::scene::{Blend, Crowd, Member, Scene};
-    pub use crate::shape::Shape;
+    pub use crate::shape::{Bitmap, Paint, Part, Shape};
     #[cfg(feature = "sound")]
     pub use crate::sound::{Audio, Sound, Voice};
     #[cfg(feature = "text")]

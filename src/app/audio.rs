@@ -2,7 +2,7 @@
 
 use crate::sound::{Audio, Mixer};
 
-const RATE: u32 = 48_000;
+pub const RATE: u32 = 48_000;
 
 pub struct AudioOutput {
     audio: Audio,
@@ -13,6 +13,8 @@ pub struct AudioOutput {
     /// An app that never plays anything pays nothing for sound.
     has_sounded: bool,
     owed_frames: f64,
+    /// For a video: what has been mixed since its last frame.
+    pub recorded: Option<Vec<[f32; 2]>>,
 }
 
 impl AudioOutput {
@@ -25,6 +27,7 @@ impl AudioOutput {
             speaker: None,
             has_sounded: false,
             owed_frames: 0.0,
+recorded: None,
         }
     }
 
@@ -35,14 +38,17 @@ impl AudioOutput {
     /// Follows a tick. Muted sound is still mixed, so that whatever draws it looks the same.
     #[cfg_attr(not(feature = "audio-device"), expect(unused_variables))]
     pub fn advance(&mut self, seconds: f64, is_muted: bool) {
-        self.has_sounded |= self.mixer.as_ref().is_some_and(Mixer::is_busy);
+        self.has_sounded |= self.recorded.is_some() || self.mixer.as_ref().is_some_and(Mixer::is_busy);
         #[cfg(feature = "audio-device")]
-        if let Some(mixer) = self.mixer.take_if(|_| self.has_sounded && !is_muted) {
+        if let Some(mixer) = self.mixer.take_if(|_| self.has_sounded && !is_muted && self.recorded.is_none()) {
             self.speaker = Some(crate::sound::Speaker::new(mixer));
         }
         if let (Some(mixer), true) = (&mut self.mixer, self.has_sounded) {
             self.owed_frames = self.owed_frames.fract() + seconds * f64::from(RATE);
-            mixer.skip(self.owed_frames as usize);
+            let Some(recorded) = &mut self.recorded else { return mixer.skip(self.owed_frames as usize) };
+            let start = recorded.len();
+            recorded.resize(start + self.owed_frames as usize, [0.0; 2]);
+            mixer.fill(&mut recorded[start..]);
         }
     }
 }

@@ -35,10 +35,10 @@ impl Framebuffer {
         let size = UVec2::from_array(window.inner_size().into()).min(UVec2::splat(limits::SIDE_PX));
         let [Some(width), Some(height)] = size.to_array().map(NonZeroU32::new) else { return Ok(false) };
         // Painted first, so that the display has all that time to finish with the buffer.
-        let painted = self.painter.paint(runner, frame_ms, size)?;
+        let mut painted = self.painter.paint(runner, frame_ms, size)?;
         self.surface.resize(width, height).map_err(cannot_draw)?;
         let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
-        match painted {
+        match &mut painted {
             Painted::Rasterized(rasterizer) => {
                 let rows = buffer.chunks_exact_mut(size.x as usize).zip(rasterizer.rows());
                 rows.for_each(|(words, row)| convert(words, row, |pixel| pixel));
@@ -46,7 +46,8 @@ impl Framebuffer {
             Painted::Composed(image) => convert(&mut buffer, &image.pixels, premultiplied),
         }
         window.pre_present_notify();
-        buffer.present().map(|()| true).map_err(cannot_draw)
+        buffer.present().map_err(cannot_draw)?;
+        runner.film(|| Ok(painted.into_image())).map(|()| true)
     }
 }
 

@@ -4,30 +4,40 @@ use super::cpu_painter::CpuPainter;
 use super::game::Game;
 use super::gpu_painter::GpuPainter;
 use super::runner::Runner;
+use super::timings::Phase;
 use crate::error::Result;
 use crate::render::gpu::resources::texture;
 use crate::render::{Backend, Gpu, Image};
 
 /// How long before a screenshot effects with memory start to be drawn.
 const MEMORY_SECONDS: f64 = 0.6;
+/// `--timings` paints about this many frames of a long run, spread over it.
+const TIMED_FRAMES: f64 = 300.0;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
     let (mut painter, screenshot) = (HeadlessPainter::new(backend)?, runner.app.options.screenshot.clone());
     let (gpu, has_memory) = (painter.gpu().cloned(), runner.app.effects.iter().any(|effect| effect.get().has_memory()));
     runner.timings.set_backend(gpu.as_ref());
+    let (is_filmed, is_timed) = (runner.video.is_some(), runner.app.options.timings);
+    let mut timed_at = f64::INFINITY;
+    let timing_gap = runner.seconds_left().unwrap_or(0.0) / TIMED_FRAMES;
     while !runner.finished {
-        runner.tick();
-        let is_remembered = has_memory && runner.seconds_left().is_some_and(|left| left <= MEMORY_SECONDS);
-        match &screenshot {
-            Some(path) if runner.finished => painter.picture(runner)?.save_png(path)?,
-            Some(_) if is_remembered => _ = painter.picture(runner)?,
+        let started = runner.timings.start();
+        if is_filmed { runner.advance(0.0) } else { runner.tick() }
+        let left = runner.seconds_left().unwrap_or(0.0);
+        let is_remembered = has_memory && screenshot.is_some() && left <= MEMORY_SECONDS;
+        let screenshot = screenshot.as_ref().filter(|_| runner.finished);
+        if is_filmed || screenshot.is_some() || is_remembered || is_timed && timed_at - left >= timing_gap {
+            let picture = painter.picture(runner)?;
+            runner.timings.add(Phase::Frame, started);
+            screenshot.map_or(Ok(()), |path| picture.save_png(path))?;
+            runner.film(|| Ok(picture))?;
+            timed_at = left;
+        } else if runner.app.needs_gpu {
             // What an app computes on the GPU moves on only with its frames.
-            _ if runner.app.options.timings || runner.app.needs_gpu => {
-                runner.draw(None, gpu.as_ref());
-                gpu.as_ref().map_or(Ok(()), Gpu::finish)?;
-            }
-            _ => {}
+            runner.draw(None, gpu.as_ref());
+            gpu.as_ref().map_or(Ok(()), Gpu::finish)?;
         }
     }
     runner.finish()

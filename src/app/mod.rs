@@ -24,6 +24,7 @@ mod script;
 mod setup;
 mod swapchain;
 mod timings;
+mod video;
 mod window;
 #[cfg(target_os = "linux")]
 mod x11;

@@ -43,6 +43,9 @@ pub struct Options {
     /// Save the last picture of a headless run
     #[arg(long, value_name = "OUT.png", requires = "headless")]
     pub screenshot: Option<PathBuf>,
+    /// Record the run as an .mp4 or .webm, at 60 frames a second; its sound goes there and not to the speakers
+    #[arg(long, value_name = "OUT")]
+    pub video: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -57,13 +60,15 @@ impl Options {
 
     /// Better to learn before a run than after it that its files cannot be written.
     pub(super) fn check_outputs(&self) -> Result<()> {
-        self.record.iter().chain(&self.screenshot).try_for_each(|path| output::check(path))?;
-        match (&self.record, &self.screenshot) {
-            (Some(record), Some(screenshot)) if is_one_file(record, screenshot) => {
-                Err(Error::Refused(format!("{}: --record and --screenshot need a file each", record.display())))
+        let flags = [("--record", &self.record), ("--screenshot", &self.screenshot), ("--video", &self.video)];
+        let outputs: Vec<_> = flags.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?))).collect();
+        for (index, (flag, path)) in outputs.iter().enumerate() {
+            output::check(path)?;
+            if let Some((other, _)) = outputs[..index].iter().find(|(_, other)| is_one_file(path, other)) {
+                return Err(Error::Refused(format!("{}: {other} and {flag} need a file each", path.display())));
             }
-            _ => Ok(()),
         }
+        Ok(())
     }
 }
 

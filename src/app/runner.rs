@@ -4,12 +4,13 @@ use super::game::{Frame, Game, NIGHT, Requests, Tick};
 use super::replay::{Recorder, Replay};
 use super::setup::App;
 use super::timings::{Phase, Timings};
+use super::video::VideoRecorder;
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::input::Input;
 use crate::output::Shutdown;
-use crate::render::{Effect, Gpu, Moment};
+use crate::render::{Effect, Gpu, Image, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
@@ -33,6 +34,7 @@ pub struct Runner<G: ?Sized> {
     #[cfg(feature = "egui")]
     pub overlay: super::overlay::Overlay,
     pub recorder: Option<Recorder>,
+    pub video: Option<VideoRecorder>,
     /// Lets a run that has something to save or print end in good order on Ctrl+C.
     shutdown: Option<Shutdown>,
     replay: Option<(Replay, Input)>,
@@ -66,6 +68,8 @@ impl<G> Runner<G> {
         // Everything has been read by now, so the run's inputs are known.
         app.options.check_outputs()?;
         let recorder = app.options.record.as_ref().map(|path| Recorder::new(path, seed, rate));
+        let video = app.options.video.as_deref().map(VideoRecorder::new).transpose()?;
+        app.audio_output.recorded = video.is_some().then(Vec::new);
         let asked = app.options.seconds.map(|seconds| (seconds * f64::from(rate)).round() as u64);
         Ok(Self {
             end: asked.or(replay.as_ref().map(|replay| replay.ticks)),
@@ -79,7 +83,7 @@ impl<G> Runner<G> {
             requests: Requests::default(),
             #[cfg(feature = "egui")]
             overlay: Default::default(),
-            shutdown: (recorder.is_some() || app.options.timings).then(Shutdown::listen),
+            shutdown: (recorder.is_some() || video.is_some() || app.options.timings).then(Shutdown::listen),
             ticks: 0,
             owed: 1.0,
             last_drawn: 0.0,
@@ -88,6 +92,7 @@ impl<G> Runner<G> {
             scene,
             game,
             recorder,
+video,
         })
     }
 }
@@ -156,8 +161,10 @@ impl<G: Game + ?Sized> Runner<G> {
         self.mark = self.scene.mark();
     }
 
-    /// Runs the ticks that `seconds` of real time call for.
+    /// Runs the ticks that `seconds` of real time call for. A video gets every one of its frames
+    /// instead, however long they take.
     pub fn advance(&mut self, seconds: f64) {
+        let seconds = self.video.as_ref().map_or(seconds, VideoRecorder::next_step);
         self.owed += seconds.min(LONGEST_STEP) * f64::from(self.app.ticks_per_second);
         while self.owed >= 1.0 && !self.finished {
             self.owed -= 1.0;
@@ -196,10 +203,17 @@ impl<G: Game + ?Sized> Runner<G> {
         }
     }
 
-    /// Saves the recording and prints the timings, if they were asked for.
+    /// Adds the frame that has just been painted to the video, if there is one.
+    pub fn film(&mut self, picture: impl FnOnce() -> Result<Image>) -> Result<()> {
+        let (Some(video), Some(sound)) = (&mut self.video, &mut self.app.audio_output.recorded) else { return Ok(()) };
+        video.add(picture()?, &std::mem::take(sound))
+    }
+
+    /// Saves the recording and the video, and prints the timings, if they were asked for.
     pub fn finish(&mut self) -> Result<()> {
         self.timings.print();
-        self.recorder.as_mut().map_or(Ok(()), Recorder::save)
+        let recorded = self.recorder.as_mut().map_or(Ok(()), Recorder::save);
+        self.video.take().map_or(Ok(()), VideoRecorder::save).and(recorded)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use wgpu::CurrentSurfaceTexture as Acquired;
+use wgpu::util::TextureBlitter;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
@@ -12,6 +13,10 @@ use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::render::Gpu;
 use crate::render::gpu::device::{best_adapter, request_adapter};
+use crate::render::gpu::resources::texture;
+use crate::geom::UVec2;
+
+const READABLE: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub struct Swapchain {
     window: Arc<Window>,
@@ -20,6 +25,8 @@ pub struct Swapchain {
     /// Its size is zero while it is yet to be applied.
     config: wgpu::SurfaceConfiguration,
     pub painter: GpuPainter,
+    /// For a video: to the window, and to a texture that can be read.
+    blitters: Option<[TextureBlitter; 2]>,
 }
 
 /// The best adapter for a window, not yet opened.
@@ -68,7 +75,7 @@ impl Swapchain {
         }
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let painter = GpuPainter::new(gpu, *config.view_formats.first().unwrap_or(&config.format));
-        Ok(Self { window, instance, surface, config, painter })
+        Ok(Self { window, instance, surface, config, painter, blitters: None })
     }
 
     /// Draws and presents a frame. False if the window cannot be shown just now.
@@ -103,9 +110,30 @@ impl Swapchain {
             format: self.config.view_formats.first().copied(),
             ..Default::default()
         });
-        self.painter.paint(runner, frame_ms, &view)?;
+        match runner.video {
+            Some(_) => self.paint_and_film(runner, frame_ms, &view)?,
+            None => self.painter.paint(runner, frame_ms, &view)?,
+        }
         self.window.pre_present_notify();
         gpu.queue.present(texture);
         Ok(true)
+    }
+
+    /// Paints a texture of its own first, since not every surface can be read back.
+    fn paint_and_film(&mut self, runner: &mut Runner<dyn Game + '_>, frame_ms: Option<f32>, to: &wgpu::TextureView) -> Result<()> {
+        let (gpu, format) = (self.painter.gpu().clone(), *self.config.view_formats.first().unwrap_or(&self.config.format));
+        let size = UVec2::new(self.config.width, self.config.height);
+        // Pixels are read in this order whatever the window's own, and encoded just as they are there.
+        let readable = if format.is_srgb() { READABLE.add_srgb_suffix() } else { READABLE };
+        let [painted, read] = [format, readable].map(|format| texture(&gpu.device, size, format));
+        self.painter.paint(runner, frame_ms, &painted)?;
+        let blitters =
+            self.blitters.get_or_insert_with(|| [format, readable].map(|format| TextureBlitter::new(&gpu.device, format)));
+        let mut commands = gpu.device.create_command_encoder(&Default::default());
+        for (blitter, target) in blitters.iter().zip([to, &read]) {
+            blitter.copy(&gpu.device, &mut commands, &painted, target);
+        }
+        gpu.queue.submit([commands.finish()]);
+        runner.film(|| gpu.read(read.texture()))
     }
 }

@@ -52,9 +52,16 @@ impl Timings {
             None => log::info!("back end: cpu"),
         }
         for (name, times) in NAMES.iter().zip(phases).filter(|(_, times)| !times.is_empty()) {
-            times.sort_by(f32::total_cmp);
-            let [median, slow, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
-            log::info!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {}", times.len());
+            // The first bakes meshes, compiles shaders and grows buffers.
+            let (first, later) = times.split_first_mut().expect("it has a time");
+            later.sort_by(f32::total_cmp);
+            let Some(last) = later.len().checked_sub(1) else {
+                log::info!("{name}: first {first:.3} ms, and no more");
+                continue;
+            };
+            let [median, slow, worst] = [50, 99, 100].map(|percent| later[last * percent / 100]);
+            let count = later.len();
+            log::info!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {count}; first {first:.3}");
         }
     }
 }

@@ -15,6 +15,7 @@ use super::replay::Recorder;
 use super::runner::Runner;
 use super::screen::Screen;
 use super::timings::Phase;
+use super::video::FRAME_SECONDS;
 use crate::error::{Error, Result};
 use crate::geom::vec2;
 use crate::input::Key;
@@ -47,6 +48,7 @@ pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
         last_frame: Instant::now(),
         next_frame: Instant::now(),
         frame_ms: None,
+is_shown: true,
         modifiers: ModifiersState::empty(),
         outcome: None,
     };
@@ -65,6 +67,7 @@ struct Handler<'a, 'b> {
     last_frame: Instant,
     next_frame: Instant,
     frame_ms: Option<f32>,
+    is_shown: bool,
     modifiers: ModifiersState,
     /// Set when it is the app that ends the event loop, which then returns.
     outcome: Option<Result<()>>,
@@ -106,7 +109,10 @@ impl Handler<'_, '_> {
         self.runner.live.display_scale = Some(screen.window.scale_factor() as f32);
         #[cfg(feature = "gamepad")]
         self.gamepads.poll(&mut self.runner.live);
-        self.runner.advance(seconds);
+        // A video has no frames of a hidden window, so its time stands still meanwhile.
+        if self.is_shown || self.runner.video.is_none() {
+            self.runner.advance(seconds);
+        }
         self.runner.recorder.iter_mut().for_each(Recorder::autosave);
         if std::mem::take(&mut self.runner.requests.toggles_fullscreen) {
             screen.window.set_fullscreen(screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
@@ -122,12 +128,13 @@ impl Handler<'_, '_> {
         // Averaged over about half a second, whatever the frame rate.
         let ms = 1000.0 * seconds as f32;
         self.frame_ms = Some(self.frame_ms.map_or(ms, |average| mix(average, ms, (ms / 500.0).min(1.0))));
-        let shown = screen.show(self.runner, self.frame_ms)?;
+        self.is_shown = screen.show(self.runner, self.frame_ms)?;
         self.runner.timings.add(Phase::Frame, now);
         // A driver that does not wait for the display would otherwise draw flat out.
         let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);
-        self.next_frame = now + if shown { refresh } else { HIDDEN_PAUSE };
+        let refresh = if self.runner.video.is_some() { Duration::from_secs_f64(FRAME_SECONDS) } else { refresh };
+        self.next_frame = now + if self.is_shown { refresh } else { HIDDEN_PAUSE };
         Ok(())
     }
 

@@ -20,7 +20,7 @@ mod shaded;
 mod sheet;
 mod svg;
 mod timeline;
-mod video;
+pub(crate) mod video;
 
 pub use animation::{Animation, Progress};
 pub use framing::Export;

@@ -6,6 +6,7 @@
 
 mod backdrop;
 mod bitmap;
+mod build;
 mod channel;
 pub(crate) mod classic;
 mod figure;
