@@ -27,7 +27,7 @@ impl AudioOutput {
             speaker: None,
             has_sounded: false,
             owed_frames: 0.0,
-recorded: None,
+            recorded: None,
         }
     }
 

@@ -24,7 +24,11 @@ pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
     let timing_gap = runner.seconds_left().unwrap_or(0.0) / TIMED_FRAMES;
     while !runner.finished {
         let started = runner.timings.start();
-        if is_filmed { runner.advance(0.0) } else { runner.tick() }
+        if is_filmed {
+            runner.advance(0.0)
+        } else {
+            runner.tick()
+        }
         let left = runner.seconds_left().unwrap_or(0.0);
         let is_remembered = has_memory && screenshot.is_some() && left <= MEMORY_SECONDS;
         let screenshot = screenshot.as_ref().filter(|_| runner.finished);

@@ -92,7 +92,7 @@ impl<G> Runner<G> {
             scene,
             game,
             recorder,
-video,
+            video,
         })
     }
 }

@@ -11,10 +11,10 @@ use super::game::Game;
 use super::gpu_painter::GpuPainter;
 use super::runner::Runner;
 use crate::error::{Error, Result};
+use crate::geom::UVec2;
 use crate::render::Gpu;
 use crate::render::gpu::device::{best_adapter, request_adapter};
 use crate::render::gpu::resources::texture;
-use crate::geom::UVec2;
 
 const READABLE: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -120,15 +120,22 @@ impl Swapchain {
     }
 
     /// Paints a texture of its own first, since not every surface can be read back.
-    fn paint_and_film(&mut self, runner: &mut Runner<dyn Game + '_>, frame_ms: Option<f32>, to: &wgpu::TextureView) -> Result<()> {
-        let (gpu, format) = (self.painter.gpu().clone(), *self.config.view_formats.first().unwrap_or(&self.config.format));
+    fn paint_and_film(
+        &mut self,
+        runner: &mut Runner<dyn Game + '_>,
+        frame_ms: Option<f32>,
+        to: &wgpu::TextureView,
+    ) -> Result<()> {
+        let (gpu, format) =
+            (self.painter.gpu().clone(), *self.config.view_formats.first().unwrap_or(&self.config.format));
         let size = UVec2::new(self.config.width, self.config.height);
         // Pixels are read in this order whatever the window's own, and encoded just as they are there.
         let readable = if format.is_srgb() { READABLE.add_srgb_suffix() } else { READABLE };
         let [painted, read] = [format, readable].map(|format| texture(&gpu.device, size, format));
         self.painter.paint(runner, frame_ms, &painted)?;
-        let blitters =
-            self.blitters.get_or_insert_with(|| [format, readable].map(|format| TextureBlitter::new(&gpu.device, format)));
+        let blitters = self
+            .blitters
+            .get_or_insert_with(|| [format, readable].map(|format| TextureBlitter::new(&gpu.device, format)));
         let mut commands = gpu.device.create_command_encoder(&Default::default());
         for (blitter, target) in blitters.iter().zip([to, &read]) {
             blitter.copy(&gpu.device, &mut commands, &painted, target);

@@ -61,7 +61,9 @@ impl Timings {
             };
             let [median, slow, worst] = [50, 99, 100].map(|percent| later[last * percent / 100]);
             let count = later.len();
-            log::info!("{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {count}; first {first:.3}");
+            log::info!(
+                "{name}: median {median:.3} ms, 99% within {slow:.3}, worst {worst:.3}, of {count}; first {first:.3}"
+            );
         }
     }
 }

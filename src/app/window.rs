@@ -48,7 +48,7 @@ pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
         last_frame: Instant::now(),
         next_frame: Instant::now(),
         frame_ms: None,
-is_shown: true,
+        is_shown: true,
         modifiers: ModifiersState::empty(),
         outcome: None,
     };

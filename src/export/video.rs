@@ -48,7 +48,9 @@ impl Ffmpeg {
         arguments(command.args(["-v", "error", "-y"]));
         command.args(if kind == Kind::Mp4 { MP4 } else { WEBM }.split(' ')).arg(literal(file.temporary_path()));
         let (process, input, mut errors) = Subprocess::spawn(&mut command).map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound => Error::Refused("video needs ffmpeg, which is not installed; install it, or `render` a .gif or .apng".into()),
+            ErrorKind::NotFound => Error::Refused(
+                "video needs ffmpeg, which is not installed; install it, or `render` a .gif or .apng".into(),
+            ),
             _ => file.failure(cause),
         })?;
         // Read all along, or a full pipe would stall it.
@@ -144,7 +146,8 @@ fn fitted(image: Image, size: UVec2) -> Image {
     let [own, page] = [image.size, size].map(|size| Rect { min: Vec2::ZERO, max: size.as_vec2() });
     let to_image = own.fit(page).inverse();
     let pixel = |at: UVec2| {
-        let from = if is_padded { at.min(image.size - 1).as_vec2() } else { to_image.transform_point2(at.as_vec2() + 0.5) };
+        let from =
+            if is_padded { at.min(image.size - 1).as_vec2() } else { to_image.transform_point2(at.as_vec2() + 0.5) };
         let UVec2 { x, y } = from.as_uvec2().min(image.size - 1);
         if own.contains(from) { image.pixel(x, y) } else { [0, 0, 0, 255] }
     };

@@ -131,7 +131,7 @@ impl Autopilot {
         let wants_reward = (level.reward.homing || level.reward.second_shot) && !world.collage.is_complete();
         let is_winning = world.boss.as_ref().is_some_and(|boss| boss.health < 0.4);
         self.is_hunting = match was_hunting {
-            _ if world.boss.is_none() => false,
+            _ if world.seen_boss().is_none() => false,
             true => is_winning && strength > 0.2 || strength > WEAK.min(0.7 * self.best_strength) && !is_stuck,
             false => !has_errand || is_stuck || strength > STRONG && !wants_reward,
         };
@@ -219,11 +219,12 @@ fn has_a_shot(world: &World, level: &Level) -> bool {
     let shot = world.next_shot(level);
     let width_scale = *Shot { age: 0.5 * shot.life, ..shot }.body(&level.ship.gun.art).radii().end();
     let is_in_range = |at: Vec2| at.distance(shot.spot.at) < shot.velocity.length() * shot.life + 50.0;
-    let hits_boss = world.boss.iter().filter(|boss| boss.is_alive() && is_in_range(boss.spot.at)).any(|boss| {
-        let rate = boss.velocity.length() / boss.spot.at.length();
-        let reach = width_scale + boss.body(level).radii().end();
-        dwell(&shot, reach, |time| Vec2::from_angle(rate * time).rotate(boss.spot.at)) > 0.4
-    });
+    let hits_boss =
+        world.seen_boss().into_iter().filter(|boss| boss.is_alive() && is_in_range(boss.spot.at)).any(|boss| {
+            let rate = boss.velocity.length() / boss.spot.at.length();
+            let reach = width_scale + boss.body(level).radii().end();
+            dwell(&shot, reach, |time| Vec2::from_angle(rate * time).rotate(boss.spot.at)) > 0.4
+        });
     // An enemy needs only one.
     let is_covered = |at: Vec2| {
         world

@@ -1,5 +1,7 @@
 //! What is seen of a world.
 
+use std::f32::consts::FRAC_PI_2;
+
 use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::scene::Instance;
@@ -7,7 +9,7 @@ use vecmorph::shape::Cap;
 
 use super::level::{Art, Level};
 use super::sound::Band;
-use super::world::collage::CELL;
+use super::world::collage::{CELL, nearest_crossing};
 use super::world::shot::Shot;
 use super::world::{Spot, World};
 
@@ -106,7 +108,7 @@ impl<'a> View<'a> {
         let [first, last] = [seen.min.max(level.field.min), seen.max.min(level.field.max)].map(|end| end / CELL);
         let steps =
             |axis: usize| (first[axis].ceil() as i32..=last[axis].floor() as i32).map(|step| step as f32 * CELL);
-        let boss = world.boss.as_ref().map(|boss| boss.spot.at).or(world.portal.as_ref().map(|portal| portal.spot.at));
+        let boss = world.seen_boss().map(|boss| boss.spot.at).or(world.portal.as_ref().map(|portal| portal.spot.at));
         let crossing = |x, y| (vec2(x, y), grid_color(vec2(x, y), self.ship(), boss, level));
         for x in steps(0) {
             scene.shaded_line(steps(1).map(|y| crossing(x, y))).width(level.look.grid_width_px).cap(Cap::Butt);
@@ -136,7 +138,20 @@ impl<'a> View<'a> {
             scene.line(link, at).width(2.0).color(look.umbilical[1].faded(opacity)).additive();
         }
         for (index, piece) in collage.pieces.iter().enumerate() {
-            self.put(scene, collage.body(self.level, index), piece.spot);
+            let (body, at) = (collage.body(self.level, index), piece.spot.during(self.between).at);
+            if piece.lift == 0.0 {
+                self.put(scene, body, piece.spot);
+                continue;
+            }
+            // By the rules it is where the ship is, which would hide it, so it is shown in tow.
+            let (ship, radius) = (&self.world.ship, *body.radii().end());
+            let behind = Vec2::from_angle(self.camera.angle).perp() * (ship.body(self.level).radii().end() + radius);
+            let (towed, color) = (at + piece.lift * behind, look.umbilical[1].faded(0.8 * piece.lift));
+            scene.line(at, towed).width(2.0).color(color);
+            self.put(scene, body, piece.spot).at(towed);
+            let landing = nearest_crossing(self.level, at);
+            let around = (0..4u8).map(|corner| Vec2::from_angle(f32::from(corner) * FRAC_PI_2) * 0.12 * CELL);
+            scene.polyline(around.map(|offset| landing + offset)).closed().width(2.0).color(color);
         }
     }
 

@@ -84,7 +84,7 @@ impl<'a> Pen<'a> {
         for piece in collage.pieces.iter().filter(|piece| !piece.is_member()) {
             self.point(view, piece.spot, 7.0, self.ink.faded(0.8 * fade));
         }
-        if let Some(boss) = &world.boss {
+        if let Some(boss) = world.seen_boss() {
             self.point(view, boss.spot, 14.0, bad);
             self.write("Boss", [right - 200.0, bottom], 13.0, Align::Left, 0.7 * fade);
             self.scene.meter(vec2(right - 160.0, bottom), 160.0, boss.health, bad);

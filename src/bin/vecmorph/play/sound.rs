@@ -79,6 +79,11 @@ impl Band {
                 Event::BossExploded(at) => cue(&level.boss.explosion.sound, at).map(|cue| cue.priority()),
                 Event::PickedUp => cue(&level.pieces.sound, [0.0; 2]),
                 Event::Dropped => cue(&level.pieces.sound, [1.0; 2]),
+                Event::LostPiece | Event::LostMembers { .. } => {
+                    cue(&level.pieces.sound, [0.0; 2]).map(|cue| cue.reversed().pitch(0.5))
+                }
+                Event::BossCame => cue(&level.boss.gun.sound, [1.0; 2]).map(|cue| cue.pitch(0.5).duration(1.5)),
+                Event::EnemiesCame => None,
                 Event::EnteredPortal => cue(&level.portal.sound, [0.0; 2]).map(|cue| cue.morph_to(1.0).priority()),
             };
             cue.map(|cue| audio.play(cue));

@@ -100,6 +100,8 @@ pub struct PieceRules {
 #[derive(Clone)]
 pub struct EnemyRules {
     pub art: Art,
+    /// None comes until so many pieces have been placed in the collage.
+    pub waits_for: usize,
     pub count: usize,
     pub speed: f32,
     pub shots_per_second: f32,
@@ -112,6 +114,8 @@ pub struct EnemyRules {
 #[derive(Clone)]
 pub struct BossRules {
     pub art: Art,
+    /// As for enemies.
+    pub waits_for: usize,
     pub health: f32,
     pub recovery: f32,
     pub anger_seconds: f32,

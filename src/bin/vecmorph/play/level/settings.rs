@@ -183,6 +183,7 @@ impl<F: Format> Settings<'_, F> {
     fn enemies(&mut self) -> EnemyRules {
         EnemyRules {
             art: self.art(["enemy.shape", "enemy.scale"], ["enemy", "enemyScale"], 3, 1.0),
+            waits_for: self.count(("enemy.waits_for", 0), (NONE, 0), 0.0..=MOST_PIECES),
             count: self.count(("enemy.count", 3), ("numberOfEnemies", 10), 0.0..=MOST_ENEMIES),
             speed: self.amount(("enemy.speed", 6.0), ("enemyVelocity", 3.0)),
             shots_per_second: self.amount(("enemy.shot.rate", 0.5), ("enemyBulletsPerSecond", 0.5)),
@@ -207,6 +208,7 @@ impl<F: Format> Settings<'_, F> {
     fn boss(&mut self) -> BossRules {
         BossRules {
             art: self.art(["boss.shape", "boss.scale"], ["boss", "bossScale"], 3, 3.0),
+            waits_for: self.count(("boss.waits_for", 0), (NONE, 0), 0.0..=MOST_PIECES),
             health: self.positive(("boss.health", 6.0), ("bossMaxHealth", 400.0)),
             recovery: self.amount(("boss.recovery", 0.4), ("bossRecoveryRate", 40.0)),
             anger_seconds: self.positive(("boss.anger_time", 10.0), ("bossTimeToGetAngry", 5.0)),

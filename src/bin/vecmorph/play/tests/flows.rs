@@ -5,6 +5,7 @@ use crate::play::autopilot::Autopilot;
 use crate::play::campaign;
 use crate::play::hints::{Hint, Hints};
 use crate::play::progress::Progress;
+use crate::play::world::Event;
 
 /// Calls `watch` after each tick, until the level is over or the time is up.
 fn fly(level: &Level, random: &mut Rng, seconds: f32, mut watch: impl FnMut(&World)) -> World {
@@ -41,10 +42,49 @@ fn hints_follow_the_first_level_from_flying_to_the_portal() {
     });
     let mut order = shown.iter();
     assert!(
-        [Hint::Carry, Hint::Fire, Hint::Hunt, Hint::Portal].iter().all(|hint| order.any(|next| next == hint)),
+        [Hint::Carry, Hint::Enemies, Hint::Boss, Hint::Hunt, Hint::Portal]
+            .iter()
+            .all(|hint| order.any(|next| next == hint)),
         "{shown:?}"
     );
     assert!(!shown.contains(&Hint::Swing));
+}
+
+#[test]
+fn the_first_levels_foes_wait_until_shots_can_hurt_them() {
+    let level = campaign::built_in().unwrap()[0].level.get();
+    let (mut idle, mut random) = (World::new(&level, false, &mut Rng::with_seed(1)), Rng::with_seed(2));
+    (0..3600).for_each(|_| idle.step(&level, (&Input::default()).into(), &mut random));
+    assert!(idle.enemies.is_empty() && idle.seen_boss().is_none());
+
+    let mut arrivals = Vec::new();
+    fly(&level, &mut random, 600.0, |world| {
+        let came = world.events.iter().filter(|event| matches!(event, Event::EnemiesCame | Event::BossCame));
+        arrivals.extend(came.map(|event| (*event, world.collage.placed())));
+    });
+    assert_eq!(arrivals, [(Event::EnemiesCame, 1), (Event::BossCame, 4)]);
+}
+
+#[test]
+fn each_loss_is_told_on_any_level() {
+    let told = |bench: &mut Bench, strike: fn(&mut World)| {
+        let mut hints = Hints::default();
+        bench.world.fade = 1.0;
+        strike(&mut bench.world);
+        for _ in 0..120 {
+            bench.tap([]);
+            hints.follow(&bench.world, &bench.level, false);
+        }
+        hints.shown
+    };
+    let mut bench = Bench::with_pieces("", &[(0.5, [0.0, 0.0]), (0.5, [0.0, 10.0])]);
+    assert_eq!(told(&mut bench, |_| {}), None);
+    assert_eq!(told(&mut bench, |world| world.collage.pieces[1].knock_speed = 9.0), Some(Hint::LostMember));
+    bench.tap([Key::D]);
+    assert_eq!(told(&mut bench, |_| {}), None, "taking a piece out is no loss");
+    let knock_ship = |world: &mut World| (world.ship.spot.at, world.ship.knock_speed) = (vec2(-60.0, 0.0), 5.0);
+    assert_eq!(told(&mut bench, knock_ship), Some(Hint::LostPiece));
+    assert_eq!(told(&mut bench, |world| world.collage.pieces[0].knock_speed = 9.0), Some(Hint::LostCollage));
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::play::level::Level;
 
 const ORBIT_MARGIN: f32 = 20.0;
 const SHOT_SECONDS: f32 = 1.0;
+const ARRIVAL_SECONDS: f32 = 2.0;
 const MOST_SPARKS: usize = 10;
 
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub struct Boss {
     pub velocity: Vec2,
     /// From 0 to 1.
     pub health: f32,
+    /// 0 while it waits for the collage to grow. It then fades in, and acts from 1.
+    pub presence: f32,
     pub farness: f32,
     pub sparks: Vec<Shot>,
     /// Round the origin.
@@ -41,6 +44,7 @@ impl Boss {
             spot: Spot::new(Vec2::X * orbit_radius(level), 0.0),
             velocity: Vec2::ZERO,
             health: 1.0,
+            presence: f32::from(level.boss.waits_for.min(level.pieces.count) == 0),
             farness: 1.0,
             sparks: Vec::new(),
             bearing: 0.0,
@@ -63,7 +67,7 @@ impl Boss {
     }
 
     pub fn opacity(&self, level: &Level) -> f32 {
-        self.demise.opacity(&level.boss.explosion)
+        self.presence * self.demise.opacity(&level.boss.explosion)
     }
 
     pub fn is_alive(&self) -> bool {
@@ -71,7 +75,14 @@ impl Boss {
     }
 
     pub fn is_gone(&self, level: &Level) -> bool {
-        self.opacity(level) == 0.0
+        self.demise.opacity(&level.boss.explosion) == 0.0
+    }
+
+    /// Fades in for a tick, and says whether that was the first.
+    pub fn arrive(&mut self) -> bool {
+        let was_away = self.presence == 0.0;
+        self.presence = (self.presence + DT / ARRIVAL_SECONDS).min(1.0);
+        was_away
     }
 
     /// Gives the shot that it fires, if it does.

@@ -11,6 +11,7 @@ use crate::play::level::Level;
 
 /// Between the grid's lines, on whose crossings pieces are dropped.
 pub const CELL: f32 = 10.0;
+const LIFT_SECONDS: f32 = 0.2;
 const GLIDE_ACCELERATION: f32 = 1200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +49,8 @@ pub struct Piece {
     pub knock_speed: f32,
     /// How fast shots are adding to that.
     pub knock_rate: f32,
+    /// Rises to 1 while it is carried, and falls back after.
+    pub lift: f32,
     is_animated: bool,
     motion: Motion,
 }
@@ -66,6 +69,12 @@ pub fn on_edge(area: Rect, random: &mut Rng) -> Vec2 {
     area.corners()[side].lerp(area.corners()[(side + 1) % 4], random.f32())
 }
 
+/// Where a piece lands if it is dropped `at`.
+pub fn nearest_crossing(level: &Level, at: Vec2) -> Vec2 {
+    let last = (level.field.max / CELL).floor();
+    (at / CELL).round().clamp(-last, last) * CELL
+}
+
 impl Piece {
     pub fn is_member(&self) -> bool {
         self.link.is_some()
@@ -80,6 +89,7 @@ impl Piece {
         if self.is_carried() && (ship.knock_speed > 0.0 || knock_rate > level.pieces.friction) {
             self.motion = Motion::Loose;
         }
+        self.lift = (self.lift + if self.is_carried() { DT } else { -DT } / LIFT_SECONDS).clamp(0.0, 1.0);
         self.knock_speed = (self.knock_speed + (knock_rate - level.pieces.friction) * DT).max(0.0);
         let at = &mut self.spot.at;
         let mut glide = |to: Vec2, speed: f32| {
@@ -116,6 +126,11 @@ impl Collage {
         self.pieces.iter().filter(|piece| piece.is_member())
     }
 
+    /// How many members lie on the grid.
+    pub fn placed(&self) -> usize {
+        self.members().filter(|piece| piece.motion == Motion::Loose).count()
+    }
+
     pub fn is_complete(&self) -> bool {
         self.pieces.iter().all(Piece::is_member)
     }
@@ -149,9 +164,7 @@ impl Collage {
 
     pub fn pick_up_or_drop(&mut self, level: &Level, ship: &Ship) -> Option<Event> {
         if let Some(piece) = self.carried() {
-            let last_crossing = (level.field.max / CELL).floor();
-            let crossing = (ship.spot.at / CELL).round().clamp(-last_crossing, last_crossing) * CELL;
-            self.pieces[piece].motion = Motion::Landing(crossing, 0.0);
+            self.pieces[piece].motion = Motion::Landing(nearest_crossing(level, ship.spot.at), 0.0);
             return Some(Event::Dropped);
         }
         let piece = self.within_reach(level, ship)?;
@@ -159,7 +172,10 @@ impl Collage {
         Some(Event::PickedUp)
     }
 
-    pub fn step(&mut self, level: &Level, ship: &Ship) {
+    /// Gives what shots have cost the player, if anything.
+    pub fn step(&mut self, level: &Level, ship: &Ship) -> Option<Event> {
+        let (was_carrying, placed) = (self.carried().is_some(), self.placed());
+        let is_struck = self.members().any(|piece| piece.knock_speed > 0.0);
         for index in 0..self.pieces.len() {
             let parameter = self.parameter(index);
             let piece = &mut self.pieces[index];
@@ -174,6 +190,10 @@ impl Collage {
         if self.phase >= 1.0 || !self.pieces.iter().any(|piece| piece.is_animated) {
             self.phase = 0.0;
             self.pieces.iter_mut().for_each(|piece| piece.is_animated = piece.is_member());
+        }
+        match self.placed() {
+            left if is_struck && left < placed => Some(Event::LostMembers { are_all: left == 0 }),
+            _ => (was_carrying && self.carried().is_none()).then_some(Event::LostPiece),
         }
     }
 

@@ -30,13 +30,24 @@ const HOMING_RATE: f32 = 2.5;
 /// What there is to hear, with the parameters of its sound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
-    ShipFired { at: [f32; 2], symmetry: f32 },
+    ShipFired {
+        at: [f32; 2],
+        symmetry: f32,
+    },
     EnemyFired([f32; 2]),
     BossFired([f32; 2]),
     EnemyExploded([f32; 2]),
     BossExploded([f32; 2]),
     PickedUp,
     Dropped,
+    /// A shot knocked the carried piece off the ship.
+    LostPiece,
+    /// Shots knocked pieces out of the collage.
+    LostMembers {
+        are_all: bool,
+    },
+    EnemiesCame,
+    BossCame,
     EnteredPortal,
 }
 
@@ -69,6 +80,8 @@ pub struct World {
     pub is_won: bool,
     /// Until it was won.
     pub ticks: u32,
+    /// The most pieces that have lain in the collage at once.
+    pub most_placed: usize,
     /// Of the last tick.
     pub events: Vec<Event>,
 }
@@ -92,6 +105,7 @@ impl World {
             fade: 0.0,
             is_won: false,
             ticks: 0,
+            most_placed: 0,
             events: Vec::new(),
         };
         world.fit(level, random);
@@ -101,8 +115,31 @@ impl World {
     /// Takes on a level's counts, as after an edit of its file.
     pub fn fit(&mut self, level: &Level, random: &mut Rng) {
         self.collage.fit(level, random);
-        if self.boss.is_some() {
+        if self.boss.is_some() && self.has_placed(level.enemies.waits_for) {
             self.enemies.resize_with(level.enemies.count, || Enemy::new(level, random));
+        }
+    }
+
+    /// Whether so many pieces have lain in the collage, or all of them.
+    fn has_placed(&self, pieces: usize) -> bool {
+        self.most_placed >= pieces.min(self.collage.pieces.len())
+    }
+
+    /// The boss, once it has come.
+    pub fn seen_boss(&self) -> Option<&Boss> {
+        self.boss.as_ref().filter(|boss| boss.presence > 0.0)
+    }
+
+    /// Lets in the foes that have waited for the collage to grow.
+    fn admit_foes(&mut self, level: &Level, random: &mut Rng) {
+        let had_enemies = self.has_placed(level.enemies.waits_for);
+        self.most_placed = self.most_placed.max(self.collage.placed());
+        if !had_enemies && self.has_placed(level.enemies.waits_for) {
+            self.fit(level, random);
+            self.events.extend((!self.enemies.is_empty()).then_some(Event::EnemiesCame));
+        }
+        if self.has_placed(level.boss.waits_for) && self.boss.as_mut().is_some_and(Boss::arrive) {
+            self.events.push(Event::BossCame);
         }
     }
 
@@ -126,7 +163,8 @@ impl World {
                 self.events.extend(self.collage.pick_up_or_drop(level, &self.ship));
             }
         }
-        self.collage.step(level, &self.ship);
+        self.events.extend(self.collage.step(level, &self.ship));
+        self.admit_foes(level, random);
         self.fly_shots(level);
         if controls.fires && !self.is_won {
             self.fire(level);
@@ -200,6 +238,9 @@ impl World {
         let Some(boss) = &mut self.boss else { return self.enemies.retain(|enemy| !enemy.is_gone(level)) };
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_gone(level)) {
             *enemy = Enemy::new(level, random);
+        }
+        if boss.presence < 1.0 {
+            return;
         }
         if let Some(shot) = boss.step(level, &self.ship) {
             self.events.push(Event::BossFired(shot.ends));
