@@ -1,36 +1,65 @@
 //! A shape at one place and blend, and the circle around it.
 
+use super::patch::{self, Circle};
 use crate::geom::{Affine2, Mat2, Vec2, polygon, stretches, vec2};
-use crate::morph::{Morph, Parameter};
+use crate::morph::{Morph, Parameter, Pose};
+
+/// A morph is followed in at least this many steps for each unit of `t`, and for each second of a pose.
+const STEPS_A_UNIT: f32 = 8.0;
+const STEPS_A_SECOND: f32 = 30.0;
+const MOST_STEPS: f32 = 256.0;
 
 /// A shape at one place and blend. It is cheap, and meant to be made afresh each tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Body<'a> {
     pub(crate) morph: &'a Morph,
-    pub(crate) transform: Affine2,
+    pub(crate) pose: Option<&'a Pose>,
+    /// Apart, these two take less room than an `Affine2`.
+    matrix: Mat2,
+    position: Vec2,
     pub(crate) parameter: Parameter,
     pub(super) motion: Vec2,
     pub(super) turn: f32,
+    /// How far `t` goes during the step, and how far the pose advances.
+    t_change: f32,
+    seconds: f32,
     layers: u32,
     hits: u32,
 }
 
 impl<'a> Body<'a> {
-    /// At the origin and at rest, in every layer.
+    /// At the origin and at rest, in every layer. Any parameters but `t` are at their defaults.
     #[inline]
     pub fn new(morph: &'a Morph) -> Self {
-        let (transform, parameter) = (Affine2::IDENTITY, Parameter::default());
-        Self { morph, transform, parameter, motion: Vec2::ZERO, turn: 0.0, layers: u32::MAX, hits: u32::MAX }
+        Self {
+            morph,
+            pose: None,
+            matrix: Mat2::IDENTITY,
+            position: Vec2::ZERO,
+            parameter: Parameter::default(),
+            motion: Vec2::ZERO,
+            turn: 0.0,
+            t_change: 0.0,
+            seconds: 0.0,
+            layers: u32::MAX,
+            hits: u32::MAX,
+        }
+    }
+
+    /// As [`new`](Self::new), with each parameter and spin as `pose` has it.
+    #[inline]
+    pub fn posed(pose: &'a Pose) -> Self {
+        Self { pose: Some(pose), ..Self::new(pose.morph()) }.morph(pose.slots[0])
     }
 
     /// Puts the shape's origin at `position`.
     #[inline]
     pub fn at(mut self, position: impl Into<Vec2>) -> Self {
-        self.transform.translation = position.into();
+        self.position = position.into();
         self
     }
 
-    /// Sets the parameter, 0 unless given.
+    /// Sets the parameter `t`. Unless given it is 0, or that of the pose.
     #[inline]
     pub fn morph(self, parameter: impl Into<Parameter>) -> Self {
         Self { parameter: parameter.into(), ..self }
@@ -45,21 +74,21 @@ impl<'a> Body<'a> {
     /// Scales it along its own axes.
     #[inline]
     pub fn stretch(mut self, x: f32, y: f32) -> Self {
-        self.transform.matrix2 *= Mat2::from_diagonal(vec2(x, y));
+        self.matrix *= Mat2::from_diagonal(vec2(x, y));
         self
     }
 
     /// Turns it clockwise about its origin, as by its [`Spin`](crate::morph::Spin).
     #[inline]
     pub fn rotate(mut self, radians: f32) -> Self {
-        self.transform.matrix2 = Mat2::from_angle(radians) * self.transform.matrix2;
+        self.matrix = Mat2::from_angle(radians) * self.matrix;
         self
     }
 
     /// Replaces position, scale and rotation with any affine transform.
     #[inline]
     pub fn transform(self, transform: Affine2) -> Self {
-        Self { transform, ..self }
+        Self { matrix: transform.matrix2, position: transform.translation, ..self }
     }
 
     /// As [`Instance::span`](crate::scene::Instance::span).
@@ -80,6 +109,18 @@ impl<'a> Body<'a> {
         Self { turn: radians, ..self }
     }
 
+    /// Sets how far `t` goes during the step, as for [`moving`](Self::moving).
+    #[inline]
+    pub fn morphing(self, by: f32) -> Self {
+        Self { t_change: by, ..self }
+    }
+
+    /// Sets how far its pose is about to [advance](Pose::advance) during the step, as for [`moving`](Self::moving).
+    #[inline]
+    pub fn advancing(self, seconds: f32) -> Self {
+        Self { seconds: if self.pose.is_some() { seconds.max(0.0) } else { 0.0 }, ..self }
+    }
+
     /// Sets the bits of the layers that it is in, and of those that it hits. A [`Broadphase`](super::Broadphase) pairs
     /// two bodies if each hits a layer of the other.
     #[inline]
@@ -89,7 +130,7 @@ impl<'a> Body<'a> {
 
     /// Where its origin is.
     pub fn position(&self) -> Vec2 {
-        self.transform.translation
+        self.position
     }
 
     /// Whether their [layers](Self::layers) let the two collide. Only a [`Broadphase`](super::Broadphase) asks this itself.
@@ -98,24 +139,82 @@ impl<'a> Body<'a> {
         self.hits & other.layers != 0 && other.hits & self.layers != 0
     }
 
-    pub(super) fn is_moving(&self) -> bool {
-        self.motion != Vec2::ZERO || self.turn != 0.0
+    #[inline(always)]
+    pub(crate) fn to_world(self) -> Affine2 {
+        Affine2::from_mat2_translation(self.matrix, self.position)
     }
 
-    /// The centre and radius of a circle that holds it however far it turns, found without a look
+    /// Whether one blend of the shape's own parts is all that there is to it.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.pose.is_none() && self.morph.rig().is_plain
+    }
+
+    #[inline(always)]
+    pub(super) fn is_morphing(&self) -> bool {
+        self.t_change != 0.0 || self.seconds != 0.0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_moving(&self) -> bool {
+        self.motion != Vec2::ZERO || self.turn != 0.0 || self.is_morphing()
+    }
+
+    /// The fewest steps in which its morph can be followed.
+    pub(super) fn morph_steps(&self) -> f32 {
+        (STEPS_A_UNIT * self.t_change.abs()).max(STEPS_A_SECOND * self.seconds).ceil().clamp(1.0, MOST_STEPS)
+    }
+
+    /// Lends it as it has morphed once `time` of the step has passed. It has not moved or turned.
+    pub(super) fn morphed<T>(&self, time: f32, query: impl FnOnce(Body) -> T) -> T {
+        let Some(pose) = self.pose.filter(|_| self.seconds != 0.0) else {
+            return query(self.morph(self.parameter.shifted(self.t_change * time)));
+        };
+        let mut later = pose.clone();
+        later.advance(self.seconds * time);
+        let parameter = self.parameter.shifted(self.t_change * time + later.slots[0] - pose.slots[0]);
+        query(Body { pose: Some(&later), parameter, ..*self })
+    }
+
+    /// It once it has moved and turned for `time` of the step.
+    pub(super) fn moved(self, time: f32) -> Self {
+        self.rotate(self.turn * time).at(self.position + self.motion * time)
+    }
+
+    /// The id of the group at a place in the rig.
+    pub(super) fn id(&self, named: Option<usize>) -> Option<&'a str> {
+        self.morph.rig().ids[named?].as_deref()
+    }
+
+    /// The centre and radius of a circle that holds it however far it turns and morphs, found without a look
     /// at its borders. The radius is NaN if it has none.
     #[inline(always)]
     pub fn circle(&self) -> (Vec2, f32) {
-        let pose = self.morph.pose(&self.parameter);
-        let borders = pose.plan.borders();
-        let circle = pose.weights.blend(|key| borders.circles[key]);
-        let (mut center, mut radius) = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });
-        if pose.plan.has_copies || self.turn != 0.0 {
-            let copies = pose.copies();
-            (center, radius) =
-                (Vec2::ZERO, (radius + center.length()) * copies.scale.abs().max(1.0).powf(copies.count.ceil()));
+        let mut circle = if self.is_plain() && !self.is_morphing() {
+            let mix = self.morph.pose(&self.parameter);
+            let borders = mix.plan.borders();
+            let circle = mix.weights.blend(|key| borders.circles[key]);
+            let circle = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });
+            if mix.plan.has_copies { patch::spun(circle, mix.copies()) } else { circle }
+        } else {
+            self.circle_of_patches()
+        };
+        if self.turn != 0.0 {
+            circle = (Vec2::ZERO, circle.1 + circle.0.length());
         }
-        (self.transform.transform_point2(center), 1.0001 * radius * stretches(self.transform.matrix2).0)
+        (self.to_world().transform_point2(circle.0), 1.0001 * circle.1 * stretches(self.matrix).0)
+    }
+
+    #[inline(never)]
+    fn circle_of_patches(&self) -> Circle {
+        if !self.is_morphing() {
+            return patch::circle(self);
+        }
+        let times = crate::keyframes::even_steps(4 * self.morph_steps() as usize + 1);
+        let circles = times.map(|time| self.morphed(time, |body| patch::circle(&body)));
+        let (center, radius) = circles.fold((Vec2::ZERO, f32::NAN), patch::around);
+        // What swings between two looks strays a little further.
+        (center, 1.05 * radius)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::geom::{Rect, Vec2};
 /// How one body overlaps another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Contact {
+pub struct Contact<'a> {
     /// A point that both have.
     pub point: Vec2,
     /// Of unit length: the way for the first body to get out of the second.
@@ -15,6 +15,13 @@ pub struct Contact {
     /// How far to go that way. No shorter move parts them, unless their outlines tangle in
     /// thousands of places.
     pub depth: f32,
+    /// How far the first body's border moves against the second's there, in a step. It is zero unless they
+    /// are [`moving`](super::Body::moving), turning or morphing.
+    pub velocity: Vec2,
+    /// The first body's group at that point.
+    pub group: Option<&'a str>,
+    /// The second's.
+    pub other_group: Option<&'a str>,
 }
 
 /// How far along `edge` it meets the other, if it does. A hair's breadth counts, so that rounding
@@ -27,6 +34,15 @@ fn meeting([from, to]: Segment, [c, d]: Segment) -> Option<f32> {
         [(from, 0.0), (to, 1.0)].into_iter().find(|(end, _)| nearest_on_segment(*end, c, d) == *end).map(|end| end.1)
     };
     (within.contains(&own) && within.contains(&other)).then(|| own.clamp(0.0, 1.0)).or_else(lying)
+}
+
+/// Whether two outlines have a point in common. It is slower than the test of whole bodies.
+pub fn overlap(outlines: [Outline; 2]) -> bool {
+    let bounds = outlines.map(Outline::bounds);
+    let edges = |side: usize| outlines[side].edges().filter(move |edge| Rect::around(*edge).touches(bounds[1 - side]));
+    let holds = |outer: usize| outlines[1 - outer].starts().any(|start| outlines[outer].contains(start));
+    bounds[0].touches(bounds[1])
+        && (holds(0) || holds(1) || edges(0).any(|own| edges(1).any(|other| meeting(own, other).is_some())))
 }
 
 /// A point that overlapping outlines share: amid the places where their borders cross, if that is one.

@@ -1,7 +1,11 @@
 //! Collision by the very borders that are drawn, at their present blend, with copies and holes.
 //!
 //! Every outline of a shape is a border, drawn or not, and has no width. A closed one has an inside
-//! even with no fill. A `triangles` part collides only if its shape has no outline.
+//! even with no fill. A `triangles` part collides only if its shape or group has no outline.
+//!
+//! A group collides where its pose puts it, as far as it is trimmed, unless it is hidden, out of its range or
+//! says `collides = false`. Clips, masks and opacity make no difference. A query names a group by its id, or
+//! else by that of its nearest ancestor that has one.
 //!
 //! ```
 //! use vecmorph::collide::{Body, Broadphase};
@@ -21,6 +25,7 @@ mod broad;
 mod contact;
 mod outline;
 mod overlap;
+mod patch;
 mod query;
 mod separate;
 mod sweep;

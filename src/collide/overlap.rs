@@ -4,10 +4,11 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::body::Body;
-use super::outline::{self, Outline};
+use super::patch::{self, Patches};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
 use crate::keyframes::Weights;
 use crate::morph::{Borders, EdgeGroup, LANES};
+use crate::shape::FillRule;
 
 struct Placed {
     edges: EdgeGroup,
@@ -20,7 +21,6 @@ struct Placed {
 #[derive(Default)]
 pub struct Overlapper {
     groups: [Vec<Placed>; 2],
-    points: Vec<Vec2>,
 }
 
 #[inline(always)]
@@ -29,19 +29,38 @@ fn load<S: Simd>(simd: S, group: &EdgeGroup) -> [f32x16<S>; 4] {
     [f32x16::from_slice(simd, a), f32x16::from_slice(simd, b), f32x16::from_slice(simd, c), f32x16::from_slice(simd, d)]
 }
 
-/// Lists every group of a body's edges, and gives its borders and a box that holds them.
+/// Lists every group of a body's edges, and gives a box that holds them. If the body is one region whose
+/// loops are just its borders, as is usual, it gives that region's rule too.
 #[inline(always)]
-fn place<'a, S: Simd>(simd: S, body: &Body<'a>, groups: &mut Vec<Placed>) -> (&'a Borders, Rect) {
-    let pose = body.morph.pose(&body.parameter);
-    let borders = pose.plan.borders();
+fn place<S: Simd>(simd: S, body: &Body, groups: &mut Vec<Placed>) -> (Option<FillRule>, Rect) {
     groups.clear();
-    let mut all = place_copy(simd, borders, &pose.weights, body.transform, groups);
-    if pose.plan.has_copies {
-        for (placement, _) in pose.copies().placements().skip(1) {
-            all = all.union(place_copy(simd, borders, &pose.weights, body.transform * placement, groups));
+    if body.is_plain() {
+        let mix = body.morph.pose(&body.parameter);
+        if !mix.plan.has_copies {
+            let borders = mix.plan.borders();
+            let bounds = place_copy(simd, borders, &mix.weights, body.to_world(), groups);
+            return (borders.regions.first().filter(|_| borders.is_one_region).map(|(_, rule)| *rule), bounds);
         }
     }
-    (borders, all)
+    (
+        None,
+        simd.vectorize(
+            #[inline(always)]
+            || place_patches(simd, body, groups),
+        ),
+    )
+}
+
+#[inline(always)]
+fn place_patches<S: Simd>(simd: S, body: &Body, groups: &mut Vec<Placed>) -> Rect {
+    let (mut patches, mut all) = (Patches::new(), Rect::EMPTY);
+    patch::list(body, &mut patches);
+    for patch in &patches {
+        for (placement, _) in patch.copies.placements() {
+            all = all.union(place_copy(simd, &patch.borders, &patch.weights, patch.transform * placement, groups));
+        }
+    }
+    all
 }
 
 #[inline(always)]
@@ -129,7 +148,7 @@ impl Overlapper {
     pub fn overlap<S: Simd>(&mut self, simd: S, bodies: [&Body; 2]) -> bool {
         let [own, theirs] = &mut self.groups;
         let placed = [place(simd, bodies[0], own), place(simd, bodies[1], theirs)];
-        let (borders, bounds) = (placed.map(|placed| placed.0), placed.map(|placed| placed.1));
+        let (rules, bounds) = (placed.map(|placed| placed.0), placed.map(|placed| placed.1));
         for own in own.iter().filter(|own| own.bounds.touches(bounds[1])) {
             for other in theirs.iter().filter(|other| other.bounds.touches(own.bounds)) {
                 // Fewer of the larger one's edges are near the smaller.
@@ -142,27 +161,18 @@ impl Overlapper {
         }
         // No borders meet, so each is wholly inside the other body or wholly outside.
         for (inner, outer) in [(0, 1), (1, 0)] {
-            self.points.clear();
-            for placed in self.groups[inner].iter().filter(|placed| placed.is_first) {
-                let (start, borders) = (vec2(placed.edges[0][0], placed.edges[1][0]), borders[outer]);
-                let is_inside = match &borders.regions[..] {
-                    // The usual body is one region, whose loops are just its borders.
-                    [(_, rule)]
-                        if borders.is_one_region && self.groups[outer].len() == borders.group_is_first.len() =>
-                    {
-                        rule.covers(winding(simd, &self.groups[outer], start))
+            let firsts = self.groups[inner].iter().filter(|placed| placed.is_first);
+            let mut starts = firsts.map(|placed| vec2(placed.edges[0][0], placed.edges[1][0]));
+            if let Some(rule) = rules[outer] {
+                for start in starts {
+                    if rule.covers(winding(simd, &self.groups[outer], start)) {
+                        return true;
                     }
-                    _ if bounds[outer].contains(start) => {
-                        if self.points.is_empty() {
-                            outline::place(bodies[outer], &mut self.points);
-                        }
-                        Outline { borders, points: &self.points }.contains(start)
-                    }
-                    _ => false,
-                };
-                if is_inside {
-                    return true;
                 }
+            } else if starts.clone().any(|start| bounds[outer].contains(start))
+                && bodies[outer].with_outline(|outline| starts.any(|start| outline.contains(start)))
+            {
+                return true;
             }
         }
         false

@@ -7,66 +7,42 @@ use fearless_simd::{Level, dispatch};
 
 use super::body::{Body, come_close};
 use super::contact::{self, Contact};
-use super::outline::{self, Outline, Segment};
+use super::outline::{Outline, Segment};
 use super::overlap::Overlapper;
 use super::separate::Separator;
-use super::sweep::{self, Impact};
+use super::sweep::{self, Impact, Touch};
 use crate::geom::{Vec2, polygon};
 
 /// Where a ray meets a border.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct RayHit {
+pub struct RayHit<'a> {
     /// From the ray's origin.
     pub distance: f32,
     /// On the border.
     pub point: Vec2,
     /// Of unit length, and facing the ray.
     pub normal: Vec2,
+    /// The group whose border it is.
+    pub group: Option<&'a str>,
 }
 
 /// Bodies that overlap by less than this share of the smaller one's radius only touch.
 const TOUCHING: f32 = 0.05;
 
-/// Memory for the queries that need more than a yes or no.
-#[derive(Default)]
-struct Scratch {
-    near: Vec<Segment>,
-    moving: sweep::Moving,
-    separator: Separator,
-}
+/// The shares of a step between which a border's speed is measured. At 0 it may be on an anchor, with other vertices.
+const INSTANT: [f32; 2] = [1.0 / 256.0, 5.0 / 256.0];
 
+// So that queries allocate nothing once these have grown.
 thread_local! {
-    /// So that queries allocate nothing once it has grown.
-    static SCRATCH: RefCell<([Vec<Vec2>; 2], Scratch)> = RefCell::default();
     static OVERLAPPER: RefCell<Overlapper> = RefCell::default();
+    static SEPARATOR: RefCell<(Separator, Vec<Segment>)> = RefCell::default();
+    static MOVING: RefCell<sweep::Moving> = RefCell::default();
 }
 
-impl Body<'_> {
-    fn with_outline<T>(&self, query: impl FnOnce(Outline) -> T) -> T {
-        let mut points = SCRATCH.with_borrow_mut(|(points, _)| std::mem::take(&mut points[0]));
-        points.clear();
-        let borders = outline::place(self, &mut points);
-        // The memory is taken out meanwhile, since a caller's closure may make queries of its own.
-        let answer = query(Outline { borders, points: &points });
-        SCRATCH.with_borrow_mut(|(kept, _)| kept[0] = points);
-        answer
-    }
-
-    /// `None` without a look at the borders if the two never come close.
-    fn with_outlines<T>(&self, other: &Body, query: impl FnOnce([Outline; 2], &mut Scratch) -> Option<T>) -> Option<T> {
-        if !come_close([self.circle(), other.circle()], self.motion - other.motion) {
-            return None;
-        }
-        SCRATCH.with_borrow_mut(|([own, theirs], scratch)| {
-            own.clear();
-            theirs.clear();
-            let borders = [outline::place(self, own), outline::place(other, theirs)];
-            query(
-                [Outline { borders: borders[0], points: own }, Outline { borders: borders[1], points: theirs }],
-                scratch,
-            )
-        })
+impl<'a> Body<'a> {
+    fn with_outlines<T>(&self, other: &Body, query: impl FnOnce([Outline; 2]) -> T) -> T {
+        self.with_outline(|own| other.with_outline(|theirs| query([own, theirs])))
     }
 
     /// Calls `each` with the ends of every edge of its borders.
@@ -80,10 +56,16 @@ impl Body<'_> {
         point.distance(center) <= radius && self.with_outline(|outline| outline.contains(point))
     }
 
+    /// The id of the topmost group that `point` is inside.
+    pub fn group_at(&self, point: impl Into<Vec2>) -> Option<&'a str> {
+        let point = point.into();
+        self.id(self.with_outline(|outline| outline.groups().rfind(|(_, own)| own.contains(point))?.0))
+    }
+
     /// The first border along a ray, from inside or outside. `direction` need not be of unit length.
-    pub fn cast_ray(&self, origin: impl Into<Vec2>, direction: impl Into<Vec2>) -> Option<RayHit> {
+    pub fn cast_ray(&self, origin: impl Into<Vec2>, direction: impl Into<Vec2>) -> Option<RayHit<'a>> {
         let (origin, direction) = (origin.into(), direction.into().try_normalize()?);
-        let hit = |[from, to]: [Vec2; 2]| {
+        let hit = |[from, to]: Segment, group| {
             // Judging each end by its side lets no ray slip between two edges.
             let sides = [from, to].map(|end| direction.perp_dot(end - origin));
             let share = (sides[0].min(sides[1]) <= 0.0 && sides[0].max(sides[1]) >= 0.0 && sides[0] != sides[1])
@@ -94,14 +76,41 @@ impl Body<'_> {
                 distance,
                 point,
                 normal: if normal.dot(direction) > 0.0 { -normal } else { normal },
+                group,
             })
         };
-        self.with_outline(|outline| outline.edges().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance)))
+        self.with_outline(|outline| {
+            let of_groups = outline.groups().rev().map(|(named, own)| (self.id(named), own));
+            let hits = of_groups.flat_map(|(group, own)| own.edges().filter_map(move |edge| hit(edge, group)));
+            hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        })
     }
 
     /// The point of its borders that is nearest to `point`; `None` if it has none.
     pub fn nearest_point(&self, point: impl Into<Vec2>) -> Option<Vec2> {
         self.with_outline(|outline| outline.nearest_point(point.into()))
+    }
+
+    /// The id of the group that has that point.
+    pub fn nearest_group(&self, point: impl Into<Vec2>) -> Option<&'a str> {
+        self.id(self.with_outline(|outline| outline.nearest_group(point.into())))
+    }
+
+    /// How far its border near `point` goes in a step, at the pace at which it starts [`moving`](Self::moving),
+    /// turning and morphing.
+    pub fn velocity_at(&self, point: impl Into<Vec2>) -> Vec2 {
+        let point = point.into();
+        let of_morph = |[start, end]: [Outline; 2]| {
+            let ways = start.edges().zip(end.edges());
+            start.corresponds(end).then_some(())?;
+            let ways = ways.map(|([a, b], [c, d])| {
+                let on = polygon::nearest_on_segment(point, a, b);
+                (on.distance(point), c.lerp(d, on.distance(a) / b.distance(a).max(f32::MIN_POSITIVE)) - on)
+            });
+            Some(ways.min_by(|a, b| a.0.total_cmp(&b.0))?.1 / (INSTANT[1] - INSTANT[0]))
+        };
+        let of_morph = self.is_morphing().then(|| sweep::with_ends(self, INSTANT, of_morph)).flatten();
+        self.motion + self.turn * (point - self.position()).perp() + of_morph.unwrap_or_default()
     }
 
     /// The distances from its origin to the nearest and the farthest points of its borders.
@@ -122,18 +131,59 @@ impl Body<'_> {
                 .with_borrow_mut(|overlapper| dispatch!(Level::new(), simd => overlapper.overlap(simd, [self, other])))
     }
 
+    /// Each of its groups that overlaps one of `other`, and that one, the topmost first.
+    pub fn overlapping_groups(&self, other: &Body<'a>) -> Vec<(Option<&'a str>, Option<&'a str>)> {
+        let mut pairs = Vec::new();
+        if self.overlaps(other) {
+            self.with_outlines(other, |[own, theirs]| {
+                for (own, theirs) in
+                    own.groups().rev().flat_map(|own| theirs.groups().rev().map(move |theirs| (own, theirs)))
+                {
+                    let pair = (self.id(own.0), other.id(theirs.0));
+                    if !pairs.contains(&pair) && contact::overlap([own.1, theirs.1]) {
+                        pairs.push(pair);
+                    }
+                }
+            });
+        }
+        pairs
+    }
+
     /// Where it overlaps `other`, if it does, and the shortest move that frees it.
-    pub fn contact(&self, other: &Body) -> Option<Contact> {
+    pub fn contact(&self, other: &Body<'a>) -> Option<Contact<'a>> {
+        let (touch, depth) = self.overlap_with(other)?;
+        let Impact { point, normal, velocity, group, other_group, .. } = self.described(other, touch);
+        Some(Contact { point, normal, depth, velocity, group, other_group })
+    }
+
+    /// With its depth.
+    pub(super) fn overlap_with(&self, other: &Body) -> Option<(Touch, f32)> {
         self.overlaps(other).then_some(())?;
-        self.with_outlines(other, |outlines, scratch| {
-            let is_free = |by: Vec2| {
-                let (normal, depth) = by.normalize_and_length();
-                !self.shifted(normal * depth).overlaps(other)
-            };
-            let (normal, depth) =
-                scratch.separator.shortest_move(outlines, self.margin(other), is_free).normalize_and_length();
-            Some(Contact { point: contact::shared_point(outlines, &mut scratch.near)?, normal, depth })
+        let is_free = |by: Vec2| {
+            let (normal, depth) = by.normalize_and_length();
+            !self.shifted(normal * depth).overlaps(other)
+        };
+        self.with_outlines(other, |outlines| {
+            SEPARATOR.with_borrow_mut(|(separator, near)| {
+                let (normal, depth) =
+                    separator.shortest_move(outlines, self.margin(other), is_free).normalize_and_length();
+                let point = contact::shared_point(outlines, near)?;
+                let named = outlines.map(|own| if let [only] = own.patches { only.named } else { own.group_at(point) });
+                Some((Touch { time: 0.0, point, normal, named }, depth))
+            })
         })
+    }
+
+    fn described(&self, other: &Body<'a>, Touch { time, point, normal, named }: Touch) -> Impact<'a> {
+        let [own, theirs] = [self, other].map(|body| body.morphed(time, |body| body.moved(time).velocity_at(point)));
+        Impact {
+            time,
+            point,
+            normal,
+            velocity: own - theirs,
+            group: self.id(named[0]),
+            other_group: other.id(named[1]),
+        }
     }
 
     /// When and where it first runs into `other` as both go through their step, however fast.
@@ -141,22 +191,24 @@ impl Body<'_> {
     /// Leaving what it touches, or sliding along that, is no impact. Bodies touch if they overlap by
     /// up to 5% of the smaller one's radius. A deeper overlap is an impact at time 0, as is any
     /// overlap of bodies at rest.
-    pub fn impact(&self, other: &Body) -> Option<Impact> {
+    pub fn impact(&self, other: &Body<'a>) -> Option<Impact<'a>> {
+        Some(self.described(other, self.first_touch(other)?))
+    }
+
+    fn first_touch(&self, other: &Body<'a>) -> Option<Touch> {
         let (margin, motion) = (self.margin(other), self.motion - other.motion);
         // Rounding decides whether bodies that just touch overlap, so look a little ahead and behind too.
         let nearby = [0.0, margin, -margin].map(|step| self.shifted(motion.normalize_or_zero() * step));
-        let Some((body, Contact { point, normal, depth })) =
-            nearby.iter().find_map(|body| Some((body, body.contact(other)?)))
+        let Some((body, (at_once, depth))) = nearby.iter().find_map(|body| Some((body, body.overlap_with(other)?)))
         else {
             return self.head_on(other);
         };
-        let at_once = Impact { time: 0.0, point, normal };
         if !(self.is_moving() || other.is_moving()) {
             return Some(at_once);
         }
         let (center, radius) = body.circle();
         let freed = match depth <= TOUCHING * radius.min(other.circle().1) {
-            true => body.shifted(normal * depth),
+            true => body.shifted(at_once.normal * depth),
             // No short move frees a body in a gap of just its own width.
             false => body.scale(0.999).shifted((center - body.position()) * 0.001),
         };
@@ -165,9 +217,9 @@ impl Body<'_> {
         }
         let impact = freed.head_on(other)?;
         let swing = |body: &Body| body.turn.abs() * body.position().distance(impact.point);
-        let closing = motion.dot(impact.normal).abs() + swing(self) + swing(other);
+        let closing = self.described(other, impact).velocity.dot(impact.normal).abs() + swing(self) + swing(other);
         // It may have crossed only the gap that freeing it made.
-        Some(if impact.time * closing <= 4.0 * margin { Impact { time: 0.0, ..impact } } else { impact })
+        Some(if impact.time * closing <= 4.0 * margin { Touch { time: 0.0, ..impact } } else { impact })
     }
 
     fn shifted(self, by: Vec2) -> Self {
@@ -182,7 +234,7 @@ impl Body<'_> {
 
     /// The first touch of bodies that start apart, other than a graze: one that a path a hair's
     /// breadth to the side does not have, as at the seam of a floor's tiles.
-    fn head_on(&self, other: &Body) -> Option<Impact> {
+    fn head_on(&self, other: &Body) -> Option<Touch> {
         let first = self.later_impact(other)?;
         let (margin, (heading, speed)) = (self.margin(other), (self.motion - other.motion).normalize_and_length());
         let beside = [0.5, -0.5].map(|way| self.shifted(heading.perp() * margin * way));
@@ -192,12 +244,9 @@ impl Body<'_> {
         })
     }
 
-    pub(super) fn later_impact(&self, other: &Body) -> Option<Impact> {
-        let moves = self.is_moving() || other.is_moving();
-        moves.then(|| {
-            self.with_outlines(other, |outlines, scratch| {
-                sweep::later_touch([self, other], outlines, &mut scratch.moving)
-            })
-        })?
+    pub(super) fn later_impact(&self, other: &Body) -> Option<Touch> {
+        let may_touch = (self.is_moving() || other.is_moving())
+            && come_close([self.circle(), other.circle()], self.motion - other.motion);
+        may_touch.then(|| MOVING.with_borrow_mut(|moving| sweep::later_touch([self, other], moving)))?
     }
 }

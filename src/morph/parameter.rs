@@ -31,6 +31,12 @@ impl Parameter {
         self.at[0]
     }
 
+    /// With the first shape's parameter moved `by` so much.
+    pub(crate) fn shifted(mut self, by: f32) -> Self {
+        self.at[0] += by;
+        self
+    }
+
     /// Mixes the blend so far, by `weight`, to the next shape of a [nest](super::Morph::nest) at its own
     /// `parameter`. Shapes that the morph does not have are ignored.
     #[inline]

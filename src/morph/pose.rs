@@ -8,7 +8,7 @@ use super::spring::Spring;
 use crate::color::Color;
 use crate::error::{Error, Result, nearest_word};
 use crate::geom::{Affine2, Vec2};
-use crate::shape::{Figure, Follow};
+use crate::shape::{Figure, Follow, State};
 
 /// A parameter's name, in either letter case, or its index in [`Shape::parameters`](crate::shape::Shape::parameters).
 pub trait ParameterName: Copy {
@@ -43,6 +43,14 @@ fn find<'a>(kind: &str, name: &str, mut names: impl Iterator<Item = Option<&'a s
     })
 }
 
+impl Morph {
+    /// The state called `name`, in either letter case.
+    pub fn state(&self, name: &str) -> Result<&State> {
+        let states = &self.shape().states;
+        Ok(&states[find("state", name, states.iter().map(|state| Some(&*state.name)))?])
+    }
+}
+
 /// The present values of one instance's parameters. Draw it as you would its [`Morph`].
 ///
 /// With up to a dozen parameters it allocates nothing, so a crowd can have one each.
@@ -64,6 +72,8 @@ pub struct Pose {
     springs: SmallVec<[Spring; 12]>,
     /// Each with its node.
     pub(crate) colors: SmallVec<[(usize, Color); 2]>,
+    /// Where the pointer last was, as a share of the view.
+    pointer: Option<Vec2>,
     was_down: bool,
     is_pressed: bool,
 }
@@ -76,6 +86,7 @@ impl Pose {
             slots: morph.rig().defaults[..].into(),
             springs: morph.shape().parameters.iter().map(|parameter| Spring::at(parameter.default)).collect(),
             colors: SmallVec::new(),
+            pointer: None,
             was_down: false,
             is_pressed: false,
         }
@@ -128,9 +139,7 @@ impl Pose {
     /// [Sets](Self::set) each parameter that a state names.
     pub fn go_to(&mut self, state: &str) -> Result<()> {
         let morph = self.morph.clone();
-        let states = &morph.shape().states;
-        let state = &states[find("state", state, states.iter().map(|state| Some(&*state.name)))?];
-        state.values.iter().try_for_each(|(parameter, value)| self.set(*parameter, *value))
+        morph.state(state)?.values.iter().try_for_each(|(parameter, value)| self.set(*parameter, *value))
     }
 
     /// Brings every spring to its end at once.
@@ -184,20 +193,23 @@ impl Pose {
 
     /// Sets the parameters that follow the pointer. `at` is in the shape's coordinates, or `None` while there
     /// is no pointer, which sends them to their defaults. The pointer is over a shape within its view.
+    /// Each is set only when what it follows changes, so a state that names one holds until then.
     pub fn follow_pointer(&mut self, at: Option<Vec2>, is_down: bool) {
         let view = self.morph.view(true);
-        let (is_over, share) = (at.is_some_and(|at| view.contains(at)), at.map(|at| (at - view.min) / view.size()));
+        let share = at.map(|at| (at - view.min) / view.size());
+        let (before, was_pressed) = (std::mem::replace(&mut self.pointer, share), self.is_pressed);
+        let [is_over, was_over] = [share, before].map(|at| at.is_some_and(|at| at == at.clamp(Vec2::ZERO, Vec2::ONE)));
         let is_click = is_over && is_down && !self.was_down;
-        (self.was_down, self.is_pressed) = (is_down, is_click || (self.is_pressed && is_down));
+        (self.was_down, self.is_pressed) = (is_down, is_click || (was_pressed && is_down));
         for index in 0..self.springs.len() {
             let parameter = &self.morph.shape().parameters[index];
             let value = match parameter.follow {
-                Some(Follow::PointerX) => share.map_or(parameter.default, |share| share.x),
-                Some(Follow::PointerY) => share.map_or(parameter.default, |share| share.y),
-                Some(Follow::Hover) => f32::from(is_over),
-                Some(Follow::Press) => f32::from(self.is_pressed),
+                Some(Follow::PointerX) if share != before => share.map_or(parameter.default, |share| share.x),
+                Some(Follow::PointerY) if share != before => share.map_or(parameter.default, |share| share.y),
+                Some(Follow::Hover) if is_over != was_over => f32::from(is_over),
+                Some(Follow::Press) if self.is_pressed != was_pressed => f32::from(self.is_pressed),
                 Some(Follow::Toggle) if is_click => 1.0 - self.springs[index].target.round(),
-                Some(Follow::Toggle) | None => continue,
+                _ => continue,
             };
             self.aim(index, value);
         }
@@ -244,7 +256,7 @@ impl Pose {
             return;
         }
         let old = std::mem::replace(self, Self::new(morph));
-        (self.was_down, self.is_pressed) = (old.was_down, old.is_pressed);
+        (self.pointer, self.was_down, self.is_pressed) = (old.pointer, old.was_down, old.is_pressed);
         self.slots[morph.rig().spin] = old.slots[old.morph.rig().spin];
         for (from, parameter) in old.morph.shape().parameters.iter().enumerate() {
             // One that was never moved takes its new default.

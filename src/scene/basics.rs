@@ -7,9 +7,10 @@ use crate::camera::Camera;
 use crate::collide::Body;
 use crate::color::Color;
 use crate::display::Blend;
+use crate::error::Result;
 use crate::geom::{Affine2, Rect, Vec2};
-use crate::morph::Morph;
-use crate::shape::Cap;
+use crate::morph::{Morph, Track};
+use crate::shape::{Bitmap, Cap, Part};
 
 static SQUARE: LazyLock<Morph> = LazyLock::new(|| Morph::silhouette("M0 0H1V1H0Z").expect("the path is valid"));
 static DISC: LazyLock<Morph> =
@@ -75,9 +76,39 @@ impl Scene {
         self.draw(&*DISC).at(center).scale(radius).tint(color)
     }
 
+    /// Adds a part for this frame alone. One that lasts is drawn faster as a [`Morph`].
+    pub fn part(&mut self, mut part: Part) -> &mut Instance {
+        let trim = std::mem::take(&mut part.style.trim);
+        if trim.share() < 1.0 {
+            part.contours = trim.apply(&part.contours);
+        }
+        part.contours.retain(|contour| !contour.vertices.is_empty());
+        self.parts.push(Track::transient(part).into());
+        self.add(Subject::Part(self.parts.len() as u32 - 1))
+    }
+
+    /// Adds a filled polygon.
+    pub fn polygon(&mut self, points: impl IntoIterator<Item: Into<Vec2>>, color: Color) -> &mut Instance {
+        self.part(Part::polygon(points).fill(color))
+    }
+
+    /// Adds filled SVG path data, such as `"M0 0 Q5 -9 10 0 Z"`.
+    pub fn path(&mut self, data: &str, color: Color) -> Result<&mut Instance> {
+        Ok(self.part(Part::path(data)?.fill(color)))
+    }
+
+    /// Adds a picture, stretched to fill `area`.
+    pub fn image(&mut self, bitmap: &Bitmap, area: Rect) -> &mut Instance {
+        self.part(Part::image(bitmap, Rect { min: Vec2::ZERO, max: area.size() })).at(area.min)
+    }
+
     /// Adds a body's shape, placed and blended just as it collides.
     pub fn body(&mut self, body: &Body) -> &mut Instance {
-        self.draw(body.morph).transform(body.transform).morph(body.parameter)
+        let instance = match body.pose {
+            Some(pose) => self.draw(pose),
+            None => self.draw(body.morph),
+        };
+        instance.transform(body.to_world()).morph(body.parameter)
     }
 
     /// Adds a body's collision borders, as thin lines.

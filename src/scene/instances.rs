@@ -1,6 +1,7 @@
 //! The instances of a scene, and the lists that they refer to.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DMat3;
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::color::Color;
 use crate::display::{Blend, Crowd};
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
-use crate::morph::{Morph, Parameter, Pose};
+use crate::morph::{Morph, Parameter, Pose, Track};
 use crate::shape::Cap;
 
 /// One drawing of a shape. Its methods can be chained in any order.
@@ -28,6 +29,7 @@ pub struct Instance {
 pub(crate) enum Subject {
     Morph(u32),
     Posed(u32),
+    Part(u32),
     Line(u32),
     Planar(u32),
     Crowd(u32),
@@ -198,7 +200,7 @@ impl Drawable for Morph {
 }
 
 #[cfg(feature = "window")]
-pub(crate) type Mark = ([usize; 10], Option<usize>);
+pub(crate) type Mark = ([usize; 11], Option<usize>);
 
 /// Instances in painter's order, the first lowest.
 ///
@@ -213,6 +215,7 @@ pub struct Scene {
     pub(crate) poses: Vec<Posed>,
     pub(crate) values: Vec<f32>,
     pub(crate) recolors: Vec<(usize, Color)>,
+    pub(super) parts: Vec<Arc<Track>>,
     pub(crate) lines: Vec<Polyline>,
     pub(crate) planars: Vec<Planar>,
     pub(super) crowds: Vec<Crowd>,
@@ -239,6 +242,7 @@ impl Scene {
         self.poses.clear();
         self.values.clear();
         self.recolors.clear();
+        self.parts.clear();
         self.lines.clear();
         self.planars.clear();
         self.crowds.clear();
@@ -317,7 +321,8 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        let Self { instances, views, lines, planars, crowds, points, colors, poses, values, recolors, .. } = self;
+        let Self { instances, views, lines, planars, crowds, points, colors, poses, values, recolors, parts, .. } =
+            self;
         (
             [
                 instances.len(),
@@ -330,6 +335,7 @@ impl Scene {
                 poses.len(),
                 values.len(),
                 recolors.len(),
+                parts.len(),
             ],
             self.hud,
         )
@@ -338,7 +344,7 @@ impl Scene {
     #[cfg(feature = "window")]
     pub(crate) fn rewind(
         &mut self,
-        ([instances, views, lines, planars, crowds, points, colors, poses, values, recolors], hud): Mark,
+        ([instances, views, lines, planars, crowds, points, colors, poses, values, recolors, parts], hud): Mark,
     ) {
         self.poses.truncate(poses);
         self.values.truncate(values);
@@ -346,6 +352,7 @@ impl Scene {
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);
+        self.parts.truncate(parts);
         self.lines.truncate(lines);
         self.planars.truncate(planars);
         self.crowds.truncate(crowds);

@@ -5,6 +5,7 @@ mod layers;
 mod paints;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use groups::{Walk, homogeneous};
 use paints::add_part;
@@ -14,7 +15,7 @@ use crate::camera::Frustum;
 use crate::color::Color;
 use crate::display::{Blend, Crowd, CrowdDraw, DisplayList, Draw, Geometry, Layer, Line};
 use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
-use crate::keyframes::mix;
+use crate::keyframes::{Weights, mix};
 use crate::morph::{Extent, Look, Mix, Morph, Parameter, Plan, Skeleton, Track};
 use crate::shape::{Style, Units};
 
@@ -171,6 +172,7 @@ impl<'a> Resolver<'a> {
                 placed,
                 Some(&scene.planars[planar as usize]),
             ),
+            Subject::Part(part) => self.add_lone_part(&scene.parts[part as usize], placed),
             Subject::Line(line) => self.add_line(&scene.lines[line as usize], placed),
             Subject::Crowd(crowd) => self.add_crowd(&scene.crowds[crowd as usize], placed, None),
         }
@@ -363,6 +365,15 @@ impl<'a> Resolver<'a> {
             self.add_blended(&walk.placed, |own, placed| {
                 own.add_rigged(&Walk { placed: *placed, ..*walk }, parameter, slots)
             });
+        }
+    }
+
+    fn add_lone_part(&mut self, track: &Arc<Track>, placed: &Placed) {
+        if track.vertices > 0 && self.is_visible(&track.extent, placed) {
+            let detail = track.has_detail().then(|| self.add_detail(track, &Weights::ONE, placed, None));
+            let geometry = self.list.geometries.len() as u32;
+            self.list.geometries.push(Geometry::Track(track.clone()));
+            add_part(self.list, track, geometry, (0.0, &track.look(&Weights::ONE)), placed, detail);
         }
     }
 
