@@ -59,6 +59,8 @@ pub struct Animation {
     pub kind: Option<Kind>,
     /// In a video, it is held and follows the parameter.
     pub sound: Option<Sound>,
+    /// Each frame's parameter for the sound, if not the timeline's.
+    pub sound_parameters: Option<Vec<f32>>,
     /// What draws its scenes. `Auto` takes the CPU.
     pub backend: Backend,
     /// Whether its scenes draw a shape many times over, so that baking the shape's meshes pays on a GPU.
@@ -68,7 +70,15 @@ pub struct Animation {
 impl Animation {
     /// A silent one.
     pub fn new(size: impl Into<UVec2>, timeline: Timeline) -> Self {
-        Self { size: size.into(), timeline, kind: None, sound: None, backend: Backend::Auto, is_crowded: false }
+        Self {
+            size: size.into(),
+            timeline,
+            kind: None,
+            sound: None,
+            sound_parameters: None,
+            backend: Backend::Auto,
+            is_crowded: false,
+        }
     }
 
     /// The kind of file that it would be at `path`, unless that kind cannot hold it.
@@ -176,7 +186,15 @@ impl Animation {
             (Kind::Sheet, _) => sheet::save(path, frames),
             (Kind::Apng, _) => png::save_animated(path, frames),
             (Kind::Gif, _) => gif::save(path, frames),
-            (Kind::Mp4 | Kind::WebM, _) => video::save(kind, path, frames, self.sound.as_ref()),
+            (Kind::Mp4 | Kind::WebM, _) => {
+                let heard = self.sound_parameters.as_ref().filter(|heard| !heard.is_empty());
+                video::save(
+                    kind,
+                    path,
+                    frames,
+                    self.sound.as_ref().map(|sound| (sound, &heard.unwrap_or(&timeline.parameters)[..])),
+                )
+            }
             _ => png::save_still(path, frames),
         }
     }

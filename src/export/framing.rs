@@ -5,16 +5,18 @@ use std::path::Path;
 
 use super::animation::{Animation, Progress};
 use super::kind::{Kind, is_numbered, unknown_kind};
+use super::length;
 use super::lottie::Lottie;
 use super::motion::Motion;
 use super::timeline::{Timeline, check_frames};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::geom::{Rect, UVec2, Vec2};
-use crate::morph::Morph;
+use crate::keyframes::even_steps;
+use crate::morph::{Morph, ParameterName, Pose};
 use crate::render::Backend;
 use crate::scene::Scene;
-use crate::shape::Shape;
+use crate::shape::{NamedParameter, Play, Shape};
 use crate::sound::Sound;
 
 const LONGER_SIDE_PX: f32 = 512.0;
@@ -41,10 +43,15 @@ const MOST_SPINNING_FRAMES: usize = 300;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Export {
-    /// Holds the parameter here. Without it a still is at 0, and an animation goes from 0 to 1.
+    /// The name of the parameter that moves (`t`). In an animation, those that play by themselves do so too.
+    pub parameter: Option<String>,
+    /// Holds that parameter here. Without it a still is at the default, and an animation goes from 0 to 1.
     pub at: Option<f32>,
-    /// Without it a `.png` or `.svg` is a still, and other files have 60 frames.
+    /// Without it or `seconds`, a `.png` or `.svg` is a still. Other files last as long as the parameters that
+    /// play by themselves take to come round, or else have 60 frames.
     pub frames: Option<usize>,
+    /// How long it lasts, before any bounce. With `frames` too, it sets the rate.
+    pub seconds: Option<f32>,
     /// Frames a second (30).
     pub fps: f32,
     /// How many times a `.gif`, `.apng` or `.svg` plays, or 0 for ever (0).
@@ -69,7 +76,22 @@ pub struct Export {
 impl Default for Export {
     fn default() -> Self {
         let (at, frames, size, view, sound, background, backend, bounces, is_sheet) = Default::default();
-        Self { at, frames, fps: 30.0, plays: 0, bounces, is_sheet, size, view, background, sound, backend }
+        let (parameter, seconds) = Default::default();
+        Self {
+            parameter,
+            seconds,
+            at,
+            frames,
+            fps: 30.0,
+            plays: 0,
+            bounces,
+            is_sheet,
+            size,
+            view,
+            background,
+            sound,
+            backend,
+        }
     }
 }
 
@@ -80,7 +102,7 @@ impl Export {
         match Kind::of(path) {
             Some(Kind::Png | Kind::Sequence) if self.is_sheet => Ok(Kind::Sheet),
             _ if self.is_sheet => refuse("a sheet must end in .png"),
-            Some(Kind::Png) if self.frames.is_some() => match is_numbered(path) {
+            Some(Kind::Png) if self.frames.is_some() || self.seconds.is_some() => match is_numbered(path) {
                 true => Ok(Kind::Sequence),
                 false => refuse("a .png of several frames needs %04d in its name, or --sheet"),
             },
@@ -99,7 +121,8 @@ impl Export {
     ) -> Result<()> {
         let (path, shape) = (path.as_ref(), morph.shape());
         let kind = self.kind(path)?;
-        let timeline = self.timeline_of(morph, kind)?;
+        let parameter = self.parameter.as_deref().map_or(Ok(0), |name| name.index_in(morph))?;
+        let timeline = self.timeline_of(morph, parameter, kind)?;
         let frames = timeline.parameters.len();
         let view = self.view.unwrap_or_else(|| morph.view(frames > 1));
         let size = self.size_for(view.size());
@@ -111,31 +134,38 @@ impl Export {
             (None, Some(named)) if matches!(kind, Kind::Mp4 | Kind::WebM) => Some(Sound::find(named)?),
             (given, _) => given.clone(),
         };
-        let animation = Animation { kind: Some(kind), sound, backend: self.backend, ..Animation::new(size, timeline) };
+        let motion = Motion::new(morph, &timeline, parameter)?;
+        let sound_parameters = Some(timeline.of_parameter(&motion.poses, shape.sound_parameter).parameters);
+        let animation = Animation {
+            kind: Some(kind),
+            sound,
+            sound_parameters,
+            backend: self.backend,
+            ..Animation::new(size, timeline.clone())
+        };
         if animation.check(path)? == Kind::Lottie {
             let resting = shape.parameters.iter().map(|parameter| parameter.default).collect();
-            let (timeline, has_sections) = (&animation.timeline, self.frames.is_none() && self.at.is_none());
-            let lottie = Lottie { morph, timeline, swept: 0, resting, has_sections, size, to_pixels, background };
+            let (timeline, has_sections) = (&timeline, self.frames.is_none() && self.at.or(self.seconds).is_none());
+            let lottie =
+                Lottie { morph, timeline, swept: parameter, resting, has_sections, size, to_pixels, background };
             return lottie.save(path, &mut || Progress { frame: 0, frames }.report(&mut progress));
         }
-        let motion = Motion::new(morph, &animation.timeline);
-        let draw = |scene: &mut Scene, frame: f32, parameter: f32| {
+        let draw = |scene: &mut Scene, pose: &Pose| {
             scene.background = background;
             scene.set_view(to_pixels);
-            scene.draw(morph).rotate(motion.angle(frame)).morph(parameter);
+            scene.draw(pose);
         };
         if animation.check(path)? == Kind::Svg && frames > 1 {
-            let mut draw = |scene: &mut Scene, frame| draw(scene, frame, motion.parameter_off_anchors(frame));
+            let mut draw = |scene: &mut Scene, frame| draw(scene, &motion.pose(frame));
             return animation.save_svg(path, Some(motion.times()), &mut draw, progress);
         }
-        let parameters = &animation.timeline.parameters;
-        animation.save_scenes(path, |scene, frame| draw(scene, frame as f32, parameters[frame]), progress)
+        animation.save_scenes(path, |scene, frame| draw(scene, &motion.poses[frame]), progress)
     }
 
     /// The frames and size that it gives to scenes of your own, whose sides are as `aspect`.
     pub fn animation(&self, path: &Path, aspect: Vec2) -> Result<Animation> {
         let kind = self.kind(path)?;
-        let animation = Animation::new(self.size_for(aspect), self.timeline(kind, USUAL_FRAMES)?);
+        let animation = Animation::new(self.size_for(aspect), self.timeline(kind, USUAL_FRAMES, None)?);
         Ok(Animation { kind: Some(kind), sound: self.sound.clone(), backend: self.backend, ..animation })
     }
 
@@ -158,26 +188,52 @@ impl Export {
         self.size.unwrap_or_else(fitting)
     }
 
-    fn timeline(&self, kind: Kind, usual_frames: usize) -> Result<Timeline> {
+    /// The frames that it asks for, before any bounce.
+    fn asked_frames(&self, kind: Kind) -> Option<usize> {
         let is_still = matches!(kind, Kind::Png | Kind::Sequence | Kind::Svg);
-        let frames = self.frames.unwrap_or(if is_still { 1 } else { usual_frames });
+        self.frames.or(self.seconds.map(|seconds| self.frames_in(seconds))).or(is_still.then_some(1))
+    }
+
+    fn frames_in(&self, seconds: f32) -> usize {
+        ((seconds * self.fps).round() as usize).max(1)
+    }
+
+    /// `own` is the parameter that it moves, if it is of one shape.
+    fn timeline(&self, kind: Kind, usual_frames: usize, own: Option<&NamedParameter>) -> Result<Timeline> {
+        let frames = self.asked_frames(kind).unwrap_or(usual_frames);
         check_frames(frames)?;
         let plays = if matches!(kind, Kind::Gif | Kind::Apng | Kind::Svg | Kind::Lottie) { self.plays } else { 1 };
-        let mut timeline = Timeline { fps: self.fps, plays, ..Timeline::forward(frames) };
-        if let Some(at) = self.at {
-            timeline.parameters.fill(at);
+        let fps = self.frames.zip(self.seconds).map_or(self.fps, |(frames, seconds)| frames as f32 / seconds);
+        let mut timeline = Timeline { fps, plays, ..Timeline::forward(frames) };
+        let (play, default) =
+            own.filter(|_| self.frames.is_none()).map_or((None, None), |own| (own.play, Some(own.default)));
+        match (self.at.or(default.filter(|_| frames == 1)), play) {
+            (Some(at), _) => timeline.parameters.fill(at),
+            // The end of a loop is its start again.
+            (None, Some(Play::Loop)) if !self.bounces && kind != Kind::Lottie => {
+                timeline.parameters = even_steps(frames + 1).take(frames).collect()
+            }
+            _ => {}
         }
-        let timeline = if self.bounces { timeline.back_and_forth() } else { timeline };
+        let bounces = self.bounces || self.at.is_none() && play == Some(Play::Bounce);
+        let timeline = if bounces { timeline.back_and_forth() } else { timeline };
         timeline.check().map(|()| timeline)
     }
 
-    /// A shape that only spins closes its loop by the number of frames, if that is open, and so keeps its speed.
-    fn timeline_of(&self, morph: &Morph, kind: Kind) -> Result<Timeline> {
-        let usual = self.timeline(kind, USUAL_FRAMES)?;
-        if self.at.is_none() && morph.shape().points.points().len() > 1 {
+    fn timeline_of(&self, morph: &Morph, parameter: usize, kind: Kind) -> Result<Timeline> {
+        let (shape, own) = (morph.shape(), &morph.shape().parameters[parameter]);
+        let timeline = |frames| self.timeline(kind, frames, Some(own));
+        if let (None, Some(play)) = (self.at, own.play) {
+            return timeline(self.frames_in(own.seconds) + usize::from(play == Play::Bounce));
+        }
+        if let Some(seconds) = length::of_the_rest(shape, parameter) {
+            return timeline(self.frames_in(seconds));
+        }
+        // A shape that only spins closes its loop by the number of frames, if that is open, and so keeps its speed.
+        let usual = timeline(USUAL_FRAMES)?;
+        if parameter != 0 || self.at.is_none() && (shape.points.points().len() > 1 || !shape.groups.is_empty()) {
             return Ok(usual);
         }
-        let closing = (USUAL_FRAMES as f32 * usual.closing_factor(morph)).round() as usize;
-        self.timeline(kind, closing.min(MOST_SPINNING_FRAMES))
+        timeline(((USUAL_FRAMES as f32 * usual.closing_factor(morph)).round() as usize).min(MOST_SPINNING_FRAMES))
     }
 }

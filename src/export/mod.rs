@@ -11,6 +11,7 @@ mod frames;
 mod framing;
 mod gif;
 mod kind;
+mod length;
 mod lottie;
 mod lzw;
 mod motion;

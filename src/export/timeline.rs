@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::keyframes::{even_steps, mix};
 use crate::limits;
-use crate::morph::{Morph, Spin};
+use crate::morph::{Morph, ParameterName, Pose};
 use crate::shape::{Copies, Figure, Paint};
 
 /// The parameter of each frame, and how they are played.
@@ -48,7 +48,7 @@ impl Timeline {
     }
 
     /// The frame of the way out that `frame` shows.
-    fn outward(&self, frame: usize) -> usize {
+    pub(super) fn outward(&self, frame: usize) -> usize {
         if self.bounces { frame.min(self.parameters.len().saturating_sub(frame)) } else { frame }
     }
 
@@ -63,21 +63,36 @@ impl Timeline {
     /// A loop closes. The way back undoes the spin of the way out. If instead the shape ends as it
     /// began and plays again, its rate is scaled so that it ends at an angle that looks like the first.
     pub fn turns(&self, morph: &Morph) -> Vec<f32> {
-        self.integrate(morph, 0.0, |turns, at, seconds| *turns += morph.spin(at) * seconds)
-    }
-
-    /// The same angles as [`turns`](Self::turns).
-    pub fn spins(&self, morph: &Morph) -> Vec<Spin> {
-        self.integrate(morph, Spin::default(), |spin, at, seconds| spin.advance(morph, at, seconds))
-    }
-
-    fn integrate<T: Copy>(&self, morph: &Morph, mut angle: T, advance: impl Fn(&mut T, f32, f32)) -> Vec<T> {
-        let (seconds, mut angles) = (self.closing_factor(morph) / self.fps, vec![angle]);
-        for at in &self.parameters {
-            advance(&mut angle, *at, seconds);
-            angles.push(angle);
+        let (seconds, mut turns) = (self.closing_factor(morph) / self.fps, vec![0.0]);
+        for (frame, at) in self.parameters.iter().enumerate() {
+            turns.push(turns[frame] + morph.spin(*at) * seconds);
         }
-        (0..angles.len()).map(|frame| angles[self.outward(frame)]).collect()
+        (0..turns.len()).map(|frame| turns[self.outward(frame)]).collect()
+    }
+
+    /// The pose of `morph` at each frame, and last at the end of the last frame. The timeline moves one
+    /// `parameter`, those that play by themselves run with its time, and the shape spins by its [`turns`](Self::turns).
+    pub fn poses(&self, morph: &Morph, parameter: impl ParameterName) -> Result<Vec<Pose>> {
+        let (mut pose, mut outward) = (Pose::new(morph), Vec::new());
+        let parameter = parameter.index_in(morph)?;
+        for at in self.parameters.iter().chain(self.parameters.last()) {
+            pose.jump(parameter, *at)?;
+            outward.push(pose.clone());
+            pose.advance(self.fps.recip());
+        }
+        let turns = self.of_parameter(&outward, 0).turns(morph);
+        let spun = |(frame, turns): (usize, f32)| {
+            let mut pose = outward[self.outward(frame)].clone();
+            pose.slots[morph.rig().spin] = turns;
+            pose
+        };
+        Ok(turns.into_iter().enumerate().take(outward.len()).map(spun).collect())
+    }
+
+    /// The same frames, with the values that one `parameter` has in their `poses`.
+    pub(super) fn of_parameter(&self, poses: &[Pose], parameter: usize) -> Self {
+        let values = poses.iter().map(|pose| pose.values()[parameter]).take(self.parameters.len());
+        Self { parameters: values.collect(), ..*self }
     }
 
     /// How many times as far `morph` must spin for the loop to close, or 1 if there is none to close.

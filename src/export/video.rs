@@ -120,11 +120,16 @@ pub fn add_sound(kind: Kind, silent: &AtomicFile, samples: &Path, rate: u32, fil
     ffmpeg?.finish(true)
 }
 
-pub fn save(kind: Kind, path: &Path, Frames { size, timeline, images }: Frames, sound: Option<&Sound>) -> Result<()> {
+pub fn save(
+    kind: Kind,
+    path: &Path,
+    Frames { size, timeline, images }: Frames,
+    sound: Option<(&Sound, &[f32])>,
+) -> Result<()> {
     let file = AtomicFile::new(path)?;
-    let recorded = |sound| {
+    let recorded = |(sound, parameters)| {
         let wav = TemporaryFile::private().map_err(|cause| file.failure(cause))?;
-        record(sound, timeline, &wav.path).map(|()| wav)
+        record(sound, parameters, timeline, &wav.path).map(|()| wav)
     };
     let wav = sound.map(recorded).transpose()?;
     let mut video = Video::start(kind, file, size, timeline.fps, wav.as_ref().map(|wav| &*wav.path))?;
@@ -154,8 +159,8 @@ fn fitted(image: Image, size: UVec2) -> Image {
     Image { size, pixels: (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y))).map(pixel).collect() }
 }
 
-fn record(sound: &Sound, timeline: &Timeline, path: &Path) -> Result<()> {
-    let (mut mixer, parameters, length) = (Mixer::new(48_000), &timeline.parameters, f64::from(timeline.seconds()));
+fn record(sound: &Sound, parameters: &[f32], timeline: &Timeline, path: &Path) -> Result<()> {
+    let (mut mixer, length) = (Mixer::new(48_000), f64::from(timeline.seconds()));
     let voice = mixer.audio().play(sound.cue().morph(parameters[0]).held());
     mixer.save_wav_with(path, length, |seconds| {
         let frame = seconds as f32 * timeline.fps;

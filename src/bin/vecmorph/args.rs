@@ -11,6 +11,8 @@ use vecmorph::render::Backend;
 use vecmorph::sound::MorphPosition;
 use vecmorph::{Error, Result, app, limits};
 
+use crate::posing::Posing;
+
 /// Shapes and sounds that morph by one parameter, drawn on the GPU or without one.
 ///
 /// SHAPE is a .toml, .svg, .svgz, Lottie or classic file, or the name of a built-in shape. With no command,
@@ -65,6 +67,8 @@ pub struct View {
     #[arg(long, value_name = "N", value_parser = swarm_size())]
     pub swarm: Option<usize>,
     #[command(flatten)]
+    pub posing: Posing,
+    #[command(flatten)]
     pub options: app::Options,
 }
 
@@ -78,6 +82,11 @@ pub struct Render {
     pub output: PathBuf,
     #[command(flatten)]
     pub when: When,
+    #[command(flatten)]
+    pub posing: Posing,
+    /// How long it lasts; with --frames, this sets the rate [default: the shape's own length, or 60 frames]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub seconds: Option<f32>,
     /// Frames a second
     #[arg(long, value_name = "N", value_parser = number::<f32>, default_value = "30")]
     pub fps: f32,
@@ -117,6 +126,8 @@ pub struct Inspect {
     pub shapes: Vec<PathBuf>,
     #[command(flatten)]
     pub when: When,
+    #[command(flatten)]
+    pub posing: Posing,
 }
 
 #[derive(Args)]
@@ -194,7 +205,7 @@ pub struct Play {
 
 #[derive(Args)]
 pub struct When {
-    /// The parameter, from 0 to 1 [default: 0]
+    /// The parameter, from 0 to 1 [default: the shape's own, or 0]
     #[arg(long, value_name = "T", value_parser = number::<f32>, allow_negative_numbers = true, conflicts_with = "frames")]
     pub at: Option<f32>,
     /// Take this many values of the parameter, from 0 to 1 inclusive
@@ -203,11 +214,11 @@ pub struct When {
 }
 
 impl When {
-    pub fn parameters(&self) -> Result<Vec<f32>> {
+    pub fn parameters(&self, default: f32) -> Result<Vec<f32>> {
         match self.frames {
             Some(frames @ ..=limits::FRAMES) => Ok(even_steps(frames).collect()),
             Some(frames) => Err(Error::Limit(format!("{frames} frames is past the limit of {}", limits::FRAMES))),
-            None => Ok(vec![self.at.unwrap_or(0.0)]),
+            None => Ok(vec![self.at.unwrap_or(default)]),
         }
     }
 }
@@ -227,6 +238,10 @@ fn swarm_size() -> RangedU64ValueParser<usize> {
 fn number<N: Real>(text: &str) -> Result<N, &'static str> {
     let number = text.trim().parse().ok().filter(|number: &f64| number.abs() <= limits::MAGNITUDE);
     number.map(N::nearest).ok_or("expected a number, such as 0.5")
+}
+
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    number(text).ok().filter(|seconds| *seconds > 0.0).ok_or("expected a number of seconds above 0, such as 2.5")
 }
 
 fn sound_parameters(text: &str) -> Result<MorphPosition, &'static str> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use vecmorph::Error;
 use vecmorph::geom::Vertex;
 use vecmorph::prelude::*;
-use vecmorph::shape::{Paint, Part, PartKind};
+use vecmorph::shape::{Figure, Group, PartKind, Property};
 
 use crate::{args, names, stdout};
 
@@ -59,10 +59,20 @@ fn part_json(part: &Part) -> PartJson {
 }
 
 pub fn run(args: &args::Inspect) -> Result<()> {
-    let parameters = args.when.parameters()?;
-    let morph = Morph::new(names::joined(&args.shapes)?);
+    let morph = args.posing.apply(&Morph::new(names::joined(&args.shapes)?))?;
+    let (mut pose, moved) = (Pose::new(&morph), args.posing.moved(&morph)?);
+    let parameters = args.when.parameters(pose.get(moved)?)?;
+    let most = |figures: &mut dyn Iterator<Item = &Figure>| figures.map(Figure::vertex_count).max().unwrap_or(0);
+    // A group's copies are listed, since they are of its parts alone.
+    let of_group = |group: &Group| {
+        let keyed =
+            group.channel(Property::Copies).into_iter().flat_map(|copies| copies.keys.values()).map(|copies| copies.x);
+        let copies = group.figures.values().map(|figure| figure.copies.count).chain(keyed).fold(0.0, f32::max);
+        most(&mut group.figures.values()) * (copies.ceil() as usize + 1)
+    };
+    let shape = morph.shape();
     let vertices =
-        morph.shape().points.values().map(|figure| figure.vertex_count()).max().unwrap_or(0) * parameters.len();
+        (most(&mut shape.points.values()) + shape.groups.iter().map(of_group).sum::<usize>()) * parameters.len();
     if vertices > MOST_VERTICES {
         return Err(Error::Limit(format!(
             "{vertices} vertices in all frames is past the limit of {MOST_VERTICES}; ask for fewer frames"
@@ -71,7 +81,8 @@ pub fn run(args: &args::Inspect) -> Result<()> {
     stdout::print(|out| {
         out.write_all(b"{\"frames\":[")?;
         for (index, at) in parameters.iter().copied().enumerate() {
-            let figure = morph.figure(at);
+            _ = pose.jump(moved, at);
+            let figure = pose.figure();
             let (copies, parts) = (figure.copies, figure.parts.iter().map(part_json).collect());
             let frame = FrameJson {
                 at,

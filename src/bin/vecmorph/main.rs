@@ -9,6 +9,7 @@ mod edit;
 mod inspect;
 mod names;
 mod play;
+mod posing;
 mod render;
 mod sound;
 mod stdout;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use vecmorph::assets::Live;
 use vecmorph::error::Diagnostic;
 use vecmorph::export::{Animation, Export, Kind, Progress};
 use vecmorph::output::{self, Shutdown};
@@ -32,8 +33,10 @@ pub fn run(args: &args::Render) -> Result<()> {
 }
 
 fn save(args: &args::Render, backend: Backend) -> Result<()> {
-    let export = Export {
+    let mut export = Export {
+        parameter: args.posing.parameter.clone(),
         at: args.when.at,
+        seconds: args.seconds,
         frames: args.when.frames,
         fps: args.fps,
         plays: args.plays,
@@ -47,26 +50,34 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
     };
     let kind = export.kind(&args.output).unwrap_or_else(|error| bad_usage("render", error));
     let morph = (!args.shapes.is_empty()).then(|| checked(&args.shapes)).transpose()?;
+    if let (Some(morph), None, None) = (&morph, args.when.frames, &args.posing.parameter) {
+        // Unless it is asked to move, `t` is held like any other.
+        let held = args.posing.held(morph)?.into_iter().rfind(|(parameter, _)| *parameter == 0);
+        export.at = export.at.or(held.map(|(_, value)| value));
+    }
     output::handle_signals();
     // A graphics driver may crash if the program exits in the middle of a frame.
     let mut reporter = Reporter::new((kind != Kind::Svg).then(Shutdown::listen));
     let progress = |progress| reporter.report(progress);
     let (background, mut exhibits) = match morph {
-        Some(morph) if args.swarm.is_none() => return export.save(&morph, &args.output, progress),
-        Some(morph) => (export.background_of(morph.shape(), kind), vec![Exhibit::fixed("", morph.shape().clone())]),
+        Some(morph) if args.swarm.is_none() => return export.save(&args.posing.apply(&morph)?, &args.output, progress),
+        Some(morph) => (export.background_of(morph.shape(), kind), vec![Exhibit::new("", Live::fixed(morph))]),
         None => (export.background, gallery::builtin()),
     };
+    gallery::pose_all(&mut exhibits, &args.posing)?;
 
     let animation = Animation { is_crowded: args.swarm.is_some(), ..export.animation(&args.output, WIDE)? };
     let (timeline, page) = (&animation.timeline, Rect { min: Vec2::ZERO, max: animation.size.as_vec2() });
     let swarm = args.swarm.map(|count| Swarm::new(count, &mut fastrand::Rng::with_seed(0)));
-    let spins: Vec<_> = exhibits.iter().map(|exhibit| timeline.spins(&exhibit.morph.get())).collect();
+    let moved = |exhibit: &Exhibit| args.posing.moved(exhibit.pose.morph()).unwrap_or(0);
+    let poses = exhibits.iter().map(|exhibit| timeline.poses(exhibit.pose.morph(), moved(exhibit)));
+    let poses = poses.collect::<Result<Vec<_>>>()?;
     let draw = |scene: &mut Scene, frame: usize| {
         scene.background = background;
-        exhibits.iter_mut().zip(&spins).for_each(|(exhibit, spins)| exhibit.spin = spins[frame]);
+        exhibits.iter_mut().zip(&poses).for_each(|(exhibit, poses)| exhibit.pose = poses[frame].clone());
         match &swarm {
             Some(swarm) => swarm.draw(scene, &exhibits, page, timeline.parameters[frame], timeline.time(frame)),
-            None => gallery::draw(scene, &exhibits, page, timeline.parameters[frame], None),
+            None => gallery::draw(scene, &exhibits, page, None),
         }
     };
     animation.save_scenes(&args.output, draw, progress)

@@ -8,44 +8,64 @@ use vecmorph::prelude::*;
 use vecmorph::scene::Drawable;
 
 use super::widgets::Palette;
+use crate::posing::Posing;
 
 pub struct Exhibit {
     pub name: String,
-    pub morph: Live<Morph>,
-    pub spin: Spin,
+    pub file: Live<Morph>,
+    /// As it is drawn.
+    pub pose: Pose,
     pub shows_borders: bool,
-    /// What it shows well against, and the version of the shape for which that was found.
-    backdrop: (Color, u64),
+    /// What it shows well against.
+    backdrop: Color,
+    /// The version of the file that the pose is of.
+    version: u64,
 }
 
 impl Exhibit {
-    pub fn new(name: &str, morph: Live<Morph>) -> Self {
-        let first = morph.get();
-        let backdrop = (first.shape().backdrop(), first.identity());
-        Self { name: name.into(), morph, spin: Spin::default(), shows_borders: false, backdrop }
+    pub fn new(name: &str, file: Live<Morph>) -> Self {
+        let morph = file.get();
+        let (pose, backdrop, version) = (Pose::new(&morph), morph.shape().backdrop(), morph.identity());
+        Self { name: name.into(), file, pose, shows_borders: false, backdrop, version }
     }
 
     pub fn fixed(name: &str, shape: Shape) -> Self {
         Self::new(name, Live::fixed(Morph::new(shape)))
     }
 
-    /// Takes note of a shape that has been reloaded.
-    pub fn refresh(&mut self) {
-        let morph = self.morph.get();
-        if morph.identity() != self.backdrop.1 {
-            self.backdrop = (morph.shape().backdrop(), morph.identity());
+    /// Takes up a shape that has been reloaded.
+    pub fn refresh(&mut self, posing: &Posing) {
+        if self.file.get().identity() != self.version {
+            *self = Self { shows_borders: self.shows_borders, ..Self::new(&self.name, self.file.clone()) };
+            self.take(posing);
         }
     }
 
-    /// Draws it as large as fits in `frame`.
-    pub fn draw(&self, scene: &mut Scene, frame: Rect, at: f32) {
-        let morph = self.morph.get();
-        let body = Body::new(&morph).transform(morph.view(true).fit(frame)).rotate(self.spin.angle()).morph(at);
-        scene.body(&body).fade(if self.shows_borders { 0.35 } else { 1.0 });
-        if self.shows_borders {
-            scene.borders(&body, Palette::on(self.backdrop.0).borders);
+    fn take(&mut self, posing: &Posing) {
+        if let Ok(morph) = posing.apply(self.pose.morph()) {
+            self.pose = Pose::new(&morph);
         }
     }
+
+    /// What makes it as large as fits in `frame`.
+    pub fn fit(&self, frame: Rect) -> Affine2 {
+        self.pose.morph().view(true).fit(frame)
+    }
+
+    pub fn draw(&self, scene: &mut Scene, frame: Rect) {
+        let body = Body::posed(&self.pose).transform(self.fit(frame));
+        scene.body(&body).fade(if self.shows_borders { 0.35 } else { 1.0 });
+        if self.shows_borders {
+            scene.borders(&body, Palette::on(self.backdrop).borders);
+        }
+    }
+}
+
+/// Gives the command line's values to each exhibit that has those parameters. One must.
+pub fn pose_all(exhibits: &mut [Exhibit], posing: &Posing) -> Result<()> {
+    posing.check(exhibits.iter().map(|exhibit| exhibit.pose.morph().clone()))?;
+    exhibits.iter_mut().for_each(|exhibit| exhibit.take(posing));
+    Ok(())
 }
 
 pub fn builtin() -> Vec<Exhibit> {
@@ -65,7 +85,7 @@ pub fn shared_backdrop(exhibits: &[Exhibit]) -> Color {
 /// The backdrops that `exhibits` want, each with how many do.
 fn tally(exhibits: &[Exhibit]) -> SmallVec<[(Color, usize); 4]> {
     let mut tally = SmallVec::<[(Color, usize); 4]>::new();
-    for Exhibit { backdrop: (wanted, _), .. } in exhibits {
+    for Exhibit { backdrop: wanted, .. } in exhibits {
         match tally.iter_mut().find(|(color, _)| color == wanted) {
             Some((_, count)) => *count += 1,
             None => tally.push((*wanted, 1)),
@@ -86,20 +106,25 @@ pub fn cells(count: usize, frame: Rect) -> impl Iterator<Item = Rect> {
     })
 }
 
-pub fn draw(scene: &mut Scene, exhibits: &[Exhibit], frame: Rect, at: f32, hovered: Option<usize>) {
+/// Where in a cell its shape goes.
+pub fn picture(cell: Rect) -> Rect {
+    let side = cell.size().min_element();
+    Rect::centered(cell.center() - Vec2::Y * 0.06 * side, Vec2::splat(0.74 * side))
+}
+
+pub fn draw(scene: &mut Scene, exhibits: &[Exhibit], frame: Rect, hovered: Option<usize>) {
     let backdrop = backdrop(exhibits);
     for (index, (exhibit, cell)) in exhibits.iter().zip(cells(exhibits.len(), frame)).enumerate() {
         let side = cell.size().min_element();
         let is_hovered = hovered == Some(index);
-        let Palette { ink, dim, .. } = Palette::on(exhibit.backdrop.0);
-        if exhibit.backdrop.0 != backdrop {
-            scene.rect(Rect::centered(cell.center(), Vec2::splat(0.96 * side)), exhibit.backdrop.0);
+        let Palette { ink, dim, .. } = Palette::on(exhibit.backdrop);
+        if exhibit.backdrop != backdrop {
+            scene.rect(Rect::centered(cell.center(), Vec2::splat(0.96 * side)), exhibit.backdrop);
         }
         if is_hovered {
             scene.rect(cell.grown(-3.0), ink.faded(0.06));
         }
-        let picture = Rect::centered(cell.center() - Vec2::Y * 0.06 * side, Vec2::splat(0.74 * side));
-        exhibit.draw(scene, picture, at);
+        exhibit.draw(scene, picture(cell));
         let label = Text::new(&exhibit.name).size((0.11 * side).min(14.0)).align(Align::Center);
         scene.text(label.at(cell.center() + Vec2::Y * 0.4 * side).color(if is_hovered { ink } else { dim }));
     }

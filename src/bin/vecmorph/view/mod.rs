@@ -1,6 +1,8 @@
 //! `vecmorph view`: a gallery to scrub, play, pan and zoom.
 
 pub mod gallery;
+mod panel;
+mod player;
 mod sound;
 pub mod swarm;
 mod widgets;
@@ -8,17 +10,21 @@ mod widgets;
 use std::fmt::Write;
 
 use gallery::Exhibit;
+use panel::{Control, Panel};
+use player::Player;
 use sound::Follower;
 use swarm::{Swarm, back_and_forth};
 use vecmorph::prelude::*;
 use widgets::{BAR, Bar};
 
+use crate::posing::Posing;
 use crate::{args, names};
 
 /// For the parameter to run from 0 to 1, when playing and under an arrow key.
 const SWEEP_SECONDS: f32 = 2.0;
 /// A press that moves less than this many pixels is a click.
 const CLICK_SLOP: f32 = 4.0;
+const PIXELS_A_LINE: f32 = 40.0;
 
 pub fn run(args: args::View) -> Result<()> {
     let mut app = App::with_options("vecmorph", args.options);
@@ -33,34 +39,26 @@ pub fn run(args: args::View) -> Result<()> {
     }
     for exhibit in &exhibits {
         // A sound is read when it is first heard, but all its files must count as inputs before the run.
-        exhibit.morph.get().shape().sound.as_ref().map(Sound::find);
+        exhibit.file.get().shape().sound.as_ref().map(Sound::find);
     }
     let exhibits = if exhibits.is_empty() { gallery::builtin() } else { exhibits };
-    app.play(&mut Viewer {
-        sound: Follower::default(),
-        focus: (exhibits.len() == 1).then_some(0),
-        exhibits,
-        swarm_size: args.swarm,
-        swarm: None,
-        phase: 0.0,
-        playing: true,
-        seconds: 0.0,
-        camera: Camera::default(),
-        drag: None,
-        hovered: None,
-        label: String::new(),
-    })
+    app.play(&mut Viewer::new(exhibits, args.posing, args.swarm)?)
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Drag {
     Scrub,
+    /// With the parameter whose slider it is.
+    Slide(usize),
     /// With how far the pointer has travelled.
     Pan(f32),
 }
 
 struct Viewer {
     exhibits: Vec<Exhibit>,
+    /// One for each exhibit.
+    players: Vec<Player>,
+    posing: Posing,
     /// The exhibit shown alone, if any.
     focus: Option<usize>,
     hovered: Option<usize>,
@@ -75,6 +73,9 @@ struct Viewer {
     camera: Camera,
     drag: Option<Drag>,
     label: String,
+    panel: Option<Panel>,
+    /// `None` until it first moves, since nobody is pointing at anything.
+    pointer: Option<Vec2>,
 }
 
 /// The window above the bar.
@@ -83,12 +84,101 @@ fn stage(size: Vec2) -> Rect {
 }
 
 impl Viewer {
+    fn new(mut exhibits: Vec<Exhibit>, posing: Posing, swarm_size: Option<usize>) -> Result<Self> {
+        gallery::pose_all(&mut exhibits, &posing)?;
+        let player =
+            |Exhibit { pose, .. }: &Exhibit| Player::new(pose.morph(), posing.moved(pose.morph()).unwrap_or(0));
+        let players: Vec<_> = exhibits.iter().map(player).collect();
+        let is_held = |Player { pose, moved, .. }: &Player| {
+            posing.held(pose.morph()).is_ok_and(|held| held.iter().any(|(parameter, _)| parameter == moved))
+        };
+        let held = players.iter().find(|player| is_held(player) && posing.parameter.is_none());
+        let start = held.or(players.first().filter(|_| players.len() == 1));
+        let (hovered, swarm, seconds, camera, drag, label, panel, pointer, sound) = Default::default();
+        Ok(Self {
+            phase: start.map_or(0.0, |player| player.value(player.moved)),
+            playing: held.is_none(),
+            focus: (exhibits.len() == 1).then_some(0),
+            exhibits,
+            players,
+            posing,
+            swarm_size,
+            hovered,
+            swarm,
+            seconds,
+            camera,
+            drag,
+            label,
+            panel,
+            pointer,
+            sound,
+        })
+    }
+
     fn show(&mut self, focus: Option<usize>) {
-        (self.focus, self.camera) = (focus, Camera::default());
+        (self.focus, self.camera, self.panel) = (focus, Camera::default(), None);
+    }
+
+    /// The index of the exhibit that the bar and the panel belong to.
+    fn opened(&self) -> Option<usize> {
+        self.focus.filter(|_| self.swarm.is_none())
+    }
+
+    /// Where the bar is.
+    fn at(&self) -> f32 {
+        let opened = self.opened().map(|index| &self.players[index]);
+        opened.map_or(back_and_forth(self.phase), |player| player.value(player.moved))
     }
 
     fn scrub_to(&mut self, at: f32) {
         (self.phase, self.playing) = (at.clamp(0.0, 1.0), false);
+        self.players.iter_mut().for_each(|player| _ = player.pose.jump(player.moved, at));
+    }
+
+    fn play_or_pause(&mut self) {
+        self.playing = !self.playing;
+        if self.at() != back_and_forth(self.phase) {
+            self.phase = self.at();
+        }
+        self.players.iter_mut().filter(|_| self.playing).for_each(|player| player.rewind_if_over(player.moved));
+    }
+
+    /// Where an exhibit is drawn, if it is, before the camera moves it.
+    fn frame_of(&self, index: usize, window: Vec2) -> Option<Rect> {
+        let mut stage = stage(window);
+        if self.focus.is_none() {
+            return gallery::cells(self.exhibits.len(), stage.grown(-12.0)).nth(index).map(gallery::picture);
+        }
+        stage.max.x = self.panel.as_ref().map_or(stage.max.x, |panel| panel.area.min.x);
+        (self.focus == Some(index)).then(|| stage.grown(-0.08 * stage.size().min_element()))
+    }
+
+    /// Gives the pointer to the shapes. `at` is `None` while it is on the controls.
+    fn point(&mut self, input: &Input, at: Option<Vec2>) {
+        let is_down = self.opened().is_some() && (input.held(Key::MouseLeft) || input.pressed(Key::MouseLeft));
+        for index in 0..self.exhibits.len() {
+            let fit = self.frame_of(index, input.size).map(|frame| self.exhibits[index].fit(frame));
+            let at = at.zip(fit).map(|(at, fit)| fit.inverse().transform_point2(at));
+            let is_opened = self.opened() == Some(index);
+            self.playing &= !(is_opened && at.is_some_and(|at| self.players[index].is_taken_over(at, is_down)));
+            self.players[index].pose.follow_pointer(at, is_down);
+        }
+    }
+
+    fn use_panel(&mut self, input: &Input) {
+        let (Some(panel), Some(index)) = (&self.panel, self.opened()) else { return };
+        let player = &mut self.players[index];
+        match panel.control_at(input.pointer).filter(|_| input.pressed(Key::MouseLeft)) {
+            Some(Control::State(state)) => self.playing &= !player.go_to(state),
+            Some(Control::Play(parameter)) => player.set_stopped(parameter, !player.is_stopped(parameter)),
+            Some(Control::Slider(parameter)) => self.drag = Some(Drag::Slide(parameter)),
+            None => {}
+        }
+        if let Some(Drag::Slide(parameter)) = self.drag
+            && let Some(value) = panel.value_at(parameter, input.pointer)
+        {
+            player.slide(parameter, value);
+        }
     }
 
     /// The camera looks at the middle of the window from `self.camera.center` off.
@@ -105,22 +195,29 @@ impl Viewer {
     fn use_mouse(&mut self, input: &Input) {
         let bar = Bar(input.size);
         let on_bar = bar.area().contains(input.pointer);
+        let on_panel = self.panel.as_ref().is_some_and(|panel| panel.area.contains(input.pointer));
         let pointer = self.camera(input.size).to_world(input.size, input.pointer);
         let hovered =
             gallery::cells(self.exhibits.len(), stage(input.size).grown(-12.0)).position(|cell| cell.contains(pointer));
-        // Until the pointer first moves, nobody is pointing at anything.
-        self.hovered = hovered
-            .filter(|_| !on_bar && self.focus.is_none() && (self.hovered.is_some() || input.motion != Vec2::ZERO));
+        let was = self.pointer;
+        self.pointer = Some(input.pointer)
+            .filter(|_| was.is_some() || input.motion != Vec2::ZERO || input.pressed(Key::MouseLeft));
+        self.hovered = hovered.filter(|_| !on_bar && self.focus.is_none() && self.pointer.is_some());
+        let is_on_stage = !(on_bar || on_panel || matches!(self.drag, Some(Drag::Scrub | Drag::Slide(_))));
+        if self.pointer.is_some() {
+            self.point(input, is_on_stage.then_some(pointer));
+        }
+        self.use_panel(input);
         if input.pressed(Key::MouseLeft) && bar.button().contains(input.pointer) {
-            self.playing = !self.playing;
-        } else if input.pressed(Key::MouseLeft) {
+            self.play_or_pause();
+        } else if input.pressed(Key::MouseLeft) && !on_panel {
             self.drag = Some(if on_bar { Drag::Scrub } else { Drag::Pan(0.0) });
         } else if let Some(Drag::Pan(travel)) = &mut self.drag {
             *travel += input.motion.length();
             self.camera.pan(input.size, input.motion);
         }
         if self.drag == Some(Drag::Scrub) {
-            self.scrub_to(bar.parameter_at(input.pointer));
+            self.scrub_to(bar.slider().value_at(input.pointer));
         }
         if !input.held(Key::MouseLeft)
             && let Some(Drag::Pan(..CLICK_SLOP)) = self.drag.take()
@@ -129,15 +226,19 @@ impl Viewer {
         {
             self.show(hovered);
         }
-        self.zoom(input.size, input.pointer, 0.25 * input.scroll);
+        match self.panel.as_mut().filter(|_| on_panel) {
+            Some(panel) => panel.scroll -= PIXELS_A_LINE * input.scroll,
+            None => self.zoom(input.size, input.pointer, 0.25 * input.scroll),
+        }
     }
 
     fn use_keys(&mut self, tick: &mut Tick) {
         let (input, count) = (tick.input, self.exhibits.len());
         let slow = if input.held(Key::ShiftLeft) || input.held(Key::ShiftRight) { 0.1 } else { 1.0 };
         match input.axis(Key::Left, Key::Right) {
-            0.0 => self.playing ^= input.pressed(Key::Space),
-            direction => self.scrub_to(back_and_forth(self.phase) + direction * slow * tick.dt / SWEEP_SECONDS),
+            0.0 if input.pressed(Key::Space) => self.play_or_pause(),
+            0.0 => {}
+            direction => self.scrub_to(self.at() + direction * slow * tick.dt / SWEEP_SECONDS),
         }
         for (key, at) in [(Key::Home, 0.0), (Key::End, 1.0)] {
             if input.pressed(key) {
@@ -179,30 +280,32 @@ impl Game for Viewer {
         if let Some(count) = self.swarm_size.take() {
             self.swarm = Some(Swarm::new(count, tick.random));
         }
-        self.exhibits.iter_mut().for_each(Exhibit::refresh);
+        for (exhibit, player) in self.exhibits.iter_mut().zip(&mut self.players) {
+            exhibit.refresh(&self.posing);
+            player.pose.reload(exhibit.pose.morph());
+            player.moved = self.posing.moved(exhibit.pose.morph()).unwrap_or(0);
+        }
+        let scroll = self.panel.as_ref().map_or(0.0, |panel| panel.scroll);
+        self.panel = self.opened().and_then(|index| Panel::new(&self.players[index], stage(tick.input.size), scroll));
         self.use_mouse(tick.input);
         self.use_keys(tick);
-        tick.set_parameter(back_and_forth(self.phase));
-        let heard = self.focus.filter(|_| self.swarm.is_none()).map(|focus| self.exhibits[focus].morph.get());
-        self.sound.follow(
-            tick,
-            heard.as_ref().and_then(|morph| morph.shape().sound.as_ref()),
-            back_and_forth(self.phase),
-        );
+        tick.set_parameter(self.at());
+        self.sound.follow(tick, self.opened().map(|index| &self.players[index].pose));
         if self.playing {
             self.seconds += tick.dt;
             self.phase = (self.phase + tick.dt / SWEEP_SECONDS) % 2.0;
-            for exhibit in &mut self.exhibits {
-                exhibit.spin.advance(&exhibit.morph.get(), back_and_forth(self.phase), tick.dt);
-            }
         }
+        let sweep = self.playing.then(|| back_and_forth(self.phase));
+        self.players.iter_mut().for_each(|player| player.pose = player.after(tick.dt, sweep));
     }
 
     fn draw(&mut self, frame: &mut Frame) {
-        let (scene, stage) = (&mut *frame.scene, stage(frame.size));
-        let ahead = if self.playing { frame.between / 60.0 } else { 0.0 };
-        let phase = self.phase + ahead / SWEEP_SECONDS;
-        let at = back_and_forth(phase);
+        let (scene, stage, ahead) = (&mut *frame.scene, stage(frame.size), frame.between / 60.0);
+        let played = if self.playing { ahead } else { 0.0 };
+        let phase = self.phase + played / SWEEP_SECONDS;
+        for (exhibit, player) in self.exhibits.iter_mut().zip(&self.players) {
+            exhibit.pose = player.after(ahead, self.playing.then(|| back_and_forth(phase)));
+        }
         let shown = self.focus.map_or(&self.exhibits[..], |focus| &self.exhibits[focus..=focus]);
         self.label.clear();
         scene.background =
@@ -210,23 +313,31 @@ impl Game for Viewer {
         scene.set_view(self.camera(frame.size).to_pixels(frame.size));
         match (&self.swarm, self.focus) {
             (Some(swarm), _) => {
-                swarm.draw(scene, shown, stage, phase, self.seconds + ahead);
+                swarm.draw(scene, shown, stage, phase, self.seconds + played);
                 let _ = write!(self.label, "{} instances", swarm.len());
                 frame.frame_ms.map(|ms| write!(self.label, "     {ms:.1} ms a frame"));
             }
-            (None, Some(_)) => {
-                shown[0].draw(scene, stage.grown(-0.08 * stage.size().min_element()), at);
+            (None, Some(focus)) => {
+                shown[0].draw(scene, self.frame_of(focus, frame.size).unwrap_or(stage));
                 self.label.push_str(&shown[0].name);
                 self.label.push_str(&self.sound.hint());
             }
-            (None, None) => gallery::draw(scene, shown, stage.grown(-12.0), at, self.hovered),
+            (None, None) => gallery::draw(scene, shown, stage.grown(-12.0), self.hovered),
         }
 
         scene.start_hud();
         scene.set_view(Affine2::IDENTITY);
         widgets::caption(scene, &self.label);
-        let morph = self.focus.map(|focus| self.exhibits[focus].morph.get());
-        let anchors = morph.iter().flat_map(|morph| morph.shape().points.points()).map(|point| point.at);
-        Bar(frame.size).draw(scene, at, anchors, self.playing, self.hint());
+        let player = self.focus.map(|focus| &self.players[focus]);
+        if let (Some(panel), Some(player)) = (&self.panel, player) {
+            panel.draw(scene, player, self.pointer.unwrap_or(Vec2::NEG_ONE));
+        }
+        let points =
+            player.filter(|player| player.moved == 0).map(|player| player.pose.morph().shape().points.points());
+        let anchors = points.into_iter().flatten().map(|point| point.at);
+        Bar(frame.size).draw(scene, self.at(), anchors, self.playing, self.hint());
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,11 @@
-//! The sound of the shape on show. It follows the parameter, and dies away while that rests.
+//! The sound of the shape on show. It follows a parameter, and dies away while that rests.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use vecmorph::assets::{Live, Watcher};
 use vecmorph::prelude::*;
+use vecmorph::shape::Follow;
 use vecmorph::source::Reference;
 
 /// For the sound to die away once the parameter rests.
@@ -23,13 +24,23 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn follow(&mut self, tick: &Tick, wanted: Option<&Reference>, parameter: f32) {
+    pub fn follow(&mut self, tick: &Tick, heard: Option<&Pose>) {
+        let wanted = heard.and_then(|pose| pose.morph().shape().sound.as_ref());
+        // A parameter that the pointer switches on is heard for as long as it stays on.
+        let (parameter, is_held) = heard.map_or((0.0, false), |pose| {
+            let (shape, index) = (pose.morph().shape(), pose.morph().shape().sound_parameter);
+            let value = pose.values()[index];
+            (
+                value.clamp(0.0, 1.0),
+                matches!(shape.parameters[index].follow, Some(Follow::Press | Follow::Hover)) && value > 0.0,
+            )
+        });
         if self.loaded.as_ref().map(|(reference, _)| reference) != wanted {
             self.loaded = wanted.map(|reference| (reference.clone(), self.load(reference)));
         }
         self.is_muted ^= tick.input.pressed(Key::M);
         let moved = std::mem::replace(&mut self.last_parameter, parameter) != parameter;
-        self.energy = if moved { 1.0 } else { self.energy - tick.dt / LINGER_SECONDS };
+        self.energy = if moved || is_held { 1.0 } else { self.energy - tick.dt / LINGER_SECONDS };
 
         let is_audible = self.energy > 0.0 && !self.is_muted;
         let sound = self.loaded.as_ref().and_then(|(_, live)| live.get()).filter(|_| is_audible);

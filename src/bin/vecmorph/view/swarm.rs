@@ -54,11 +54,11 @@ impl Swarm {
         let share = |crowd: usize| &self.drifters[self.len() * crowd / count..self.len() * (crowd + 1) / count];
         if crowds.len() != count {
             let crowd =
-                |index| Crowd::new(&exhibits[0].morph.get(), share(index).iter().map(|_| Member::at(Vec2::ZERO)));
+                |index| Crowd::new(exhibits[0].pose.morph(), share(index).iter().map(|_| Member::at(Vec2::ZERO)));
             *crowds = (0..count).map(crowd).collect();
         }
         for (index, (crowd, exhibit)) in crowds.iter().zip(exhibits.iter().cycle()).enumerate() {
-            let (morph, drifters) = (exhibit.morph.get(), share(index));
+            let (morph, drifters) = (exhibit.pose.morph(), share(index));
             let fit = morph.view(true).fit(unit);
             crowd.update(.., |index, member| {
                 let drifter = &drifters[index];
@@ -67,7 +67,7 @@ impl Swarm {
                 (member.position, member.axis) = (center + axis.rotate(fit.translation), axis * fit.x_axis.x);
                 member.parameter = back_and_forth(drifter.phase + phase);
             });
-            scene.crowd(&crowd.with_morph(&morph));
+            scene.crowd(&crowd.with_morph(morph));
         }
     }
 }
