@@ -46,6 +46,7 @@ pub use wgpu;
 
 #[cfg(all(doctest, feature = "window"))]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/sketching.md")]
 #[doc = include_str!("../docs/sounds.md")]
 struct Manual;
 

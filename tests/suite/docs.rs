@@ -75,5 +75,15 @@ fn the_programs_that_open_a_window_are_examples_that_draw() {
         let picture = read_png(&folder.path("seen.png"));
         assert_ne!(picture.pixel(640, 360), picture.pixel(200, 360));
     }
+    // A first step is only compiled, with the doctests.
+    shown.retain(|(_, text)| !text.contains("\"Step 1\""));
     assert_eq!(shown, []);
+}
+
+#[test]
+fn the_steps_of_the_sketch_are_its_example() {
+    let source = std::fs::read_to_string("examples/blossom.rs").unwrap().replace('\r', "");
+    let page = pages().into_iter().find(|page| page.iter().any(|(_, text)| text.contains("\"Step 1\""))).unwrap();
+    let steps: Vec<_> = page.into_iter().filter(|(language, _)| language == "rust,ignore").collect();
+    assert!(steps.len() == 4 && steps.iter().all(|(_, text)| source.contains(text)));
 }

@@ -2,8 +2,10 @@
 
 mod apps;
 mod cases;
+mod characters;
 mod cli;
 mod collide;
+mod collide_posed;
 mod crowds;
 mod css;
 mod docs;
@@ -27,6 +29,7 @@ mod poses;
 mod rasterizer;
 mod reloading;
 mod schemas;
+mod sketches;
 mod sound;
 mod sound_files;
 mod speaker;
