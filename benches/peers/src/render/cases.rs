@@ -10,6 +10,7 @@ use vecmorph::prelude::*;
 use vecmorph::shape::Paint;
 use vecmorph::source::extension;
 
+use super::cast::Cast;
 use super::swarm::{Kind, MITER_LIMIT, Member, SIZE, Swarm};
 
 const BORDER_PX: f32 = 1.5;
@@ -20,9 +21,9 @@ fn scatter(name: &str, count: usize, kinds: Vec<Kind>, radii: Range<f32>, mut ra
         let position = vec2(random.f32() * SIZE[0] as f32, random.f32() * SIZE[1] as f32);
         let radius = Vec2::splat(radii.start + (radii.end - radii.start) * random.f32());
         let transform = Affine2::from_scale_angle_translation(radius, random.f32() * TAU, position);
-        Member { kind: index % kinds.len(), transform, phase: 2.0 * random.f32() }
+        Member { kind: index % kinds.len().max(1), transform, phase: 2.0 * random.f32() }
     };
-    Swarm { name: format!("{name}-{count}"), members: (0..count).map(member).collect(), kinds }
+    Swarm { name: format!("{name}-{count}"), members: (0..count).map(member).collect(), kinds, cast: None }
 }
 
 /// A translucent fill with a border. Each vertex is given at the two anchors.
@@ -104,6 +105,18 @@ pub fn knots() -> Swarm {
     scatter("knots", 1000, kinds, 20.0..40.0, random)
 }
 
+/// The mascot, upright. Each has its own value of every parameter, and a new one in every frame.
+pub fn rigs() -> Result<Swarm> {
+    let (mascot, mut random) = (Morph::new(vecmorph::builtin::shape("mascot")?), Rng::with_seed(6));
+    let cast = Some(Cast::new(&mascot, 1000, &mut random));
+    let mut swarm = Swarm { cast, ..scatter("rigs", 1000, Vec::new(), 20.0..40.0, random) };
+    for Member { transform, .. } in &mut swarm.members {
+        let size = Vec2::splat(2.0 * transform.matrix2.x_axis.length());
+        *transform = mascot.view(false).fit(Rect::centered(transform.translation, size));
+    }
+    Ok(swarm)
+}
+
 /// Random pairs of the SVG files in `folder` that have only solid fills, of three colours or more.
 pub fn icons(folder: &Path) -> Result<Swarm> {
     let entries = std::fs::read_dir(folder).map_err(|cause| Error::Read(folder.into(), cause))?;
@@ -113,7 +126,7 @@ pub fn icons(folder: &Path) -> Result<Swarm> {
     paths.sort();
     random.shuffle(&mut paths);
     let suits = |shape: &Shape| {
-        let styles = shape.points.values().flat_map(|figure| &figure.parts).map(|part| &part.style);
+        let styles = shape.figures().flat_map(|figure| &figure.parts).map(|part| &part.style);
         let fills = styles.map(|style| match (&style.fill, &style.border) {
             (Some(Paint::Solid(color)), None) => Some(color.to_bytes()),
             _ => None,

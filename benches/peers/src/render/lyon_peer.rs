@@ -126,6 +126,8 @@ impl Contestant for Lyon {
             }
             if let Some((color, width)) = mark.border {
                 let pen = StrokeOptions::default().with_line_width(width).with_miter_limit(MITER_LIMIT);
+                let pen =
+                    if mark.is_round { pen.with_line_join(LineJoin::Round).with_line_cap(LineCap::Round) } else { pen };
                 let stroked = |vertex: StrokeVertex| Vertex(vertex.position().into(), color);
                 let _ = stroke.tessellate(events.iter().copied(), &pen, &mut BuffersBuilder::new(mesh, stroked));
             }

@@ -2,6 +2,7 @@
 //! the submission.
 
 mod cases;
+mod cast;
 mod crowds;
 mod femtovg_peer;
 mod lyon_peer;
@@ -95,7 +96,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     let mut rows = Vec::new();
     let mut swarms = vec![cases::swarm(10_000)];
     if !args.quick {
-        swarms.extend([cases::swarm(1_000), cases::swarm(100_000), cases::knots(), cases::screens()]);
+        swarms.extend([cases::swarm(1_000), cases::swarm(100_000), cases::knots(), cases::screens(), cases::rigs()?]);
     }
     swarms.extend(args.icons.as_deref().map(cases::icons).transpose()?);
     swarms.extend(args.classic.as_deref().map(cases::enemies).transpose()?);
@@ -134,6 +135,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
             let from_true = true_picture.as_ref().map(|picture| difference(&pixels, picture));
             let from_true = from_true.map_or(String::new(), |gap| format!("{gap:.2} from true curves. "));
             let difference = difference(&pixels, &reference);
+            let is_spared = swarm.cast.is_some() && ["lyon", "femtovg"].contains(&name);
             rows.push(Row {
                 case: swarm.name.clone(),
                 contestant: name,
@@ -141,7 +143,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
                 host_ms: Some(median(times.iter().map(|time| time.1))),
                 difference: Some(difference),
                 wrong: difference > WRONG,
-                note: from_true + &contestant.note(),
+                note: from_true + &contestant.note() + if is_spared { "with no clips or gradients" } else { "" },
             });
         }
     }

@@ -34,7 +34,11 @@ pub fn enter(Field { gpu, .. }: &Field, swarm: &Swarm) -> Box<dyn Contestant> {
 fn build(scene: &mut Scene, swarm: &Swarm, frame: u32) {
     scene.clear();
     scene.background = BACKGROUND.into();
-    for member in &swarm.members {
+    for (index, member) in swarm.members.iter().enumerate() {
+        if let Some(cast) = &swarm.cast {
+            scene.draw(cast.pose(index, frame)).transform(member.transform);
+            continue;
+        }
         let kind = &swarm.kinds[member.kind];
         scene.draw(&kind.morph).transform(member.transform).morph(kind.parameter(member.at(frame)));
     }

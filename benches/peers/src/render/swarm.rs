@@ -2,7 +2,9 @@
 
 use vecmorph::geom::Vertex;
 use vecmorph::prelude::*;
-use vecmorph::shape::{Copies, Figure, FillRule, Paint, Part, PartKind};
+use vecmorph::shape::{Copies, Figure, FillRule, Gradient, Paint, Part, PartKind};
+
+use super::cast::Cast;
 
 pub const SIZE: [u32; 2] = [1280, 720];
 /// Frames in which each parameter goes there and back.
@@ -23,13 +25,13 @@ pub enum Verb {
 }
 
 /// One part of a shape, with its vertices already paired for the peers.
-struct Piece {
-    verbs: Vec<Verb>,
-    points: Vec<Keys<Vec2>>,
+pub struct Piece {
+    pub verbs: Vec<Verb>,
+    pub points: Vec<Keys<Vec2>>,
     /// For each point of a part that is triangles.
     shades: Vec<Keys<Color>>,
-    fill: Keys<Color>,
-    border: Keys<Color>,
+    pub fill: Keys<Color>,
+    pub border: Keys<Color>,
     width_px: Keys<f32>,
     rule: FillRule,
 }
@@ -53,9 +55,21 @@ pub struct Swarm {
     pub name: String,
     pub kinds: Vec<Kind>,
     pub members: Vec<Member>,
+    /// If it has one, that takes the place of the kinds.
+    pub cast: Option<Cast>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Clip {
+    #[default]
+    None,
+    /// The path limits the marks that follow.
+    Start,
+    End,
 }
 
 /// One blended part in pixels, for the peers, which need new geometry every frame.
+#[derive(Default)]
 pub struct Mark<'a> {
     /// None for triangles.
     pub verbs: &'a [Verb],
@@ -63,6 +77,11 @@ pub struct Mark<'a> {
     pub shades: &'a [[u8; 4]],
     pub fill: Option<([u8; 4], FillRule)>,
     pub border: Option<([u8; 4], f32)>,
+    /// What the fill truly is, and its transform to pixels.
+    pub gradient: Option<(&'a Gradient, Affine2)>,
+    /// Whether its joins and caps are.
+    pub is_round: bool,
+    pub clip: Clip,
 }
 
 impl Mark<'_> {
@@ -78,7 +97,7 @@ impl Mark<'_> {
 }
 
 impl Piece {
-    fn new(parts: Keys<&Part>) -> Self {
+    pub fn new(parts: Keys<&Part>) -> Self {
         // A peer has one colour for a whole border.
         let color = |paint: fn(&Part) -> &Option<Paint>| {
             parts.map(|part| match paint(part) {
@@ -169,12 +188,17 @@ impl Swarm {
     }
 
     pub fn has_curves(&self) -> bool {
-        self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| piece.verbs.contains(&Verb::Curve))
+        self.cast.is_some()
+            || self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| piece.verbs.contains(&Verb::Curve))
     }
 
     pub fn marks(&self, frame: u32, mut draw: impl FnMut(&Mark)) {
         let (mut points, mut shades) = (Vec::new(), Vec::new());
-        for member in &self.members {
+        for (index, member) in self.members.iter().enumerate() {
+            if let Some(cast) = &self.cast {
+                cast.marks(index, frame, member.transform, &mut points, &mut draw);
+                continue;
+            }
             let (kind, at) = (&self.kinds[member.kind], member.at(frame));
             let [second, third] = if kind.identity.is_some() { nest_weights(at) } else { [at, 0.0] };
             let weights = [(1.0 - second) * (1.0 - third), second * (1.0 - third), third];
@@ -198,7 +222,14 @@ impl Swarm {
                         shown(piece.fill).zip(Some(piece.rule)),
                         shown(piece.border).zip(Some(blend!(piece.width_px))),
                     );
-                    draw(&Mark { verbs: &piece.verbs, points: &points, shades: &shades, fill, border });
+                    draw(&Mark {
+                        verbs: &piece.verbs,
+                        points: &points,
+                        shades: &shades,
+                        fill,
+                        border,
+                        ..Mark::default()
+                    });
                 }
             }
         }
@@ -214,7 +245,7 @@ impl Swarm {
                 let mean = [0, 1, 2, 3]
                     .map(|channel| (shades.iter().map(|shade| u32::from(shade[channel])).sum::<u32>() / 3) as u8);
                 let verbs = &[Verb::Move, Verb::Line, Verb::Line, Verb::Close];
-                draw(&Mark { verbs, points, shades: &[], fill: Some((mean, FillRule::NonZero)), border: None });
+                draw(&Mark { verbs, points, fill: Some((mean, FillRule::NonZero)), ..Mark::default() });
             }
         });
     }

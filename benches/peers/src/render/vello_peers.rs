@@ -1,11 +1,12 @@
 //! The three vellos: compute shaders, sparse strips on the GPU, and sparse strips on the CPU.
 
+use vecmorph::geom::{Affine2, Vec2};
 use vecmorph::render::Gpu;
-use vecmorph::shape::FillRule;
+use vecmorph::shape::{self, FillRule, GradientKind};
 use vello::kurbo::{Affine, BezPath, Join, Rect, Stroke};
-use vello::peniko::{Color, Fill};
+use vello::peniko::{Color, Fill, Gradient};
 
-use super::swarm::{BACKGROUND, MITER_LIMIT, SIZE, Swarm, Verb};
+use super::swarm::{BACKGROUND, Clip, MITER_LIMIT, Mark, SIZE, Swarm, Verb};
 use super::{Contestant, Field, Target};
 
 const WIDTH: u16 = SIZE[0] as u16;
@@ -15,11 +16,21 @@ fn color([red, green, blue, alpha]: [u8; 4]) -> Color {
     Color::from_rgba8(red, green, blue, alpha)
 }
 
-/// Calls `draw` with each path, its fill and its border.
+fn gradient((own, to_pixels): (&shape::Gradient, Affine2)) -> (Gradient, Affine) {
+    let point = |at: Vec2| (f64::from(at.x), f64::from(at.y));
+    let mut gradient = match own.kind {
+        GradientKind::Linear => Gradient::new_linear(point(own.start), point(own.end)),
+        GradientKind::Radial => Gradient::new_radial(point(own.end), own.radius),
+    };
+    gradient.stops.extend(own.stops.iter().map(|stop| (stop.offset, color(stop.color.to_bytes())).into()));
+    (gradient, Affine::new((to_pixels * own.transform).to_cols_array().map(f64::from)))
+}
+
+/// Calls `draw` with each mark, its path, its fill and its border.
 fn each_path(
     swarm: &Swarm,
     frame: u32,
-    mut draw: impl FnMut(&BezPath, Option<(Color, Fill)>, Option<(Color, Stroke)>),
+    mut draw: impl FnMut(&Mark, &BezPath, Option<(Color, Fill)>, Option<(Color, Stroke)>),
 ) {
     let mut path = BezPath::new();
     swarm.paths(frame, |mark| {
@@ -34,9 +45,13 @@ fn each_path(
             }
         }
         let rule = |rule| if rule == FillRule::NonZero { Fill::NonZero } else { Fill::EvenOdd };
-        let pen = |width: f32| Stroke::new(width.into()).with_join(Join::Miter).with_miter_limit(MITER_LIMIT.into());
+        let pen = |width: f32| {
+            Stroke::new(width.into())
+                .with_join(if mark.is_round { Join::Round } else { Join::Miter })
+                .with_miter_limit(MITER_LIMIT.into())
+        };
         let fill = mark.fill.map(|(paint, own)| (color(paint), rule(own)));
-        draw(&path, fill, mark.border.map(|(paint, width)| (color(paint), pen(width))));
+        draw(mark, &path, fill, mark.border.map(|(paint, width)| (color(paint), pen(width))));
     });
 }
 
@@ -47,10 +62,21 @@ macro_rules! paint_strips {
         scene.reset();
         scene.set_paint(color(BACKGROUND));
         scene.fill_rect(&Rect::new(0.0, 0.0, WIDTH.into(), HEIGHT.into()));
-        each_path($swarm, $frame, |path, fill, border| {
+        each_path($swarm, $frame, |mark, path, fill, border| {
             $(let path = &$prepare(path);)?
+            match mark.clip {
+                Clip::Start => scene.push_clip_path(path),
+                Clip::End => scene.pop_clip(),
+                Clip::None => {}
+            }
             if let Some((paint, rule)) = fill {
-                scene.set_paint(paint);
+                match mark.gradient.map(gradient) {
+                    Some((gradient, transform)) => {
+                        scene.set_paint(gradient);
+                        scene.set_paint_transform(transform);
+                    }
+                    None => scene.set_paint(paint),
+                }
                 scene.set_fill_rule(rule);
                 scene.fill_path(path);
             }
@@ -75,8 +101,17 @@ impl Contestant for Compute {
     fn submit(&mut self, swarm: &Swarm, frame: u32) {
         let Self(target, renderer, scene) = self;
         scene.reset();
-        each_path(swarm, frame, |path, fill, border| {
-            fill.inspect(|(paint, rule)| scene.fill(*rule, Affine::IDENTITY, *paint, None, path));
+        each_path(swarm, frame, |mark, path, fill, border| {
+            match (mark.clip, mark.gradient.map(gradient), fill) {
+                (Clip::Start, ..) => scene.push_clip_layer(Fill::NonZero, Affine::IDENTITY, path),
+                (Clip::End, ..) => scene.pop_layer(),
+                (_, Some((gradient, transform)), Some((_, rule))) => {
+                    scene.fill(rule, Affine::IDENTITY, &gradient, Some(transform), path)
+                }
+                (_, _, fill) => {
+                    _ = fill.inspect(|(paint, rule)| scene.fill(*rule, Affine::IDENTITY, *paint, None, path))
+                }
+            }
             border.inspect(|(paint, pen)| scene.stroke(pen, Affine::IDENTITY, *paint, None, path));
         });
         let params = vello::RenderParams {
