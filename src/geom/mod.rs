@@ -86,6 +86,12 @@ impl Rect {
         self.touches(Self { min: point, max: point })
     }
 
+    /// Whether all of `other` is inside or on the edge.
+    #[inline]
+    pub fn holds(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
     /// Whether they overlap or touch.
     #[inline]
     pub fn touches(self, other: Self) -> bool {

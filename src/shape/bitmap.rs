@@ -1,7 +1,6 @@
 //! Pictures that fill a part.
 
 use std::fmt;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -12,10 +11,10 @@ use crate::limits;
 
 /// Each copy of an image has half the width and height of the one before.
 const HALVINGS: usize = limits::IMAGE_SIDE_PX.ilog2() as usize;
-/// Each copy of a drawing has twice the pixels of the one before.
-const LEVELS: usize = 2 * limits::DRAWING_SIDE_PX.ilog2() as usize + 1;
-/// The copy that is 16 pixels long. Smaller ones would be no quicker to draw.
-const COARSEST_DRAWING: usize = 8;
+/// Each copy of a drawing has half the pixels of the one before. Under 16 a side they would be no quicker to draw.
+const LEVELS: usize = 2 * (limits::DRAWING_SIDE_PX / 16).ilog2() as usize + 1;
+/// A drawing also has a copy for each whole zoom up to this.
+const WHOLE_ZOOMS: usize = 64;
 
 /// A picture at one size.
 #[derive(Debug)]
@@ -50,7 +49,7 @@ impl Pixels {
 }
 
 /// Draws a picture at any size, as rows of premultiplied pixels.
-pub(super) type Artist = Box<dyn Fn(UVec2) -> Vec<[u8; 4]> + Send + Sync + RefUnwindSafe + UnwindSafe>;
+pub(super) type Artist = Box<dyn Fn(UVec2) -> Vec<[u8; 4]> + Send + Sync>;
 
 /// A picture as a file holds it.
 #[derive(PartialEq)]
@@ -70,7 +69,7 @@ struct Levels {
     size: UVec2,
     original: Original,
     encoded: Option<Encoded>,
-    copies: [OnceLock<Arc<Pixels>>; LEVELS],
+    copies: [OnceLock<Arc<Pixels>>; LEVELS + WHOLE_ZOOMS],
 }
 
 enum Original {
@@ -116,7 +115,8 @@ impl Bitmap {
     }
 
     fn new(size: UVec2, original: Original, encoded: Option<Encoded>) -> Self {
-        Self { levels: Arc::new(Levels { size, original, encoded, copies: Default::default() }), file: None }
+        let copies = std::array::from_fn(|_| OnceLock::new());
+        Self { levels: Arc::new(Levels { size, original, encoded, copies }), file: None }
     }
 
     /// Its own width and height.
@@ -147,16 +147,28 @@ impl Bitmap {
                 copies[..halvings].iter().fold(full, |larger, level| level.get_or_init(|| larger.halved()))
             }
             Original::Drawing(artist) => {
-                // Up to two texels to a pixel, which keeps edges sharp and which bilinear sampling still averages.
-                let side = 2.0 * (shown_px / size).max_element() * size.max_element();
-                let step = ((2.0 * side.log2() + 0.01) as usize).clamp(COARSEST_DRAWING, LEVELS - 1);
-                copies[step].get_or_init(|| {
-                    let size = (size / size.max_element() * (step as f32 / 2.0).exp2()).round().max(Vec2::ONE);
-                    Pixels::new(size.as_uvec2(), artist(size.as_uvec2()))
+                let (index, scale) = drawing_level(size, shown_px);
+                copies[index].get_or_init(|| {
+                    let size = (size * scale).round().max(Vec2::ONE).as_uvec2();
+                    Pixels::new(size, artist(size))
                 })
             }
         }
     }
+}
+
+/// The index and the scale of the copy of a drawing of `size` that suits `shown_px`.
+fn drawing_level(size: Vec2, shown_px: Vec2) -> (usize, f32) {
+    let (zoom, most) = ((shown_px / size).max_element(), limits::DRAWING_SIDE_PX as f32 / size.max_element());
+    // At a whole zoom its pixels can be the screen's own, which is what filters are defined on.
+    let whole = zoom.round();
+    if (1.0..=most.min(WHOLE_ZOOMS as f32)).contains(&whole) && shown_px.abs_diff_eq(size * whole, 0.02) {
+        return (LEVELS + whole as usize - 1, whole);
+    }
+    // Otherwise up to two texels to a pixel keep edges sharp, and bilinear sampling still averages them.
+    let finest = (2.0 * most.log2()).floor();
+    let below = ((finest - (2.0 * (2.0 * zoom).log2() + 0.01).floor()) as usize).min(LEVELS - 1);
+    (below, ((finest - below as f32) / 2.0).exp2())
 }
 
 pub(super) fn check_size(size: UVec2) -> Result<()> {

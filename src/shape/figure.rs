@@ -107,6 +107,12 @@ impl Part {
         self.contours.iter().map(Contour::bounds).fold(Rect::EMPTY, Rect::union)
     }
 
+    /// Bounds that also hold its border, with a pixel counted as a unit.
+    pub(super) fn painted_bounds(&self) -> Rect {
+        let stroke = &self.style.stroke;
+        self.bounds().grown(if self.style.border.is_some() { stroke.width * stroke.reach() } else { 0.0 })
+    }
+
     /// Moves its geometry, gradients and pins. A border in shape units takes the mean scale.
     pub fn transform(&mut self, transform: Affine2) {
         self.contours.iter_mut().for_each(|contour| contour.transform(transform));

@@ -7,12 +7,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::bitmap::Bitmap;
 #[cfg(feature = "images")]
 use super::raster;
+use crate::color::Color;
 use crate::error::{Diagnostic, Error, Result};
 use crate::{limits, source};
 
 impl Bitmap {
-    /// Reads the bytes of a PNG or a JPEG. It needs the `images` feature.
+    /// Reads the bytes of a PNG or a JPEG, which needs the `images` feature; or of an SVG file, which needs `svg`.
     pub fn decode(bytes: Vec<u8>) -> Result<Self> {
+        #[cfg(feature = "svg")]
+        if bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii_start().starts_with(b"<") {
+            return super::svg::bitmap(bytes).map_err(|fault| Error::Refused(fault.to_string()));
+        }
         #[cfg(feature = "images")]
         return raster::decode(bytes);
         #[cfg(not(feature = "images"))]
@@ -44,6 +49,14 @@ impl Bitmap {
             #[cfg(not(feature = "images"))]
             None => None,
         }
+    }
+
+    /// A drawing with one colour in place of another. Any other bitmap stays as it is.
+    pub(super) fn recolored(&self, from: Color, to: Color) -> Self {
+        let text = self.encoded().filter(|_| self.is_drawing()).and_then(|own| str::from_utf8(&own.bytes).ok());
+        let (from, to) = (format!("\"{from}\""), format!("\"{to}\""));
+        let changed = text.filter(|text| text.contains(&from)).map(|text| text.replace(&from, &to));
+        changed.and_then(|text| Self::decode(text.into_bytes()).ok()).unwrap_or_else(|| self.clone())
     }
 
     /// As [`to_address`](Self::to_address), but a drawing becomes a PNG that is fit to show at `shown_px`.

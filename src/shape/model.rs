@@ -11,9 +11,9 @@ use super::path;
 use super::style::Style;
 use super::tree::Tree;
 use crate::color::Color;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Result};
 use crate::geom::{Contour, Rect};
-use crate::keyframes::{ControlPoint, Keyframes};
+use crate::keyframes::Keyframes;
 use crate::limits;
 use crate::source::Reference;
 
@@ -38,6 +38,8 @@ pub struct Shape {
     pub includes: Vec<PathBuf>,
     /// Whatever the file asks for that is not drawn as it says.
     pub warnings: Vec<Diagnostic>,
+    /// Whether it was read from an SVG file. Such shapes blend their colours in OKLab when they are joined.
+    pub is_svg: bool,
 }
 
 impl From<Keyframes<Figure>> for Shape {
@@ -52,6 +54,7 @@ impl From<Keyframes<Figure>> for Shape {
             sound_parameter: 0,
             includes: Vec::new(),
             warnings: Vec::new(),
+            is_svg: false,
         }
     }
 }
@@ -76,35 +79,6 @@ impl Shape {
         Self::filled(contours, color).settled().within_limits(source)
     }
 
-    /// Joins shapes into one that passes through each in turn, on evenly spaced anchors. A shape
-    /// with several control points keeps them all. Shapes that name a view are fitted to the first's.
-    pub fn join(shapes: Vec<Self>) -> Result<Self> {
-        let mut shapes = shapes.into_iter();
-        let mut joined = shapes.next().ok_or_else(|| Error::Refused("there are no shapes to join".into()))?;
-        if shapes.len() == 0 {
-            return Ok(joined);
-        }
-        let mut points = joined.points.into_points();
-        for mut shape in shapes {
-            match (shape.view, joined.view) {
-                (Some(own), Some(first)) if own != first => {
-                    shape.parts_mut().for_each(|part| part.transform(own.fit(first)));
-                }
-                (None, _) => joined.view = None,
-                _ => {}
-            }
-            points.extend(shape.points.into_points());
-            joined.sound = joined.sound.or(shape.sound);
-            joined.includes.extend(shape.includes);
-            joined.warnings.extend(shape.warnings);
-        }
-        let last = (points.len() - 1) as f32;
-        let spaced =
-            points.into_iter().enumerate().map(|(index, point)| ControlPoint { at: index as f32 / last, ..point });
-        joined.points = Keyframes::new(spaced.collect()).expect("each shape has a control point");
-        joined.settled().within_limits(Path::new("the joined shapes"))
-    }
-
     /// Every control point, its own and those of its groups.
     pub fn figures(&self) -> impl Iterator<Item = &Figure> + Clone {
         self.points.values().chain(self.groups.iter().flat_map(|group| group.figures.values()))
@@ -114,19 +88,6 @@ impl Shape {
     pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
         let of_groups = self.groups.iter_mut().flat_map(|group| group.figures.values_mut());
         self.points.values_mut().chain(of_groups).flat_map(|figure| &mut figure.parts)
-    }
-
-    /// Gives `color` to the paints that are SVG's `currentColor`. They are plain colours from then on.
-    pub fn set_current_color(&mut self, color: Color) {
-        for Part { style, .. } in self.parts_mut() {
-            for (paint, is_current) in
-                [(&mut style.fill, &mut style.fill_is_current), (&mut style.border, &mut style.border_is_current)]
-            {
-                if let (Some(Paint::Solid(own)), true) = (paint, std::mem::take(is_current)) {
-                    *own = color.faded(own.alpha());
-                }
-            }
-        }
     }
 
     /// With coordinates that a file can hold exactly.

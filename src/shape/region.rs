@@ -11,6 +11,11 @@ use crate::shape::{Cap, FillRule, Join, Part, Stroke, Style};
 
 type Polygon = Vec<[f64; 2]>;
 
+/// Curves that are cut are flattened to within this share of the drawing's size.
+pub const FLATNESS: f32 = 5e-5;
+/// Parts with more vertices than this in all are taken to overlap, since finding out would be slow.
+const MOST_COMPARED: usize = 4_000;
+const RUN: usize = 64;
 /// A border of more dashes than this is outlined as if it had none, since they are too fine to see.
 const MOST_DASHES: f32 = 20_000.0;
 
@@ -30,8 +35,17 @@ impl Region {
         Self(polygons.simplify_shape(Rule::NonZero).concat())
     }
 
-    pub fn intersection(&self, other: &Self) -> Self {
-        Self(self.0.overlay(&other.0, OverlayRule::Intersect, Rule::NonZero).concat())
+    /// What the fills and borders of `parts` cover.
+    pub fn painted<'a>(parts: impl Iterator<Item = &'a Part>, tolerance: f32) -> Self {
+        Self::union(parts.flat_map(|part| layers(part, tolerance)).map(|(_, region)| region).collect())
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        self.overlay(other, OverlayRule::Difference)
+    }
+
+    fn overlay(&self, other: &Self, rule: OverlayRule) -> Self {
+        Self(self.0.overlay(&other.0, rule, Rule::NonZero).concat())
     }
 
     fn contours(&self) -> impl Iterator<Item = Contour> {
@@ -41,13 +55,51 @@ impl Region {
     fn area(&self) -> f32 {
         self.contours().map(|contour| polygon::area(contour.vertices.iter().map(|vertex| vertex.at))).sum::<f32>().abs()
     }
+}
 
-    /// What is left of `part` inside it. A part that is wholly inside keeps its curves and border.
-    pub fn clip(&self, part: Part, tolerance: f32) -> Vec<Part> {
+/// A region that cuts many parts, each at the cost of only the edges that are near it.
+pub struct Cutter {
+    region: Region,
+    /// For each polygon, the bounds of its edges in runs of [`RUN`].
+    runs: Vec<Vec<Rect>>,
+    tolerance: f32,
+}
+
+impl Cutter {
+    pub fn new(region: Region, tolerance: f32) -> Self {
+        let runs = region.0.iter().map(|points| {
+            let at = |index: usize| DVec2::from(points[index % points.len()]).as_vec2();
+            let starts = (0..points.len()).step_by(RUN);
+            starts.map(|start| Rect::around((start..=points.len().min(start + RUN)).map(at))).collect()
+        });
+        Self { runs: runs.collect(), region, tolerance }
+    }
+
+    /// Polygons that are the same as the region within `rect`. Edges whose bounds miss it become one chord.
+    fn near(&self, rect: Rect) -> Region {
+        let polygons = self.region.0.iter().zip(&self.runs).map(|(points, runs)| {
+            let (mut kept, mut chord) = (Vec::new(), None);
+            for (points, bounds) in points.chunks(RUN).zip(runs) {
+                let longer = chord.map(|chord: Rect| chord.union(*bounds)).filter(|both| !both.touches(rect));
+                chord = longer.or((!bounds.touches(rect)).then_some(*bounds));
+                if longer.is_none() {
+                    kept.extend_from_slice(if chord.is_some() { &points[..1] } else { points });
+                }
+            }
+            kept
+        });
+        Region(polygons.filter(|points| points.len() > 2).collect())
+    }
+
+    /// What is left of `part` inside it, or else outside it. A part that is not cut keeps its curves and border.
+    pub fn cut(&self, part: Part, keeps_outside: bool) -> Vec<Part> {
+        let (tolerance, rule) =
+            (self.tolerance, if keeps_outside { OverlayRule::Difference } else { OverlayRule::Intersect });
+        let near = self.near(part.painted_bounds().grown(tolerance));
         let layers: Vec<_> =
-            layers(&part, tolerance).map(|(layer, whole)| (layer, self.intersection(&whole), whole)).collect();
+            layers(&part, tolerance).map(|(layer, whole)| (layer, whole.overlay(&near, rule), whole)).collect();
         let slack = tolerance * part.bounds().size().max_element();
-        let is_whole = |kept: &Self, whole: &Self| whole.area() - kept.area() <= slack.min(0.01 * whole.area());
+        let is_whole = |kept: &Region, whole: &Region| whole.area() - kept.area() <= slack.min(0.01 * whole.area());
         if layers.iter().all(|(_, kept, whole)| is_whole(kept, whole)) {
             return vec![part];
         }
@@ -70,13 +122,17 @@ pub fn border_as_outline(part: &Part, tolerance: f32) -> Part {
         kurbo::stroke(part.contours.iter().flat_map(Contour::to_path), &pen, &Default::default(), tolerance.into());
     let mut contours = Contour::from_path(outline);
     contours.iter_mut().for_each(Contour::close);
-    Part { contours, style: Style { fill: border.clone(), opacity: *opacity, ..Style::default() }, ..part.clone() }
+    let Style { border_is_current: fill_is_current, color_space, .. } = part.style;
+    let style = Style { fill: border.clone(), opacity: *opacity, fill_is_current, color_space, ..Style::default() };
+    Part { contours, style, ..part.clone() }
 }
 
 /// A part's fill and border, each as a part with a fill alone, and the region that it covers.
 fn layers(part: &Part, tolerance: f32) -> impl Iterator<Item = (Part, Region)> {
-    let unbordered =
-        || Part { style: Style { border: None, stroke: Stroke::default(), ..part.style.clone() }, ..part.clone() };
+    let unbordered = || Part {
+        style: Style { border: None, border_is_current: false, stroke: Stroke::default(), ..part.style.clone() },
+        ..part.clone()
+    };
     let (fill, border) = (part.style.fill.is_some(), part.style.border.is_some());
     [fill.then(unbordered), border.then(|| border_as_outline(part, tolerance))].into_iter().flatten().map(
         move |layer| {
@@ -86,13 +142,15 @@ fn layers(part: &Part, tolerance: f32) -> impl Iterator<Item = (Part, Region)> {
     )
 }
 
-/// Whether any fill or border of `parts` lies over another.
-pub fn any_overlap(parts: &[Part], tolerance: f32) -> bool {
-    if matches!(parts, [only] if only.style.fill.is_none() || only.style.border.is_none()) {
+/// False only if no fill or border of `parts` lies over another.
+pub fn may_overlap<'a>(parts: impl Iterator<Item = &'a Part> + Clone, tolerance: f32) -> bool {
+    if parts.clone().flat_map(|part| [&part.style.fill, &part.style.border]).flatten().count() < 2 {
         return false;
+    } else if parts.clone().map(Part::vertex_count).sum::<usize>() > MOST_COMPARED {
+        return true;
     }
-    let regions: Vec<_> = parts.iter().flat_map(|part| layers(part, tolerance)).map(|(_, region)| region).collect();
-    let size = parts.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union).size().max_element();
+    let regions: Vec<_> = parts.clone().flat_map(|part| layers(part, tolerance)).map(|(_, region)| region).collect();
+    let size = parts.map(Part::bounds).fold(Rect::EMPTY, Rect::union).size().max_element();
     regions.iter().map(Region::area).sum::<f32>() - Region::union(regions).area() > 4.0 * tolerance * size.max(0.0)
 }
 

@@ -1,5 +1,6 @@
 //! CSS in SVG files. What each case should come to is what Chromium draws.
 
+use vecmorph::keyframes::Keyframes;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Paint, Part};
 
@@ -233,12 +234,12 @@ fn words(shape: &Shape) -> Vec<Result<f32, String>> {
 #[test]
 fn a_drawing_with_css_is_the_same_as_its_twin_without() {
     for (styled, plain) in TWINS {
-        let [got, wanted] = [styled, plain].map(|body| words(&drawing(body)));
+        let [got, wanted] = [styled, plain].map(|body| words(&Keyframes::still(drawing(body).flattened()).into()));
         let is_same = |(got, wanted): (&Result<f32, _>, &Result<f32, _>)| match (got, wanted) {
             (Ok(got), Ok(wanted)) => (got - wanted).abs() < 0.01,
             _ => got == wanted,
         };
-        assert!(!parts(&drawing(plain)).is_empty(), "{plain}");
+        assert!(!drawing(plain).flattened().parts.is_empty(), "{plain}");
         assert!(got.len() == wanted.len() && got.iter().zip(&wanted).all(is_same), "{styled}\n{got:?}\n{wanted:?}");
     }
 }
@@ -259,7 +260,7 @@ fn what_is_ignored_is_named_on_its_own_line() {
         ("rect { clip-path: circle(40%) }", "`clip-path` is not understood"),
         ("rect { fill: var(--none) }", "a variable is missing"),
         ("rect { animation: spin 1s } @keyframes spin { to { rotate: 1turn } }", "animation"),
-        ("rect { vector-effect: non-scaling-stroke }", "`vector-effect`"),
+        ("rect { vector-effect: non-rotation }", "`vector-effect`"),
         ("rect:unknown { fill: red }", "rect:unknown"),
         ("rect { fill red }", "fill red"),
         ("@container (width > 9px) { rect { fill: red } }", "@container"),
@@ -279,7 +280,7 @@ fn what_is_ignored_is_named_on_its_own_line() {
 
 #[test]
 fn other_messages_keep_their_lines_in_a_file_with_css() {
-    let sheet = "<style>\n.a { mix-blend-mode: multiply }\n.b { fill: url(other.svg#a); cursor: pointer }\n</style>";
+    let sheet = "<style>\n.a { stroke: url(#none) }\n.b { fill: url(other.svg#a); cursor: pointer }\n</style>";
     let body =
         format!("{sheet}\n<rect @ class='a'/>\n<rect @ class='b' id='b'/>\n<use href='#b'/><rect @ \nstroke='?'/>");
     let lines: Vec<_> = drawing(&body).warnings.iter().map(|warning| warning.line.unwrap()).collect();

@@ -25,12 +25,36 @@ pub fn resvg_picture(text: &str) -> Image {
     from_pixmap(&pixmap)
 }
 
-fn our_picture(shape: Shape) -> Image {
-    let morph = Morph::new(shape);
-    picture(|scene| _ = scene.draw(&morph).transform(morph.view(false).fit(Rect::new(0.0, 0.0, 160.0, 160.0))))
+pub fn our_picture(shape: Shape) -> Image {
+    picture_at(&Morph::new(shape), 0.0)
+}
+
+pub fn picture_at(morph: &Morph, at: f32) -> Image {
+    picture(|scene| _ = scene.draw(morph).morph(at).transform(morph.view(false).fit(Rect::new(0.0, 0.0, 160.0, 160.0))))
 }
 
 const STOPS: &str = "<stop stop-color='red'/><stop offset='.6' stop-color='gold' stop-opacity='.4'/><stop offset='1' stop-color='blue'/>";
+
+pub fn mean_difference(a: &Image, b: &Image) -> f32 {
+    differences(a, b).sum::<f32>() / (SIDE * SIDE) as f32
+}
+
+/// It draws as in resvg, with no warning, and converts to TOML that draws the same.
+pub fn assert_drawn_truly(body: &str) -> Shape {
+    let text = document(&body.replace("STOPS", STOPS));
+    let (shape, wanted) = (read(&text).unwrap(), resvg_picture(&text));
+    assert_eq!(shape.warnings, [], "{body}");
+    let converted = our_picture(Shape::from_toml(&shape.to_toml(".".as_ref())).unwrap());
+    let got = our_picture(shape.clone());
+    let mean = mean_difference(&got, &wanted);
+    assert!(
+        area(&got) > 500.0 && unlike(&got, &wanted) < 30 && mean < 1.0,
+        "{body}: {} wrong, mean {mean}",
+        unlike(&got, &wanted)
+    );
+    assert!(differences(&got, &converted).sum::<f32>() < 500.0, "{body}");
+    shape
+}
 
 #[test]
 fn each_feature_draws_as_in_resvg_and_converts_to_toml_that_draws_the_same() {
@@ -53,18 +77,7 @@ fn each_feature_draws_as_in_resvg_and_converts_to_toml_that_draws_the_same() {
         // A hairline crack must not fade the fill around it, nor a line that doubles back grow a spike.
         "<path d='M0 0H60V60H0V30.01L40 30.2L9 29.98L38 30.1L0 29.9Z'/><path d='M5 9H50H20H50' stroke='red' stroke-width='6' stroke-linejoin='round'/>",
     ] {
-        let text = document(&body.replace("STOPS", STOPS));
-        let (shape, wanted) = (read(&text).unwrap(), resvg_picture(&text));
-        assert_eq!(shape.warnings, [], "{body}");
-        let converted = our_picture(Shape::from_toml(&shape.to_toml(".".as_ref())).unwrap());
-        let got = our_picture(shape);
-        let mean = differences(&got, &wanted).sum::<f32>() / (SIDE * SIDE) as f32;
-        assert!(
-            area(&got) > 500.0 && unlike(&got, &wanted) < 30 && mean < 1.0,
-            "{body}: {} wrong, mean {mean}",
-            unlike(&got, &wanted)
-        );
-        assert!(differences(&got, &converted).sum::<f32>() < 500.0, "{body}");
+        assert_drawn_truly(body);
     }
 }
 
@@ -72,18 +85,8 @@ fn each_feature_draws_as_in_resvg_and_converts_to_toml_that_draws_the_same() {
 fn what_cannot_be_drawn_is_named_with_its_line() {
     let square = "width='9' height='9'";
     for (body, named) in [
-        (
-            format!("<filter id='f'><feGaussianBlur stdDeviation='2'/></filter><rect {square} filter='url(#f)'/>"),
-            "a filter",
-        ),
-        (format!("<rect {square} style='filter: blur(2px)'/>"), "a filter"),
-        (format!("<mask id='m'><rect {square} fill='white'/></mask><rect {square} mask='url(#m)'/>"), "a mask"),
         (format!("<image {square} href='photo.png'/>"), "an image"),
         (format!("<image {square} href='data:image/png;base64,AAAA'/>"), "an image"),
-        (format!("<pattern id='p' {square}><rect {square}/></pattern><rect {square} fill='url(#p)'/>"), "a pattern"),
-        (format!("<g opacity='.5'><rect {square}/><rect x='5' {square}/></g>"), "group opacity"),
-        (format!("<rect {square} stroke='red' opacity='.5'/>"), "group opacity"),
-        (format!("<rect {square} style='mix-blend-mode: multiply'/>"), "mix-blend-mode"),
         (format!("<rect {square} fill='url(#none)'/>"), "names nothing in this file"),
         (format!("<rect {square}><animate attributeName='x' to='9' dur='1s'/></rect>"), "animation"),
         (format!("<foreignObject {square}/>"), "<foreignObject>"),
@@ -108,7 +111,11 @@ fn another_file_is_never_drawn() {
         secret.display()
     );
     let shape = Shape::load(folder.write("art.svg", document(&body))).unwrap();
-    assert!(shape.points.values().all(|figure| figure.parts.is_empty()) && shape.warnings.len() == 2);
+    assert!(
+        shape.points.values().all(|figure| figure.parts.is_empty())
+            && shape.groups.is_empty()
+            && shape.warnings.len() == 3
+    );
 }
 
 #[test]

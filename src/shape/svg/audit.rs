@@ -44,6 +44,13 @@ impl<'a> Audit<'a> {
             ("use", Some(link)) if xml.target(node).is_none() => {
                 warn(format!("a <use> names {link:?}, which is missing"))
             }
+            ("image" | "feImage", Some(link))
+                if !link.starts_with('#')
+                    && !link.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) =>
+            {
+                let shown: String = link.chars().take(80).collect();
+                warn(format!("another file is never opened, so an image is left out: {shown:?}"));
+            }
             _ => {}
         }
         for attribute in node.attributes().filter(|attribute| attribute.namespace().is_none()) {

@@ -1,8 +1,7 @@
-//! SVG paints.
+//! SVG paints, and usvg's geometry in our own types.
 
-use super::audit::Audit;
 use crate::color::Color;
-use crate::geom::{Affine2, vec2};
+use crate::geom::{Affine2, Rect, vec2};
 use crate::keyframes::mix;
 use crate::limits;
 use crate::shape::{Gradient, GradientKind, Paint, Spread, Stop};
@@ -11,14 +10,28 @@ fn color(color: usvg::Color, opacity: f32) -> Color {
     Color::from([color.red, color.green, color.blue, u8::MAX]).faded(opacity)
 }
 
-/// The paint of an element that `transform` puts in place.
-pub fn read(paint: &usvg::Paint, opacity: f32, transform: Affine2, audit: &mut Audit) -> Option<Paint> {
+/// Whether [`read`] gives exactly this paint.
+pub fn is_held(paint: &usvg::Paint) -> bool {
+    let is_plain = |base: &usvg::BaseGradient| {
+        base.color_interpolation() != usvg::ColorInterpolation::LinearRGB && base.stops().len() <= limits::STOPS
+    };
+    match paint {
+        usvg::Paint::Color(_) | usvg::Paint::Pattern(_) => true,
+        usvg::Paint::LinearGradient(line) => is_plain(line),
+        usvg::Paint::RadialGradient(disc) => {
+            let (inner, radius) = (disc.fr().get(), disc.r().get());
+            let off_center = vec2(disc.fx(), disc.fy()).distance(vec2(disc.cx(), disc.cy()));
+            let is_ring = off_center == 0.0 && disc.spread_method() == usvg::SpreadMethod::Pad && inner <= radius;
+            is_plain(disc) && off_center <= 1.001 * radius && (inner == 0.0 || is_ring)
+        }
+    }
+}
+
+/// The colour or gradient of an element that `transform` puts in place. A pattern is neither.
+pub fn read(paint: &usvg::Paint, opacity: f32, transform: Affine2) -> Option<Paint> {
     let (base, kind, start, end, [inner, radius]): (&usvg::BaseGradient, _, _, _, _) = match paint {
         usvg::Paint::Color(solid) => return Some(Paint::Solid(color(*solid, opacity))),
-        usvg::Paint::Pattern(pattern) => {
-            audit.warn(pattern.id(), "pattern", "a pattern is not supported, so what it paints is left out");
-            return None;
-        }
+        usvg::Paint::Pattern(_) => return None,
         usvg::Paint::LinearGradient(line) => {
             (line, GradientKind::Linear, vec2(line.x1(), line.y1()), vec2(line.x2(), line.y2()), [0.0; 2])
         }
@@ -32,22 +45,6 @@ pub fn read(paint: &usvg::Paint, opacity: f32, transform: Affine2, audit: &mut A
         usvg::SpreadMethod::Reflect => Spread::Reflect,
         usvg::SpreadMethod::Repeat => Spread::Repeat,
     };
-    for (applies, cause) in [
-        (
-            inner > 0.0 && (start != end || spread != Spread::Pad || inner > radius),
-            "this gradient's `fr` is only approximated",
-        ),
-        (
-            kind == GradientKind::Radial && start.distance(end) > 1.001 * radius,
-            "a gradient's focus is moved inside its circle",
-        ),
-        (base.color_interpolation() == usvg::ColorInterpolation::LinearRGB, "a `linearRGB` gradient is mixed in sRGB"),
-        (base.stops().len() > limits::STOPS, "a gradient has more stops than the limit, so some are left out"),
-    ] {
-        if applies {
-            audit.warn(base.id(), "stop", cause);
-        }
-    }
     let hollow = if inner > 0.0 { (inner / radius).min(1.0) } else { 0.0 };
     let stops = base.stops().iter().step_by(base.stops().len().div_ceil(limits::STOPS).max(1)).map(|stop| Stop {
         offset: mix(hollow, 1.0, stop.offset().get()),
@@ -61,4 +58,8 @@ pub fn read(paint: &usvg::Paint, opacity: f32, transform: Affine2, audit: &mut A
 pub fn affine(transform: usvg::Transform) -> Affine2 {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
     Affine2::from_cols(vec2(sx, ky), vec2(kx, sy), vec2(tx, ty))
+}
+
+pub fn rect(rect: usvg::Rect) -> Rect {
+    Rect::new(rect.x(), rect.y(), rect.width(), rect.height())
 }

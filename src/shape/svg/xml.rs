@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::path::Path;
 
 use glam::{DVec2, dvec2};
 use usvg::roxmltree::{self, Document, Node, NodeId};
@@ -15,7 +16,7 @@ pub const DEEPEST: usize = 200;
 /// Bytes of attributes once every `use` is expanded.
 const MOST_EXPANDED: usize = 64 << 20;
 pub const SVG: &str = "http://www.w3.org/2000/svg";
-const XLINK: &str = "http://www.w3.org/1999/xlink";
+pub const XLINK: &str = "http://www.w3.org/1999/xlink";
 /// In a document that has been written again, the attribute that holds an element's line in the file.
 pub const LINE: &str = "source-line";
 const NUMERIC: &[&str] = &[
@@ -114,6 +115,10 @@ impl<'a> Xml<'a> {
         // The first element with an id is the one that counts.
         let by_id = document.descendants().rev().filter_map(|node| Some((node.attribute("id")?.to_owned(), node.id())));
         Ok(Self { by_id: by_id.collect(), document, source, skipped, line_ends: OnceCell::new() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.source.path
     }
 
     pub fn named(&self, id: &str) -> Option<Node<'_, 'a>> {

@@ -5,6 +5,7 @@ use cssparser::{Parser, ToCss, Token};
 
 use super::math::{ANGLE, Metrics, NUMBER, PERCENTAGE, Quantity};
 use super::syntax::{Parsed, invalid, rest, take, word};
+use crate::shape::current_color::STAND_IN;
 
 /// What a colour can depend on.
 #[derive(Clone, Copy)]
@@ -16,7 +17,7 @@ pub struct Palette {
 
 impl Default for Palette {
     fn default() -> Self {
-        Self { current: DynamicColor::from_alpha_color(AlphaColor::<Srgb>::BLACK), is_dark: false }
+        Self { current: DynamicColor::from_alpha_color(AlphaColor::<Srgb>::new(STAND_IN.to_array())), is_dark: false }
     }
 }
 

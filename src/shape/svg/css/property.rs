@@ -36,6 +36,8 @@ pub enum Kind {
     Keyword(&'static str),
     /// Any of the words here, one after another.
     Keywords(&'static str),
+    /// usvg ignores it, so it is written as [`NON_SCALING`].
+    VectorEffect,
     /// Left for usvg to read.
     Verbatim,
     /// Anything but the initial value earns this warning.
@@ -92,6 +94,9 @@ impl Property {
     }
 }
 
+/// An attribute that usvg keeps for each path, and that in a rewritten document means a non-scaling stroke.
+pub const NON_SCALING: (&str, &str) = ("shape-rendering", "optimizeSpeed");
+
 /// A place in [`PROPERTIES`].
 pub type PropertyId = usize;
 
@@ -126,6 +131,7 @@ const BOXES: &[&str] = &["rect", "image", "svg", "symbol", "use"];
 const TEXT: &[&str] = &["svg", "g", "a", "use", "text", "tspan", "textPath"];
 const BLEND_MODES: &str = "normal multiply screen overlay darken lighten color-dodge color-burn hard-light soft-light \
     difference exclusion hue saturation color luminosity plus-lighter";
+const IMAGE_RENDERINGS: &str = "auto optimizeSpeed optimizeQuality smooth high-quality crisp-edges pixelated";
 const DISPLAYS: &str = "none inline block contents inline-block flex inline-flex grid inline-grid flow flow-root \
     list-item table inline-table table-row table-cell";
 
@@ -212,11 +218,8 @@ pub static PROPERTIES: &[Property] = {
         own("unicode-bidi", Verbatim, "normal"),
         own("text-transform", Unsupported("`text-transform` is not supported"), "none").of(TEXT).only(InCss),
         own("text-shadow", Unsupported("`text-shadow` is not supported"), "none").of(TEXT).only(InCss),
-        own(
-            "vector-effect",
-            Unsupported("`vector-effect` is not supported, so strokes scale with their shapes"),
-            "none",
-        ),
+        own("vector-effect", VectorEffect, "none"),
+        inherited("image-rendering", Keyword(IMAGE_RENDERINGS), "auto").only(InCss),
         own("animation", Unsupported(ANIMATION), "none").only(InCss),
         own("offset-path", Unsupported("`offset-path` is not supported"), "none").only(InCss),
         own("outline", Unsupported("`outline` is not supported"), "none").only(InCss),

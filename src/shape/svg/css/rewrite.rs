@@ -5,7 +5,7 @@ use usvg::roxmltree::{NS_XML_URI, Node, NodeId};
 
 use super::budget::MOST_STEPS;
 use super::cascade::{Cascade, Style, Value};
-use super::property::{self, Extent, Kind, PROPERTIES, Written};
+use super::property::{self, Extent, Kind, NON_SCALING, PROPERTIES, Written};
 use super::syntax::whole;
 use super::transform::{Transforms, flattened};
 use super::value::Context;
@@ -15,6 +15,8 @@ use crate::shape::svg::xml::{self, DEEPEST, LINE, SVG, Xml};
 
 /// What it costs to start usvg on one element.
 const MEASURE_STEPS: usize = 500;
+
+const SHAPES: [&str; 7] = ["path", "rect", "circle", "ellipse", "line", "polyline", "polygon"];
 
 /// Reads the text of an SVG file, for the bounds of what is in it.
 pub type Measure<'a> = &'a dyn Fn(&str) -> Option<usvg::Tree>;
@@ -59,7 +61,10 @@ fn push_values<'a>(text: &mut String, tag: &str, values: impl Iterator<Item = &'
     for Value { property, computed, .. } in values {
         match (property.kind, computed.as_str()) {
             (Kind::Movement(_) | Kind::Origin | Kind::ColorScheme | Kind::Unsupported(_), _) => {}
-            (Kind::Size(_), "auto") | (Kind::Path, "none") => {}
+            (Kind::VectorEffect, "non-scaling-stroke") if SHAPES.contains(&tag) => {
+                push_attribute(text, NON_SCALING.0, NON_SCALING.1)
+            }
+            (Kind::VectorEffect, _) | (Kind::Size(_), "auto") | (Kind::Path, "none") => {}
             (Kind::Color, "transparent" | "#00000000") if property.name == "background-color" => {}
             _ if property.written == Written::InCss => style.extend([property.name, ":", computed, ";"]),
             _ => push_attribute(text, property.attribute(tag), computed),
@@ -174,6 +179,7 @@ impl<'a> Writer<'a, '_> {
                 (Some(NS_XML_URI), "space") => push_attribute(text, "xml:space", attribute.value()),
                 (Some(_), _) | (_, "id" | "href" | "class" | "style" | LINE) => {}
                 (_, name) if property::of_attribute(name, tag).is_some() => {}
+                (_, name) if name == NON_SCALING.0 => {}
                 (_, name) => push_attribute(text, name, attribute.value()),
             }
         }

@@ -40,7 +40,7 @@ pub fn is_plain(property: &Property, text: &str) -> bool {
         Kind::Movement(_) => text.parse::<svgtypes::Transform>().is_ok(),
         Kind::Keyword(words) | Kind::Keywords(words) => words.split(' ').any(|word| word == text),
         Kind::Verbatim => !text.contains('('),
-        Kind::Unsupported(_) => text == property.initial,
+        Kind::Unsupported(_) | Kind::VectorEffect => text == property.initial,
         Kind::ColorScheme | Kind::Origin => false,
     }
 }
@@ -130,6 +130,7 @@ impl Context {
                 input.parse_nested_block(|input| Ok(input.expect_string()?.to_string()))?
             }
             Kind::Keyword(words) => keyword(words, input)?.into(),
+            Kind::VectorEffect => keyword("none non-scaling-stroke", input)?.into(),
             Kind::Keywords(words) => list(input, |input| keyword(words, input).map(String::from))?,
             Kind::Movement(_) | Kind::Origin | Kind::Verbatim | Kind::Unsupported(_) => return invalid(),
         })

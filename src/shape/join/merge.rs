@@ -1,0 +1,316 @@
+//! Makes the groups of a joined shape from those of its members.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::fade::Fade;
+use super::member::{Kind, Member};
+use super::timeline::Timeline;
+use crate::color::Color;
+use crate::geom::{Contour, Rect, Vec2, Vec4};
+use crate::keyframes::{ControlPoint, Keyed, Keyframes};
+use crate::shape::flatten::{Flattener, Role};
+use crate::shape::{Blend, Channel, Figure, Group, Matte, Pairing, Part, Property, Shadow, Shape};
+
+/// One thing that a member draws.
+#[derive(Clone, Copy)]
+enum Entry<'a> {
+    Parts(&'a Figure),
+    Group(usize),
+}
+
+struct Merger<'a> {
+    members: &'a [Member],
+    timeline: &'a Timeline,
+    /// For each stop.
+    flatteners: Vec<Flattener<'a>>,
+    groups: Vec<Group>,
+    ids: HashSet<String>,
+}
+
+/// Gives `whole` its control points or groups.
+pub fn merge(members: &[Member], timeline: &Timeline, whole: &mut Shape) {
+    let flatteners = timeline.stops.iter().map(|stop| Flattener::new(&members[stop.member].shape, stop.point as f32));
+    let flatteners = flatteners.collect::<Option<_>>().expect("the members' links have been checked");
+    let mut merger = Merger { members, timeline, flatteners, groups: Vec::new(), ids: HashSet::new() };
+    let parent = members.iter().any(|member| member.is_cut).then(|| merger.cut_at_views());
+    let contents: Vec<_> = timeline.all().map(|stop| merger.entries(stop, None)).collect();
+    merger.merge(&contents, parent);
+    match &mut merger.groups[..] {
+        [Group { figures: Keyed::Line(points), id: None, channels, blend: Blend::Normal, .. }]
+            if channels.is_empty() =>
+        {
+            std::mem::swap(&mut whole.points, points);
+        }
+        _ => whole.groups = merger.groups,
+    }
+}
+
+fn has_effect(group: &Group) -> bool {
+    group.may_be_layer() || group.clip.is_some()
+}
+
+impl<'a> Merger<'a> {
+    fn member(&self, stop: usize) -> &'a Member {
+        &self.members[self.timeline.stops[stop].member]
+    }
+
+    fn group(&self, stop: usize, index: usize) -> &'a Group {
+        &self.member(stop).shape.groups[index]
+    }
+
+    /// Where two groups have one name, the later gets a number after it.
+    fn add(&mut self, mut group: Group) -> usize {
+        group.id = group.id.and_then(|id| {
+            let mut names = std::iter::once(id.clone()).chain((2..).map(|number| format!("{id}-{number}")));
+            names.find(|name| self.ids.insert(name.clone()))
+        });
+        self.groups.push(group);
+        self.groups.len() - 1
+    }
+
+    /// A group whose clip is the view of each member in turn. It is out of the way of one that has none.
+    fn cut_at_views(&mut self) -> usize {
+        let parts = self.members.iter().flat_map(|member| member.shape.figures()).flat_map(|figure| &figure.parts);
+        let views = self.members.iter().filter_map(|member| member.shape.view);
+        let all = parts.map(Part::painted_bounds).chain(views).fold(Rect::EMPTY, Rect::union);
+        let figures = self.timeline.keyframes(self.timeline.all(), |stop| {
+            let corners = self.member(stop).shape.view.unwrap_or(all.grown(all.size().max_element())).corners();
+            let mut figure = Shape::filled(vec![Contour::through(corners, true)], Color::WHITE).flattened();
+            figure.parts[0].pairing = Some(Pairing::Index);
+            figure
+        });
+        let group = self.add(Group { hidden: true, figures: figures.into(), ..Group::default() });
+        self.add(Group { clip: Some(Matte { group, inverted: false }), ..Group::default() })
+    }
+
+    /// What is within `parent`, in order. A group that has no name and does nothing gives what it holds.
+    fn entries(&self, stop: usize, parent: Option<usize>) -> Vec<Entry<'a>> {
+        let Member { shape, kind, .. } = self.member(stop);
+        let own = match parent {
+            Some(parent) => shape.groups[parent].figures.first(),
+            None if *kind == Kind::Flat => &shape.points.points()[self.timeline.stops[stop].point].value,
+            None => &shape.points.points()[0].value,
+        };
+        let mut entries = Vec::from_iter((*own != Figure::default()).then_some(Entry::Parts(own)));
+        for child in self.flatteners[stop].shown(parent) {
+            let group = &shape.groups[child];
+            match *kind == Kind::Drawing && group.id.is_none() && group.collides && !has_effect(group) {
+                true => entries.extend(self.entries(stop, Some(child))),
+                false => entries.push(Entry::Group(child)),
+            }
+        }
+        entries
+    }
+
+    /// Whether `test` passes the group or any within it.
+    fn any_within(&self, stop: usize, index: usize, test: fn(&Group) -> bool) -> bool {
+        let tree = &self.flatteners[stop].tree;
+        tree.order[tree.places[index]..tree.ends[index]].iter().any(|inner| test(self.group(stop, *inner)))
+    }
+
+    /// Whether one group can be each of these in turn.
+    fn are_alike(&self, indices: &[usize]) -> bool {
+        let traits = |(stop, index): (usize, &usize)| {
+            let group = self.group(stop, *index);
+            let mattes = [group.clip, group.mask].map(|matte| matte.map(|matte| matte.inverted));
+            (self.member(stop).kind, self.flatteners[stop].roles[*index], group.blend, mattes, group.masks_by_luminance)
+        };
+        let first = traits((0, &indices[0]));
+        matches!(first, (Kind::Drawing, Role::Plain, ..))
+            && indices.iter().enumerate().all(|own| traits(own) == first)
+            && self.mattes(indices).into_iter().flatten().all(|mattes| self.are_alike(&mattes))
+    }
+
+    /// Their clips and their masks, where all have one.
+    fn mattes(&self, indices: &[usize]) -> [Option<Vec<usize>>; 2] {
+        [|group: &Group| group.clip, |group: &Group| group.mask].map(|matte| {
+            indices.iter().enumerate().map(|(stop, index)| Some(matte(self.group(stop, *index))?.group)).collect()
+        })
+    }
+
+    /// The place in each of `contents` of the group that is the partner of the one at `place` in the first, and
+    /// those groups. Partners have one name, or are all that there is; and some have an effect.
+    fn partners(&self, contents: &[&[Entry]], place: usize) -> Option<(Vec<usize>, Vec<usize>)> {
+        let Entry::Group(first) = contents[0][place] else { return None };
+        let id = &self.group(0, first).id;
+        let find = |(stop, entries): (usize, &&[Entry])| {
+            let entries = if id.is_some() || entries.len() == 1 { *entries } else { &[] };
+            entries.iter().enumerate().find_map(|(place, entry)| match entry {
+                Entry::Group(index) if self.group(stop, *index).id == *id => Some((place, *index)),
+                _ => None,
+            })
+        };
+        let (places, indices): (Vec<_>, Vec<_>) = contents.iter().enumerate().map(find).collect::<Option<_>>()?;
+        let is_needed = indices.iter().enumerate().any(|(stop, index)| self.any_within(stop, *index, has_effect));
+        (is_needed && self.are_alike(&indices)).then_some((places, indices))
+    }
+
+    /// Adds groups that draw what each stop's `contents` do.
+    fn merge(&mut self, contents: &[Vec<Entry<'a>>], parent: Option<usize>) {
+        let mut rests: Vec<&[Entry]> = contents.iter().map(Vec::as_slice).collect();
+        while let Some((places, indices)) = (0..rests[0].len()).find_map(|place| self.partners(&rests, place)) {
+            let before: Vec<_> = rests.iter().zip(&places).map(|(rest, place)| &rest[..*place]).collect();
+            self.morph(&before, parent);
+            self.share(&indices, parent);
+            rests.iter_mut().zip(places).for_each(|(rest, place)| *rest = &rest[place + 1..]);
+        }
+        self.morph(&rests, parent);
+    }
+
+    /// Adds one group that is each of `indices` in turn.
+    fn share(&mut self, indices: &[usize], parent: Option<usize>) -> usize {
+        let groups: Vec<_> = indices.iter().enumerate().map(|(stop, index)| self.group(stop, *index)).collect();
+        let isolated = groups.iter().any(|group| group.isolated);
+        let figures = Keyed::still(Figure::default());
+        let mut shared = Group { parent, isolated, figures, channels: Vec::new(), ..groups[0].clone() };
+        let settings: Vec<_> = groups.iter().map(|group| group.settings_at(Vec2::ZERO)).collect();
+        // A shadow that only some have fades, where it is.
+        let lacking =
+            settings.iter().find_map(|own| own.shadow).map(|own| Shadow { color: own.color.faded(0.0), ..own });
+        for property in [Property::Opacity, Property::Blur, Property::Shadow, Property::ShadowColor] {
+            let keys = self.timeline.keyframes(self.timeline.all(), |stop| {
+                let shadow = settings[stop].shadow.or(lacking).unwrap_or_default();
+                match property {
+                    Property::Opacity => Vec4::X * settings[stop].opacity,
+                    Property::Blur => Vec4::X * settings[stop].blur,
+                    Property::Shadow => shadow.offset.extend(shadow.blur).extend(0.0),
+                    _ => shadow.color.to_array().into(),
+                }
+            });
+            if groups.iter().any(|group| group.channel(property).is_some()) {
+                shared.set(Channel::new(property, keys));
+            }
+        }
+        for (matte, indices) in [&mut shared.clip, &mut shared.mask].into_iter().zip(self.mattes(indices)) {
+            if let Some((matte, indices)) = matte.as_mut().zip(indices) {
+                matte.group = self.share(&indices, None);
+            }
+        }
+        let index = self.add(shared);
+        let contents: Vec<_> = indices.iter().enumerate().map(|(stop, own)| self.entries(stop, Some(*own))).collect();
+        self.merge(&contents, Some(index));
+        index
+    }
+
+    fn flat(&self, stop: usize, entries: &[Entry]) -> Figure {
+        if let [Entry::Parts(only)] = entries {
+            return Figure::clone(only);
+        }
+        let parts = entries.iter().flat_map(|entry| match entry {
+            Entry::Parts(figure) => figure.parts.clone(),
+            Entry::Group(index) => self.flatteners[stop].group(*index),
+        });
+        Figure::new(parts.collect())
+    }
+
+    /// Adds outlines that morph through each stop's `contents`, and the true drawings that those need.
+    fn morph(&mut self, contents: &[&[Entry]], parent: Option<usize>) {
+        if contents.iter().all(|entries| entries.is_empty()) && parent.is_some() {
+            return;
+        }
+        let (timeline, is_rig) = (self.timeline, |member: &Member| matches!(member.kind, Kind::Rig { .. }));
+        let groups_of = |stop: usize| {
+            contents[stop].iter().filter_map(|entry| if let Entry::Group(index) = entry { Some(*index) } else { None })
+        };
+        let is_inexact =
+            |stop| is_rig(self.member(stop)) || groups_of(stop).any(|own| !self.flatteners[stop].is_exact(own));
+        let figures: Vec<_> = timeline.all().map(|stop| self.flat(stop, contents[stop])).collect();
+        let visits = timeline.visits.iter().filter(|visit| is_inexact(visit.start));
+        let fade = |visit: &Range<usize>| Fade::new(timeline, visit, &figures[visit.start]);
+        let faded: Vec<_> = visits.map(|visit| (visit, fade(visit))).collect();
+        let opacity = Fade::of_outlines(faded.iter().map(|(_, fade)| fade));
+
+        // A rig moves and collides by itself, so outlines only lead to it and from it.
+        let rigs: Vec<_> = timeline.visits.iter().filter(|visit| is_rig(self.member(visit.start))).collect();
+        for piece in 0..=rigs.len() {
+            let (last, first) =
+                (piece.checked_sub(1).map(|rig| rigs[rig].end - 1), rigs.get(piece).map(|rig| rig.start));
+            let stops = last.unwrap_or(0)..first.map_or(timeline.stops.len(), |first| first + 1);
+            if stops.len() > 1 || rigs.is_empty() {
+                let from = last.map_or(0.0, |last| timeline.stops[last].to + 1e-6);
+                let range = [from, first.map_or(1.0, |first| timeline.stops[first].from - 1e-6)];
+                let figures = timeline.keyframes(stops, |stop| figures[stop].clone()).into();
+                let channels = Vec::from_iter(opacity.clone().map(|keys| Channel::new(Property::Opacity, keys)));
+                self.add(Group { parent, range, figures, channels, ..Group::default() });
+            }
+        }
+
+        for (visit, fade) in &faded {
+            let (stop, is_rig) = (visit.start, is_rig(self.member(visit.start)));
+            let drawing = self.add(Group { parent, range: fade.range(), collides: is_rig, ..Group::default() });
+            let copies = self.copy(stop, contents[stop], drawing);
+            if is_rig {
+                let anchors = [timeline.stops[stop].to, timeline.stops[visit.end - 1].from];
+                let keys = anchors.into_iter().zip([Vec4::ZERO, Vec4::X]).take(visit.len());
+                let keys = Keyframes::new(keys.map(|(at, time)| ControlPoint::new(at, time)).collect());
+                self.groups[copies[0]].set(Channel::new(Property::Time, keys.expect("a visit has a stop")));
+            }
+            // Faded as one picture, it would no longer blend with what is under it.
+            match !is_rig && groups_of(stop).any(|index| self.blends(stop, index)) {
+                true => copies.into_iter().for_each(|copy| self.fade_each(copy, fade)),
+                false => self.groups[drawing].set(Channel::new(Property::Opacity, fade.of_drawing(1.0))),
+            }
+        }
+    }
+
+    /// Whether any of a group is blended with what is under it.
+    fn blends(&self, stop: usize, index: usize) -> bool {
+        let group = self.group(stop, index);
+        group.blend != Blend::Normal
+            || !group.may_be_layer() && self.flatteners[stop].shown(Some(index)).any(|child| self.blends(stop, child))
+    }
+
+    /// Fades all within a group that has been added, but makes a picture of nothing that was not one.
+    fn fade_each(&mut self, index: usize, fade: &Fade) {
+        let channel = |property, own| Channel::new(property, fade.of_drawing(own));
+        let group = &mut self.groups[index];
+        if group.may_be_layer() {
+            return group.set(channel(Property::Opacity, group.settings_at(Vec2::ZERO).opacity));
+        }
+        [Property::FillOpacity, Property::BorderOpacity].into_iter().for_each(|own| group.set(channel(own, 1.0)));
+        for child in index + 1..self.groups.len() {
+            if self.groups[child].parent == Some(index) {
+                self.fade_each(child, fade);
+            }
+        }
+    }
+
+    /// Copies `entries` into `parent`, with their clips and masks, and gives the copies' indices.
+    fn copy(&mut self, stop: usize, entries: &[Entry], parent: usize) -> Vec<usize> {
+        let (first, mut indices, member) = (self.groups.len(), BTreeMap::new(), self.member(stop));
+        let is_wanted =
+            |entry: &&Entry| !matches!(entry, Entry::Group(own) if self.flatteners[stop].roles[*own] == Role::Outlines);
+        let entries: Vec<_> = entries.iter().filter(is_wanted).collect();
+        let tops = entries.into_iter().map(|entry| match entry {
+            Entry::Parts(figure) => self.add(Group::of(figure.parts.clone())),
+            Entry::Group(index) => self.copy_group(stop, *index, &mut indices),
+        });
+        let tops: Vec<_> = tops.collect();
+        tops.iter().for_each(|top| self.groups[*top].parent = None);
+        for group in &mut self.groups[first..] {
+            group.links_mut().for_each(|link| *link = indices[link]);
+            group.parameter = member.parameters[group.parameter];
+            group.second_parameter = group.second_parameter.map(|own| member.parameters[own]);
+        }
+        tops.iter().for_each(|top| self.groups[*top].parent = Some(parent));
+        tops
+    }
+
+    /// Its links still need `indices`, which gives the copy of each group.
+    fn copy_group(&mut self, stop: usize, index: usize, indices: &mut BTreeMap<usize, usize>) -> usize {
+        let (tree, first) = (&self.flatteners[stop].tree, self.groups.len());
+        let within = tree.order[tree.places[index]..tree.ends[index]].to_vec();
+        for own in &within {
+            indices.insert(*own, self.add(self.group(stop, *own).clone()));
+        }
+        for own in within {
+            for matte in [self.group(stop, own).clip, self.group(stop, own).mask].into_iter().flatten() {
+                if !indices.contains_key(&matte.group) {
+                    self.copy_group(stop, matte.group, indices);
+                }
+            }
+        }
+        first
+    }
+}
