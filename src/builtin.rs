@@ -1,4 +1,4 @@
-//! The shapes, sounds and effects that come with the library.
+//! The shapes, sounds, materials and effects that come with the library.
 
 use include_dir::include_dir;
 
@@ -6,6 +6,7 @@ use crate::error::Result;
 #[cfg(feature = "gpu")]
 pub use crate::render::gpu::post::effect::EFFECTS;
 use crate::shape::Shape;
+pub use crate::shape::shader::MATERIALS;
 #[cfg(feature = "sound")]
 pub use crate::sound::files::SOUNDS;
 use crate::source::Embedded;

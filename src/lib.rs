@@ -45,6 +45,7 @@ pub use fastrand;
 pub use wgpu;
 
 #[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../docs/effects.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/sketching.md")]
 #[doc = include_str!("../docs/sounds.md")]
@@ -64,7 +65,7 @@ pub mod prelude {
     #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
     pub use crate::scene::{Blend, Crowd, Member, Scene};
-    pub use crate::shape::{Bitmap, Paint, Part, Shape};
+    pub use crate::shape::{Bitmap, Material, Paint, Part, Shape};
     #[cfg(feature = "sound")]
     pub use crate::sound::{Audio, Sound, Voice};
     #[cfg(feature = "text")]

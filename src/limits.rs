@@ -44,6 +44,10 @@ pub const LOTTIE_IMAGE_PX: u64 = 1 << 27;
 pub const ARCHIVE_MEMBERS: usize = 4096;
 /// Bytes that all of those unpack to.
 pub const ARCHIVE_BYTES: u64 = 64 << 20;
+/// Uniforms in a material or an effect, not counting its textures.
+pub const UNIFORMS: usize = 32;
+/// Textures in a material or an effect.
+pub const TEXTURES: usize = 8;
 /// Stops in a gradient, and lengths in a dash pattern.
 pub const STOPS: usize = 256;
 /// Bytes in the `text` of a part.

@@ -56,5 +56,6 @@ fn vecmorph_place(@builtin(vertex_index) index: u32) -> VecmorphCorner {
 
 @fragment
 fn vecmorph_shade(corner: VecmorphCorner) -> @location(0) vec4f {
+    vecmorph_load();
     return effect(corner.uv);
 }

@@ -8,8 +8,6 @@
 override NEEDS: u32;
 // Whether the target turns what it is given from linear to sRGB.
 override ENCODES_SRGB = false;
-// Whether the target is a layer, where light that is added adds alpha too.
-override IS_IN_LAYER = false;
 // Whether the driver binds every texture to one unit. Atlases are then copied into the data texture.
 override HAS_ONE_TEXTURE = false;
 
@@ -36,6 +34,13 @@ struct Globals {
     // Of the atlas that a pass reads; and where its copy starts, if it has one.
     atlas_size: vec2u,
     atlas: u32,
+}
+
+struct Member {
+    @location(0) position: vec2f,
+    @location(1) axis: vec2f,
+    @location(2) parameter: f32,
+    @location(3) tint: vec4f,
 }
 
 // What a member of a crowd does to the draws of its table.
@@ -88,6 +93,13 @@ fn mesh_words(address: u32) -> vec4u {
     return textureLoad(data, texel_of(address), 0);
 }
 
+// Of a list of words, four to a texel, that starts at `address`.
+fn word_at(address: u32, index: u32) -> u32 {
+    let words = mesh_words(address + index / 4u);
+    let pair = select(words.xy, words.zw, has(index, 2u));
+    return select(pair.x, pair.y, has(index, 1u));
+}
+
 fn draw_words(address: u32) -> vec4u {
     return mesh_words(globals.draws + address);
 }
@@ -131,4 +143,9 @@ fn perp(v: vec2f) -> vec2f {
 
 fn cross2(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
+}
+
+// The vector that `matrix` takes to `v`.
+fn unmultiply(matrix: mat2x2f, v: vec2f) -> vec2f {
+    return vec2f(cross2(v, matrix[1]), cross2(matrix[0], v)) / determinant(matrix);
 }

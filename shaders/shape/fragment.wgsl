@@ -27,14 +27,14 @@ fn gradient_color(address: u32, header: vec4u, ray: vec2f) -> vec4f {
 }
 
 fn straight(premultiplied: vec4f) -> vec4f {
-    return vec4f(premultiplied.rgb / max(premultiplied.a, 1e-6), premultiplied.a);
+    // Added light is brighter than its alpha. That survives here, but would not survive an sRGB curve.
+    let brightest = max(premultiplied.r, max(premultiplied.g, premultiplied.b));
+    let alpha = max(premultiplied.a, select(1e-6, max(brightest, 1e-6), ENCODES_SRGB));
+    return vec4f(premultiplied.rgb / alpha, alpha);
 }
 
-// Four pixels of an image share a texel.
 fn image_pixel(address: u32, index: i32) -> vec4f {
-    let words = mesh_words(address + u32(index) / 4u);
-    let pair = select(words.xy, words.zw, has(u32(index), 2u));
-    return unpack_color(select(pair.x, pair.y, has(u32(index), 1u)));
+    return unpack_color(word_at(address, u32(index)));
 }
 
 fn image_color(header: vec4u, uv: vec2f) -> vec4f {
@@ -87,5 +87,5 @@ fn cover(paint: vec4f, deep_edge: vec4f, nearness: f32) -> vec4f {
     }
     let alpha = color.a * saturate(coverage);
     // Premultiplied, so light that covers nothing is simply added.
-    return vec4f(color.rgb * abs(alpha), select(max(alpha, 0.0), abs(alpha), IS_IN_LAYER));
+    return vec4f(color.rgb * abs(alpha), max(alpha, 0.0));
 }

@@ -7,19 +7,27 @@ fn place_chunk(chunk: Chunk, @builtin(vertex_index) index: u32) -> Varyings {
 }
 
 @vertex
-fn place_member(
-    @location(0) position: vec2f,
-    @location(1) axis: vec2f,
-    @location(2) parameter: f32,
-    @location(3) tint: vec4f,
-    @builtin(vertex_index) index: u32,
-) -> Varyings {
+fn place_member(member: Member, @builtin(vertex_index) index: u32) -> Varyings {
+    return place_found(find_member(member, index));
+}
+
+// What one vertex of a member stands for.
+struct Found {
+    is_seen: bool,
+    chunk: Chunk,
+    index: u32,
+    membership: Membership,
+    // From the shape's units to pixels.
+    matrix: mat2x2f,
+}
+
+fn find_member(member: Member, index: u32) -> Found {
     let view = mat2x2f(globals.matrix.xy, globals.matrix.zw);
-    let matrix = view * mat2x2f(axis, perp(axis));
-    let translation = view * position + globals.translation;
+    let matrix = view * mat2x2f(member.axis, perp(member.axis));
+    let translation = view * member.position + globals.translation;
     let zoom = max(length(matrix[0]), length(matrix[1]));
     let level = clamp((bitcast<u32>(zoom) + 0x7fffffu) >> 23u, globals.lowest_level, globals.highest_level);
-    let nearest = min(u32(saturate(parameter) * f32(globals.samples - 1u) + 0.5), globals.samples - 1u);
+    let nearest = min(u32(saturate(member.parameter) * f32(globals.samples - 1u) + 0.5), globals.samples - 1u);
     let sample = (level - globals.lowest_level) * globals.samples + nearest;
     // A chunk's first and last vertices come twice, so that nothing joins it to the next.
     let entry = draw_words(globals.table + sample * globals.chunks + index / (CHUNK_VERTICES + 2u));
@@ -27,11 +35,16 @@ fn place_member(
 
     let half_size = 1.0 / abs(globals.to_clip);
     let is_seen = all(abs(translation - half_size) < half_size + globals.reach.x * zoom + globals.reach.y);
-    if !(is_seen && zoom > 0.0 && entry.z != 0u) {
+    let from_sample = matrix * (1.0 / (SAMPLED_SCALE * bitcast<f32>(level << 23u)));
+    let membership = Membership(true, from_sample, translation, member.tint * globals.tint);
+    return Found(is_seen && zoom > 0.0 && entry.z != 0u, Chunk(entry.x, entry.y), in_chunk, membership, matrix);
+}
+
+fn place_found(found: Found) -> Varyings {
+    if !found.is_seen {
         return Varyings(vec4f(0.0, 0.0, 0.0, 1.0), vec4f(), vec4f(), vec4f());
     }
-    let from_sample = matrix * (1.0 / (SAMPLED_SCALE * bitcast<f32>(level << 23u)));
-    return place(Chunk(entry.x, entry.y), in_chunk, Membership(true, from_sample, translation, tint * globals.tint));
+    return place(found.chunk, found.index, found.membership);
 }
 
 fn place(chunk: Chunk, index: u32, member: Membership) -> Varyings {
@@ -41,10 +54,7 @@ fn place(chunk: Chunk, index: u32, member: Membership) -> Varyings {
         draw.translation = member.matrix * draw.translation + member.translation;
         draw.half_width_px *= select(1.0, length(member.matrix[0]), has(draw.style, STYLE_SCALES));
     }
-    let in_strip = chunk.first_vertex + index;
-    let words = mesh_words(draw.mesh + in_strip / 4u);
-    let pair = select(words.xy, words.zw, has(in_strip, 2u));
-    let word = select(pair.x, pair.y, has(in_strip, 1u));
+    let word = word_at(draw.mesh, chunk.first_vertex + index);
     let role = (word >> CORNER_BITS) & 15u;
 
     let address = draw.mesh + (word & ((1u << CORNER_BITS) - 1u));
@@ -119,8 +129,7 @@ fn place(chunk: Chunk, index: u32, member: Membership) -> Varyings {
     if needs(NEED_GRADIENTS) && has(draw.style, select(STYLE_FILL_GRADIENT, STYLE_BORDER_GRADIENT, is_border)) {
         var pixel = unwarped + offset.by;
         if member.is_member {
-            let away = pixel - member.translation;
-            pixel = vec2f(cross2(away, member.matrix[1]), cross2(member.matrix[0], away)) / determinant(member.matrix);
+            pixel = unmultiply(member.matrix, pixel - member.translation);
         }
         let axes = floats(draw_words(paint));
         let ray = mat2x2f(axes.xy, axes.zw) * pixel + floats(draw_words(paint + 1u)).xy;

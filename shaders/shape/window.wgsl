@@ -16,6 +16,8 @@ struct Windowed {
     @location(4) @interpolate(flat, either) window: vec4u,
 }
 
+const WHOLE_WINDOW = vec4u(0u, 0x7fff7fffu, 0u, 0u);
+
 fn halves(word: u32) -> vec2i {
     return bitcast<vec2i>(vec2u(word << 16u, word)) >> vec2u(16u);
 }
@@ -30,13 +32,25 @@ fn clip_position(pixel: vec2f) -> vec4f {
     return vec4f(pixel * globals.to_clip + vec2f(-1.0, 1.0), 0.0, 1.0);
 }
 
+fn is_warped(chunk: Chunk) -> bool {
+    return needs(NEED_WARPS) && has(draw_words(chunk.draw + 2u).w, STYLE_WARPED);
+}
+
+fn windowed(in: Varyings, window: vec4u) -> Windowed {
+    let pixel = (in.position.xy - vec2f(-1.0, 1.0) * in.position.w) / globals.to_clip;
+    return Windowed(in.position, in.color, in.shade, in.edge, pixel, window);
+}
+
 @vertex
 fn place_windowed(chunk: Chunk, @builtin(vertex_index) index: u32) -> Windowed {
+    return windowed_chunk(chunk, index);
+}
+
+fn windowed_chunk(chunk: Chunk, index: u32) -> Windowed {
     let is_picture = needs(NEED_PICTURES) && has(chunk.first_vertex, CHUNK_PICTURE);
-    let is_warped = needs(NEED_WARPS) && !is_picture && has(draw_words(chunk.draw + 2u).w, STYLE_WARPED);
-    var window = vec4u(0u, 0x7fff7fffu, 0u, 0u);
+    var window = WHOLE_WINDOW;
     if has(chunk.first_vertex, CHUNK_WINDOWED) {
-        window = draw_words(chunk.draw - select(1u, 3u, is_warped));
+        window = draw_words(chunk.draw - select(1u, 3u, !is_picture && is_warped(chunk)));
     }
     if is_picture {
         let words = draw_words(chunk.draw);
@@ -45,9 +59,7 @@ fn place_windowed(chunk: Chunk, @builtin(vertex_index) index: u32) -> Windowed {
         let in_atlas = pixel * floats(words).z + floats(words).xy;
         return Windowed(clip_position(pixel), color, vec4f(in_atlas, 0.0, 1.0), vec4f(0.0, 0.0, 1.0, 1.0), pixel, window);
     }
-    let out = place(Chunk(chunk.draw, chunk.first_vertex & ~CHUNK_WINDOWED), index, Membership());
-    let pixel = (out.position.xy - vec2f(-1.0, 1.0) * out.position.w) / globals.to_clip;
-    return Windowed(out.position, out.color, out.shade, out.edge, pixel, window);
+    return windowed(place(Chunk(chunk.draw, chunk.first_vertex & ~CHUNK_WINDOWED), index, Membership()), window);
 }
 
 fn atlas_texel(texel: vec2i) -> vec4f {
@@ -102,9 +114,13 @@ fn windowed_color(in: Windowed) -> vec4f {
     return paint_color(in.color, in.shade);
 }
 
+fn target_pixel(in: Windowed) -> vec2f {
+    return select(in.pixel, in.pixel * in.position.w, needs(NEED_WARPS));
+}
+
 fn cover_windowed(in: Windowed, color: vec4f) -> vec4f {
-    let pixel = vec2i(select(in.pixel, in.pixel * in.position.w, needs(NEED_WARPS)));
-    return cover(color, in.edge, in.position.w) * window_share(in.window, pixel);
+    let share = select(1.0, window_share(in.window, vec2i(target_pixel(in))), needs(NEED_WINDOWS));
+    return cover(color, in.edge, in.position.w) * share;
 }
 
 @fragment

@@ -41,14 +41,18 @@ impl CpuPainter {
         self.on_wgpu.as_ref().map(|(compositor, _)| &compositor.gpu)
     }
 
-    /// Draws the runner's present frame, scaled from the size that its game sees to `size`.
+    /// Draws the runner's present frame, scaled from the size that its game sees to `size`. It draws nothing
+    /// if the runner [wants a GPU](Runner::wants_gpu).
     pub fn paint(
         &mut self,
         runner: &mut Runner<dyn Game + '_>,
         frame_ms: Option<f32>,
         size: UVec2,
-    ) -> Result<Painted<'_>> {
+    ) -> Result<Option<Painted<'_>>> {
         let (moment, layers) = (runner.draw(frame_ms, None), &mut self.layers);
+        if runner.wants_gpu() {
+            return Ok(None);
+        }
         let is_composed = Compositor::is_needed(runner);
         match self.open_gpu.take_if(|_| is_composed).map(|open| open()) {
             Some(Ok(gpu)) => self.on_wgpu = Some((Compositor::new(gpu.clone(), FORMAT), Uploader::new(gpu))),
@@ -77,7 +81,7 @@ impl CpuPainter {
             }
         };
         runner.timings.add(Phase::Pixels, started);
-        Ok(painted)
+        Ok(Some(painted))
     }
 }
 

@@ -35,7 +35,7 @@ impl Framebuffer {
         let size = UVec2::from_array(window.inner_size().into()).min(UVec2::splat(limits::SIDE_PX));
         let [Some(width), Some(height)] = size.to_array().map(NonZeroU32::new) else { return Ok(false) };
         // Painted first, so that the display has all that time to finish with the buffer.
-        let mut painted = self.painter.paint(runner, frame_ms, size)?;
+        let Some(mut painted) = self.painter.paint(runner, frame_ms, size)? else { return Ok(false) };
         self.surface.resize(width, height).map_err(cannot_draw)?;
         let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
         match &mut painted {

@@ -2,6 +2,7 @@
 
 use super::compositor::{Compositor, Layer};
 use super::game::Game;
+use super::pass::{Order, Pass};
 use super::runner::Runner;
 use super::timings::Phase;
 use crate::error::Result;
@@ -12,12 +13,14 @@ use crate::render::{Gpu, Renderer};
 pub struct GpuPainter {
     renderer: Renderer,
     compositor: Compositor,
+    /// Of the views that it draws to.
+    format: wgpu::TextureFormat,
 }
 
 impl GpuPainter {
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Self {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, format.remove_srgb_suffix());
-        Self { renderer, compositor: Compositor::new(gpu, format) }
+        Self { renderer, compositor: Compositor::new(gpu, format), format: format.remove_srgb_suffix() }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -38,15 +41,33 @@ impl GpuPainter {
         self.renderer.prepare(&runner.scene, size)?;
         runner.timings.add(Phase::Prepare, started);
 
-        let (renderer, background) = (&self.renderer, Some(runner.scene.background));
-        self.compositor.compose(runner, moment, target, |layer, commands, view| {
+        let (renderer, gpu, format) = (&self.renderer, self.gpu().clone(), self.format);
+        let (background, mut passes) = (Some(runner.scene.background), std::mem::take(&mut runner.app.passes));
+        let outcome = self.compositor.compose(runner, moment, target, |layer, commands, target| {
             match layer {
-                Layer::Whole => renderer.draw(&mut begin_pass(commands, view, background)),
-                Layer::UnderHud => renderer.draw_under_hud(&mut begin_pass(commands, view, background)),
-                Layer::Hud => renderer.draw_hud(&mut begin_pass(commands, view, None)),
+                Layer::Whole if passes.is_empty() => renderer.draw(&mut begin_pass(commands, target, background)),
+                Layer::UnderHud if passes.is_empty() => {
+                    renderer.draw_under_hud(&mut begin_pass(commands, target, background))
+                }
+                Layer::Hud => renderer.draw_hud(&mut begin_pass(commands, target, None)),
+                Layer::Whole | Layer::UnderHud => {
+                    begin_pass(commands, target, background);
+                    let mut pass = Pass { gpu: &gpu, commands, target, format, moment };
+                    let mut record = |order, pass: &mut Pass| {
+                        passes.iter_mut().filter(|own| own.0 == order).for_each(|own| own.1(pass))
+                    };
+                    record(Order::UnderScene, &mut pass);
+                    renderer.draw_under_hud(&mut pass.begin());
+                    record(Order::OverScene, &mut pass);
+                    if layer == Layer::Whole {
+                        renderer.draw_hud(&mut pass.begin());
+                    }
+                }
             }
             Ok(())
-        })
+        });
+        runner.app.passes = passes;
+        outcome
     }
 }
 

@@ -79,7 +79,15 @@ impl HeadlessPainter {
                 painter.paint(runner, None, &target)?;
                 painter.gpu().read(target.texture())
             }
-            Self::Cpu(painter) => Ok(painter.paint(runner, None, size)?.into_image()),
+            Self::Cpu(painter) => {
+                if let Some(painted) = painter.paint(runner, None, size)? {
+                    return Ok(painted.into_image());
+                }
+                runner.may_take_gpu = false;
+                Self::new(Backend::Gpu).map_or_else(|error| log::warn!("{error}"), |on_gpu| *self = on_gpu);
+                runner.timings.set_backend(self.gpu());
+                self.picture(runner)
+            }
         }
     }
 }

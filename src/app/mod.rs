@@ -17,6 +17,7 @@ mod logger;
 mod options;
 #[cfg(feature = "egui")]
 mod overlay;
+mod pass;
 mod replay;
 mod runner;
 mod screen;
@@ -33,6 +34,7 @@ use game::Sketch;
 pub use game::{Frame, Game, NIGHT, Tick};
 pub use logger::log_to_stderr;
 pub use options::Options;
+pub use pass::{Order, Pass};
 use runner::Runner;
 pub use script::Script;
 pub use setup::App;

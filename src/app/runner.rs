@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geom::{Affine2, Rect, UVec2, Vec2};
 use crate::input::Input;
 use crate::output::Shutdown;
-use crate::render::{Effect, Gpu, Image, Moment};
+use crate::render::{Backend, Effect, Gpu, Image, Moment};
 use crate::scene::{Mark, Scene};
 use crate::text::Text;
 
@@ -25,6 +25,8 @@ pub struct Runner<G: ?Sized> {
     pub live: Input,
     pub finished: bool,
     pub scene: Scene,
+    /// Whether the back end is still free to change for the sake of a material.
+    pub may_take_gpu: bool,
     /// Of the last frame, in order.
     pub effects: Vec<Effect>,
     /// How far down an error reaches in the last frame.
@@ -77,6 +79,7 @@ impl<G> Runner<G> {
             random: fastrand::Rng::with_seed(seed),
             mark: scene.mark(),
             finished: false,
+            may_take_gpu: matches!(app.backend(), Ok(Backend::Auto)),
             effects: Vec::new(),
             banner_px: 0.0,
             timings: Timings::new(app.options.timings),
@@ -192,15 +195,22 @@ impl<G: Game + ?Sized> Runner<G> {
             gpu,
         });
         self.effects.extend(self.app.effects.iter().map(|effect| effect.get()));
+        self.effects.iter_mut().for_each(|effect| effect.adopt(&self.scene.uniforms));
         self.timings.add(Phase::Scene, started);
         self.banner_px = self.app.watcher.error().map_or(0.0, |error| show_error(&mut self.scene, size.x, &error));
-        Moment {
+        self.scene.moment = Moment {
             time: seconds,
             dt: (time - std::mem::replace(&mut self.last_drawn, time)) as f32,
             parameter: self.requests.parameter,
             pointer: self.input().pointer / size,
             level: self.app.audio().level(),
-        }
+        };
+        self.scene.moment
+    }
+
+    /// Whether the frame that was last completed calls for a move to the GPU back end.
+    pub fn wants_gpu(&self) -> bool {
+        self.may_take_gpu && self.scene.has_materials()
     }
 
     /// Adds the frame that has just been painted to the video, if there is one.
@@ -222,6 +232,7 @@ fn show_error(scene: &mut Scene, width: f32, message: &str) -> f32 {
     let end = message.match_indices('\n').nth(MOST_ERROR_LINES - 1).map_or(message.len(), |(index, _)| index);
     let text = Text::new(&message[..end]).at([24.0, 24.0]).size(15.0).wrap(width - 48.0);
     scene.start_hud();
+    scene.clear_material();
     scene.set_view(Affine2::IDENTITY);
     let height = text.bounds().max.y + 14.0;
     scene.rect(Rect::new(0.0, 0.0, width, height), Color::hex(0x8c1d3f).faded(0.95));

@@ -24,6 +24,8 @@ pub struct Screen {
     pub window: Arc<Window>,
     display: OwnedDisplayHandle,
     backend: Backend,
+    /// Whether a material has been drawn, for which even a software GPU is better than none.
+    takes_any_gpu: bool,
     /// When the GPU was last opened again.
     recovered: Option<Instant>,
 }
@@ -35,7 +37,7 @@ enum Presenter {
 
 impl Screen {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle, backend: Backend) -> Result<Self> {
-        let screen = Self { presenter: None, window, display, backend, recovered: None };
+        let screen = Self { presenter: None, window, display, backend, takes_any_gpu: false, recovered: None };
         Ok(Self { presenter: Some(screen.choose()?), ..screen })
     }
 
@@ -44,7 +46,7 @@ impl Screen {
             return self.on_cpu(Gpu::new);
         }
         match Candidate::find(&self.window, &self.display) {
-            Ok(found) if self.backend == Backend::Auto && is_software(&found.adapter) => {
+            Ok(found) if self.backend == Backend::Auto && !self.takes_any_gpu && is_software(&found.adapter) => {
                 let adapter = found.into_adapter();
                 self.on_cpu(|| Gpu::open(adapter))
             }
@@ -83,13 +85,21 @@ impl Screen {
             }
             None => return Ok(false),
         };
-        let Some(Err(loss)) = gpu.map(Gpu::check) else { return shown };
+        let loss = gpu.map(Gpu::check).and_then(Result::err);
+        if loss.is_none() && !(matches!(self.presenter, Some(Presenter::Cpu(_))) && runner.wants_gpu()) {
+            return shown;
+        }
         #[cfg(feature = "egui")]
         {
             // egui sends each texture only once.
             runner.overlay = Default::default();
         }
-        self.recover(loss).map(|()| false)
+        if let Some(loss) = loss {
+            return self.recover(loss).map(|()| false);
+        }
+        (self.presenter, self.takes_any_gpu, runner.may_take_gpu) = (None, true, false);
+        self.presenter = Some(self.choose()?);
+        self.show(runner, frame_ms)
     }
 
     /// Opens the GPU afresh, as after its driver restarts.

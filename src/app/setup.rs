@@ -5,13 +5,15 @@ use std::path::Path;
 use super::audio::AudioOutput;
 use super::logger::log_to_stderr;
 use super::options::Options;
+use super::pass::{Order, Pass, Recorder};
 use crate::assets::{Live, Watcher};
 use crate::error::{Diagnostic, Error, Result};
 use crate::geom::UVec2;
 use crate::morph::Morph;
 use crate::render::{Backend, Effect};
+use crate::shape::Material;
 use crate::sound::{Audio, Sound};
-use crate::source::Reference;
+use crate::source::{Reference, Source};
 
 /// Sets up a program and runs it.
 ///
@@ -35,6 +37,7 @@ pub struct App {
     pub(super) needs_gpu: bool,
     pub(super) audio_output: AudioOutput,
     pub(super) effects: Vec<Live<Effect>>,
+    pub(super) passes: Vec<(Order, Recorder)>,
     /// Reloads files as they are saved, for as long as the app runs. Its errors are shown in the window.
     pub watcher: Watcher,
 }
@@ -56,6 +59,7 @@ impl App {
             needs_gpu: false,
             audio_output: AudioOutput::new(),
             effects: Vec::new(),
+            passes: Vec::new(),
             watcher: Watcher::default(),
         }
     }
@@ -105,19 +109,34 @@ impl App {
         self.watcher.load(path.as_ref(), |path, _| Sound::load(path))
     }
 
+    /// Loads a WGSL file, and reloads it whenever it is saved; or takes a built-in material by name.
+    pub fn load_material(&mut self, path: impl AsRef<Path>) -> Result<Live<Material>> {
+        match Reference::new(Path::new(""), path.as_ref()) {
+            Reference::File(path) => self.watcher.load(&path, |path, _| Material::parse(&Source::read(path)?)),
+            built_in => Material::find(&built_in).map(Live::fixed),
+        }
+    }
+
+    /// Calls `record` in each frame, to draw or compute with wgpu. The app then [needs a GPU](Self::needs_gpu).
+    pub fn add_pass(&mut self, order: Order, record: impl FnMut(&mut Pass) + 'static) {
+        self.passes.push((order, Box::new(record)));
+        self.needs_gpu = true;
+    }
+
     /// Passes the picture through `effect`, after those added before and ahead of any `--post`.
     pub fn add_effect(&mut self, effect: Effect) {
         self.effects.push(Live::fixed(effect));
     }
 
     /// Adds the effect in a WGSL file, and reloads it whenever it is saved; or a built-in one by name.
-    pub fn load_effect(&mut self, path: impl AsRef<Path>) -> Result<()> {
+    /// [`Scene::set_uniform`](crate::scene::Scene::set_uniform) sets its uniforms.
+    pub fn load_effect(&mut self, path: impl AsRef<Path>) -> Result<Live<Effect>> {
         let effect = match Reference::new(Path::new(""), path.as_ref()) {
             Reference::File(path) => self.watcher.load(&path, |path, _| Effect::load(path))?,
             Reference::BuiltIn(name) => Live::fixed(crate::builtin::effect(&name)?),
         };
-        self.effects.push(effect);
-        Ok(())
+        self.effects.push(effect.clone());
+        Ok(effect)
     }
 
     /// Plays sounds once the app runs. No sound card is opened until something is played.

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use crate::error::Result;
 use crate::morph::{Morph, unique_id};
 use crate::scene::Drawable;
+use crate::shape::Material;
 use crate::sound::{Cue, Sound};
 
 /// The last good version of something loaded from files. Clones share it.
@@ -82,6 +83,12 @@ impl Drawable for Live<Morph> {
 
     fn current(&self) -> Morph {
         self.get()
+    }
+}
+
+impl From<&Live<Material>> for Material {
+    fn from(material: &Live<Material>) -> Self {
+        material.get()
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::crowd::Crowd;
 use super::layer::{Layer, Span};
 use super::origin::Origins;
+use super::surface::{Moment, Surface};
 use super::warp::Warp;
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Mat2, Rect, UVec2, Vec2, Vertex, stretches};
@@ -41,6 +42,10 @@ pub struct DisplayList {
     pub geometries: Vec<Geometry>,
     /// What only some draws need.
     pub details: Vec<Detail>,
+    /// What details and crowds refer to. Only the GPU back end draws them.
+    pub surfaces: Vec<Surface>,
+    /// What their materials are told.
+    pub moment: Moment,
     /// Those of every gradient.
     pub stops: Vec<Stop>,
     /// Those of every line. One that is not finite leaves a gap.
@@ -104,6 +109,8 @@ pub struct CrowdDraw {
     pub tint: Color,
     /// How it is combined with what is under it.
     pub blend: Blend,
+    /// Its material, in [`DisplayList::surfaces`].
+    pub surface: Option<u32>,
     /// How many of the list's draws come before it.
     pub draws_before: usize,
     /// Whether effects leave it alone.
@@ -148,6 +155,8 @@ pub struct Detail {
     pub image: Option<Sampling>,
     /// Perspective, which applies after the draw's transform.
     pub warp: Option<Warp>,
+    /// The draw's material, in [`DisplayList::surfaces`].
+    pub surface: Option<u32>,
 }
 
 /// A gradient, blended and ready to be worked out for each pixel.
@@ -211,12 +220,18 @@ impl DisplayList {
         self.crowds.clear();
         self.geometries.clear();
         self.details.clear();
+        self.surfaces.clear();
         self.stops.clear();
         self.points.clear();
         self.colors.clear();
         self.plans.clear();
         self.origins.iter_mut().for_each(|origins| **origins = Origins::default());
         (self.hud, self.culled) = (0, 0);
+    }
+
+    /// Logs, once for each material, that `what` leaves it out.
+    pub(crate) fn warn_of_materials(&self, what: &str) {
+        self.surfaces.iter().for_each(|surface| surface.material.warn_left_out(what));
     }
 
     /// Some draws that cut through no layer, to walk with the layers among them.

@@ -22,6 +22,7 @@ mod excerpt;
 mod layer;
 mod list;
 mod origin;
+mod surface;
 pub(crate) mod trace;
 mod warp;
 
@@ -30,6 +31,7 @@ pub use crowd::{Crowd, Member};
 pub use layer::{BLUR_REACH, Layer, Matte, Span, Step};
 pub use list::{CrowdDraw, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading};
 pub(crate) use origin::Origin;
+pub use surface::{Moment, Surface};
 pub use warp::Warp;
 
 pub use crate::morph::Track;

@@ -61,7 +61,7 @@ pub struct Animation {
     pub sound: Option<Sound>,
     /// Each frame's parameter for the sound, if not the timeline's.
     pub sound_parameters: Option<Vec<f32>>,
-    /// What draws its scenes. `Auto` takes the CPU.
+    /// What draws its scenes. `Auto` takes the CPU, but for materials.
     pub backend: Backend,
     /// Whether its scenes draw a shape many times over, so that baking the shape's meshes pays on a GPU.
     pub is_crowded: bool,
@@ -135,6 +135,7 @@ impl Animation {
                 None => target.insert(self.target()?),
             };
             scene.clear();
+            (scene.moment.time, scene.moment.pointer) = (self.timeline.time(frame), [0.5; 2].into());
             draw(&mut scene, frame);
             target.render(&scene)
         })

@@ -57,6 +57,23 @@ pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
     bounds
 }
 
+pub fn of_group(rig: &Rig, place: usize) -> Rect {
+    let (mut skeleton, mut bounds, group) = (Skeleton::default(), Rect::EMPTY, &rig.nodes[place]);
+    for at in crate::keyframes::even_steps(SAMPLES) {
+        let mut values = rig.defaults.clone();
+        values.get_mut(group.slots[0] as usize).into_iter().for_each(|value| *value = at);
+        skeleton.start(rig, values[0], Some(&values));
+        let to_own = skeleton.transform(rig, &group.frame).inverse();
+        for node in rig.nodes[place..group.end].iter().filter(|node| !node.hidden && to_own.is_finite()) {
+            for mut part in skeleton.piece(rig, node).map(|piece| piece.placed_parts()).unwrap_or_default() {
+                part.transform(to_own);
+                bounds = bounds.union(painted(&part));
+            }
+        }
+    }
+    bounds
+}
+
 fn of_nodes(rig: &Rig, skeleton: &mut Skeleton, places: Range<usize>, work: &mut usize) -> Rect {
     let children = std::iter::successors(Some(places.start), |place| rig.nodes.get(*place).map(|node| node.end));
     let shown = children.take_while(|place| *place < places.end).filter(|place| !rig.nodes[*place].hidden);

@@ -1,10 +1,14 @@
 //! One group, made ready to be posed for many instances in every frame.
 
+use std::sync::OnceLock;
+
 use super::leaf::Leaf;
 use crate::color::Color;
 use crate::geom::{Affine2, Contour, Rect, Vec2};
 use crate::keyframes::Keyed;
-use crate::shape::{Blend, Channel, Figure, Group, Paint, Pairing, Part, Property, Settings, Style, Transform, Trim};
+use crate::shape::{
+    Blend, Channel, Figure, Group, Material, Paint, Pairing, Part, Property, Settings, Style, Transform, Trim,
+};
 
 /// Where among an instance's values a group's two parameters are.
 pub type Slots = [u32; 2];
@@ -72,6 +76,8 @@ pub struct Effects {
     pub masks_by_luminance: bool,
     pub blend: Blend,
     pub isolated: bool,
+    /// With the bounds that it is laid over, once those are known.
+    pub material: Option<(Material, OnceLock<Rect>)>,
 }
 
 /// A node that clips or masks.

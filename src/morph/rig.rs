@@ -22,10 +22,11 @@ pub struct Rig {
     pub spinners: Vec<(usize, Option<Channel>)>,
     /// Each with the slots that it reads, which are earlier ones.
     pub times: Vec<(Slots, Channel)>,
-    /// Whether there is nothing but its own control points, untrimmed.
+    /// Whether there is nothing but its own control points, untrimmed and with no material.
     pub is_plain: bool,
     /// Whether it may need layers or images.
     pub has_pictures: bool,
+    pub has_materials: bool,
 }
 
 fn spins(group: &Group) -> bool {
@@ -57,8 +58,9 @@ impl Rig {
         let has_images =
             styles().map(|style| &style.fill).chain(fills).any(|fill| matches!(fill, Some(Paint::Image(_))));
         let mut rig = Self {
-            is_plain: groups.is_empty() && styles().all(|style| style.trim == Trim::WHOLE),
+            is_plain: groups.is_empty() && shape.material.is_none() && styles().all(|style| style.trim == Trim::WHOLE),
             has_pictures: has_images || groups.iter().any(|group| group.clip.is_some() || group.may_be_layer()),
+            has_materials: shape.materials().next().is_some(),
             own: Line::new([shape.points.clone()].into_iter().chain(nested).collect(), false),
             nodes: Vec::with_capacity(groups.len()),
             joints: Vec::new(),
@@ -105,6 +107,7 @@ impl Rig {
                 masks_by_luminance: group.masks_by_luminance,
                 blend: group.blend,
                 isolated: group.isolated || group.blend != Blend::Normal,
+                material: group.material.clone().map(|material| (material, Default::default())),
             });
             let [from, to] = group.range;
             let range = [if from <= 0.0 { f32::MIN } else { from }, if to >= 1.0 { f32::MAX } else { to }];

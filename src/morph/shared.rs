@@ -139,6 +139,15 @@ impl Morph {
         *self.0.bounds.get_or_init(|| bounds::of_rig(self.rig(), false))
     }
 
+    pub(crate) fn has_materials(&self) -> bool {
+        self.rig().has_materials
+    }
+
+    /// Of the node at `place` and its descendants, in its own coordinates, along its own parameter.
+    pub(crate) fn group_bounds(&self, place: usize) -> Rect {
+        bounds::of_group(self.rig(), place)
+    }
+
     /// The region to frame: the file's own view, or else the bounds. With `spinning`, bounds are
     /// widened to hold every angle that the shape can spin to.
     pub fn view(&self, spinning: bool) -> Rect {

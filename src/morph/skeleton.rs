@@ -49,6 +49,11 @@ impl Skeleton {
         self.root = if turns == 0.0 { Affine2::IDENTITY } else { Affine2::from_angle(turns * TAU) };
     }
 
+    /// One for each slot, starting with the parameters.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
     #[inline(always)]
     pub fn at(&self, [first, second]: Slots) -> Vec2 {
         vec2(self.values[first as usize], self.values[second as usize])

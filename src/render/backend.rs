@@ -15,7 +15,7 @@ use crate::scene::Scene;
 #[cfg_attr(feature = "window", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU for windows; the CPU for files, and where there is no such GPU
+    /// A hardware GPU for windows, and any for materials; otherwise the CPU
     #[default]
     Auto,
     /// wgpu, on whatever adapter there is
@@ -53,13 +53,57 @@ impl Backend {
     }
 
     /// A target of `size` pixels with no window. `Auto` takes the CPU, since it has finished most
-    /// pictures before a GPU has started.
+    /// pictures before a GPU has started, and the GPU for scenes with materials.
     pub fn offscreen(self, size: impl Into<UVec2>) -> Result<Box<dyn Render + Send>> {
         Ok(match self {
             #[cfg(feature = "gpu")]
             Self::Gpu => Box::new(Offscreen::new(&Gpu::new()?, size)?),
-            Self::Auto | Self::Cpu => Box::new(Rasterizer::new(size)?),
+            #[cfg(feature = "gpu")]
+            Self::Auto => Box::new(Either::new(size.into())?),
+            _ => Box::new(Rasterizer::new(size)?),
         })
+    }
+}
+
+/// Draws on the CPU, and opens a GPU for the first scene that has a material.
+#[cfg(feature = "gpu")]
+struct Either {
+    cpu: Rasterizer,
+    /// `Some(None)` if that failed.
+    gpu: Option<Option<Offscreen>>,
+    size: UVec2,
+    pixel_scale: f32,
+    bakes: bool,
+}
+
+#[cfg(feature = "gpu")]
+impl Either {
+    fn new(size: UVec2) -> Result<Self> {
+        Ok(Self { cpu: Rasterizer::new(size)?, gpu: None, size, pixel_scale: 1.0, bakes: true })
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Render for Either {
+    fn render(&mut self, scene: &Scene) -> Result<Image> {
+        let open = || {
+            Gpu::new().and_then(|gpu| Offscreen::new(&gpu, self.size)).inspect_err(|error| log::warn!("{error}")).ok()
+        };
+        let Some(Some(gpu)) = scene.has_materials().then(|| self.gpu.get_or_insert_with(open)) else {
+            return self.cpu.render(scene);
+        };
+        gpu.renderer.set_pixel_scale(self.pixel_scale);
+        gpu.renderer.set_baking(self.bakes);
+        gpu.render(scene)
+    }
+
+    fn set_pixel_scale(&mut self, scale: f32) {
+        self.cpu.set_pixel_scale(scale);
+        self.pixel_scale = scale;
+    }
+
+    fn set_baking(&mut self, bakes: bool) {
+        self.bakes = bakes;
     }
 }
 

@@ -22,7 +22,7 @@ pub use gpu::{
     device::Gpu,
     offscreen::Offscreen,
     pipeline::Target,
-    post::{Effect, Effects, Moment},
+    post::{Effect, Effects},
     renderer::{Renderer, Stats},
 };
 pub use image::Image;
@@ -31,3 +31,5 @@ pub use {
     backend::{Backend, Render},
     cpu::{Rasterizer, Simd},
 };
+
+pub use crate::display::Moment;

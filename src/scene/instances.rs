@@ -7,10 +7,10 @@ use glam::DMat3;
 use rustc_hash::FxHashMap;
 
 use crate::color::Color;
-use crate::display::{Blend, Crowd};
+use crate::display::{Blend, Crowd, Moment};
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
 use crate::morph::{Morph, Parameter, Pose, Track};
-use crate::shape::Cap;
+use crate::shape::{Cap, Material, UniformValue};
 
 /// One drawing of a shape. Its methods can be chained in any order.
 #[derive(Clone, Copy, Debug)]
@@ -200,7 +200,7 @@ impl Drawable for Morph {
 }
 
 #[cfg(feature = "window")]
-pub(crate) type Mark = ([usize; 11], Option<usize>);
+pub(crate) type Mark = ([usize; 12], Option<usize>);
 
 /// Instances in painter's order, the first lowest.
 ///
@@ -210,6 +210,8 @@ pub(crate) type Mark = ([usize; 11], Option<usize>);
 pub struct Scene {
     /// What the picture is cleared to. A host that owns the render pass does its own clearing.
     pub background: Color,
+    /// What materials are told. An app and an export set it for each frame.
+    pub moment: Moment,
     pub(crate) instances: Vec<Instance>,
     pub(crate) morphs: Vec<Morph>,
     pub(crate) poses: Vec<Posed>,
@@ -221,6 +223,9 @@ pub struct Scene {
     pub(super) crowds: Vec<Crowd>,
     pub(crate) points: Vec<Vec2>,
     pub(crate) colors: Vec<Color>,
+    /// Each with the first instance that it is for.
+    pub(super) materials: Vec<(usize, Option<Material>)>,
+    pub(crate) uniforms: Vec<(String, UniformValue)>,
     /// The first instance that effects leave alone.
     pub(crate) hud: Option<usize>,
     /// View 0 is the identity, and is not listed.
@@ -234,10 +239,11 @@ impl Scene {
         Self::default()
     }
 
-    /// Removes every instance and resets the view. The background stays.
+    /// Removes every instance and resets the view and the material. The background stays.
     pub fn clear(&mut self) {
         self.instances.clear();
         self.morphs.clear();
+        self.materials.clear();
         self.hud = None;
         self.poses.clear();
         self.values.clear();
@@ -321,8 +327,21 @@ impl Scene {
     /// Where the lists end now, to go back to with [`rewind`](Self::rewind).
     #[cfg(feature = "window")]
     pub(crate) fn mark(&self) -> Mark {
-        let Self { instances, views, lines, planars, crowds, points, colors, poses, values, recolors, parts, .. } =
-            self;
+        let Self {
+            instances,
+            views,
+            lines,
+            planars,
+            crowds,
+            points,
+            colors,
+            poses,
+            values,
+            recolors,
+            parts,
+            materials,
+            ..
+        } = self;
         (
             [
                 instances.len(),
@@ -336,6 +355,7 @@ impl Scene {
                 values.len(),
                 recolors.len(),
                 parts.len(),
+                materials.len(),
             ],
             self.hud,
         )
@@ -344,11 +364,12 @@ impl Scene {
     #[cfg(feature = "window")]
     pub(crate) fn rewind(
         &mut self,
-        ([instances, views, lines, planars, crowds, points, colors, poses, values, recolors, parts], hud): Mark,
+        ([instances, views, lines, planars, crowds, points, colors, poses, values, recolors, parts, materials], hud): Mark,
     ) {
         self.poses.truncate(poses);
         self.values.truncate(values);
         self.recolors.truncate(recolors);
+        self.materials.truncate(materials);
         self.hud = hud;
         self.instances.truncate(instances);
         self.views.truncate(views);

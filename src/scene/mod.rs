@@ -2,6 +2,7 @@
 
 mod basics;
 mod instances;
+mod materials;
 mod resolve;
 mod stage;
 #[cfg(feature = "text")]

@@ -3,6 +3,7 @@
 use super::channel::{Channel, Property, Settings, Transform};
 use super::figure::{Figure, Part};
 use super::paint::Paint;
+use super::shader::Material;
 use crate::geom::Vec2;
 use crate::keyframes::Keyed;
 use crate::source::toml::Keyword;
@@ -39,6 +40,8 @@ pub struct Group {
     pub blend: Blend,
     /// Whether its children's blend modes see only the group's own picture.
     pub isolated: bool,
+    /// Fills its parts and those of its children, but for those with materials of their own.
+    pub material: Option<Material>,
     /// Its own parts, which are drawn before its children. Their copies do not include the children.
     pub figures: Keyed<Figure>,
     /// Replaces the fill of each of its own parts. A fill that changes just as they do belongs in them.
@@ -97,6 +100,7 @@ impl Default for Group {
             collides: true,
             blend: Blend::Normal,
             isolated: false,
+            material: None,
             figures: Keyed::still(Figure::default()),
             fill: None,
             border: None,
@@ -154,10 +158,14 @@ impl Group {
         settings
     }
 
-    /// Whether it may have to be drawn as a picture of its own.
+    /// Whether it may have to be drawn as a picture of its own, or has a material.
     pub fn may_be_layer(&self) -> bool {
         let is_effect = |channel: &Channel| (Property::Opacity..=Property::ShadowColor).contains(&channel.property);
-        self.mask.is_some() || self.blend != Blend::Normal || self.isolated || self.channels.iter().any(is_effect)
+        self.mask.is_some()
+            || self.blend != Blend::Normal
+            || self.isolated
+            || self.material.is_some()
+            || self.channels.iter().any(is_effect)
     }
 
     /// The group whose transform it takes.

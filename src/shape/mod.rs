@@ -27,6 +27,7 @@ mod raster;
 pub(crate) mod read_toml;
 #[cfg(feature = "svg")]
 mod region;
+pub(crate) mod shader;
 mod style;
 #[cfg(feature = "svg")]
 mod svg;
@@ -44,6 +45,7 @@ pub use join::Joining;
 pub use model::Shape;
 pub use paint::{Gradient, GradientKind, ImagePaint, Paint, Spread, Stop};
 pub use parameters::{Follow, NamedParameter, Play, State};
+pub use shader::{Material, Shader, Uniform, UniformKind, UniformValue};
 pub use style::{Cap, ColorSpace, FillRule, Join, Stroke, Style, Units};
 pub use tree::{LinkFault, Tree};
 pub use trim::Trim;

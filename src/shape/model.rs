@@ -8,6 +8,7 @@ use super::group::Group;
 use super::paint::Paint;
 use super::parameters::{NamedParameter, State};
 use super::path;
+use super::shader::Material;
 use super::style::Style;
 use super::tree::Tree;
 use crate::color::Color;
@@ -28,6 +29,8 @@ pub struct Shape {
     pub parameters: Vec<NamedParameter>,
     /// Named values of the parameters.
     pub states: Vec<State>,
+    /// Fills its parts, but for those in groups with materials of their own.
+    pub material: Option<Material>,
     /// The region to frame, where the file names one.
     pub view: Option<Rect>,
     /// A sound that follows a parameter. [`Sound::find`](crate::sound::Sound::find) reads it.
@@ -49,6 +52,7 @@ impl From<Keyframes<Figure>> for Shape {
             groups: Vec::new(),
             parameters: vec![NamedParameter::new("t")],
             states: Vec::new(),
+            material: None,
             view: None,
             sound: None,
             sound_parameter: 0,
@@ -82,6 +86,11 @@ impl Shape {
     /// Every control point, its own and those of its groups.
     pub fn figures(&self) -> impl Iterator<Item = &Figure> + Clone {
         self.points.values().chain(self.groups.iter().flat_map(|group| group.figures.values()))
+    }
+
+    /// Its own material, and those of its groups.
+    pub fn materials(&self) -> impl Iterator<Item = &Material> {
+        self.material.iter().chain(self.groups.iter().flat_map(|group| &group.material))
     }
 
     /// The parts of all its [figures](Self::figures), to change.

@@ -15,6 +15,9 @@ pub struct Embedded {
 }
 
 impl Embedded {
+    /// What the paths of embedded files start with.
+    pub(crate) const FOLDER: &str = "<built-in>";
+
     /// The files with this `extension`, such as `".toml"`, in a folder that a program has embedded
     /// with the `include_dir` crate.
     pub const fn new(folder: &'static Dir<'static>, extension: &'static str) -> Self {
@@ -45,6 +48,6 @@ impl Embedded {
 
     fn source(self, name: &str) -> Option<Source> {
         let file = self.folder.get_file(format!("{}{}", name.to_ascii_lowercase(), self.extension))?;
-        Some(Source::new(Path::new("<built-in>").join(file.path()), file.contents_utf8()?))
+        Some(Source::new(Path::new(Self::FOLDER).join(file.path()), file.contents_utf8()?))
     }
 }

@@ -316,7 +316,7 @@ fn a_bad_effect_names_its_line() {
         ("fn main() {}", "must define `fn effect"),
         (
             "fn effect(uv: vec2f) -> vec4f { return mine; }\n@group(1) @binding(0) var<uniform> mine: vec4f;",
-            "effect.wgsl:2: an effect has no bindings",
+            "effect.wgsl:2: `mine` is bound for you",
         ),
     ] {
         let said = Effect::from_wgsl(text).unwrap_err().to_string();

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::*;
 
-const DRAWING: &[&str] = &["oracle::", "pictures::", "stage::", "cases::", "crowds::"];
+const DRAWING: &[&str] = &["oracle::", "pictures::", "stage::", "cases::", "crowds::", "layers::", "poses::"];
 
 /// Runs some modules of this very program, and asks the GPU there what it is.
 fn again(modules: &[&str], environment: &[(&str, &str)], adapter: &str) {
@@ -38,13 +38,13 @@ mod mesa {
     #[test]
     fn gles_3_0_draws() {
         let versions = [("MESA_GL_VERSION_OVERRIDE", "3.1"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")];
-        again(DRAWING, &[GL, versions].concat(), "OpenGL ES 3.0");
+        again(&[DRAWING, &["materials::"]].concat(), &[GL, versions].concat(), "OpenGL ES 3.0");
     }
 
     #[test]
     fn gl_4_1_draws() {
         let versions = [("MESA_GL_VERSION_OVERRIDE", "4.1"), ("MESA_GLSL_VERSION_OVERRIDE", "410")];
-        again(&["pictures::"], &[GL, versions].concat(), "Gl: 4.1");
+        again(&["pictures::", "layers::"], &[GL, versions].concat(), "Gl: 4.1");
     }
 
     #[test]

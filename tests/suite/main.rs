@@ -1,6 +1,7 @@
 //! All integration tests, in one program so that they are linked once.
 
 mod apps;
+mod atlases;
 mod cases;
 mod characters;
 mod cli;
@@ -21,6 +22,7 @@ mod imports;
 mod joins;
 mod kinds;
 mod layers;
+mod materials;
 mod music;
 mod oracle;
 mod pairing;

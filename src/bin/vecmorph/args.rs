@@ -66,6 +66,9 @@ pub struct View {
     /// Fill the window with this many instances, and show the frame time
     #[arg(long, value_name = "N", value_parser = swarm_size())]
     pub swarm: Option<usize>,
+    /// Fill the shapes with a WGSL file, or with plasma, fire, water, foil, nebula or halftone
+    #[arg(long, value_name = "FILE.wgsl")]
+    pub material: Option<PathBuf>,
     #[command(flatten)]
     pub posing: Posing,
     #[command(flatten)]
@@ -80,6 +83,9 @@ pub struct Render {
     /// The file to write: .png, .gif, .apng, .svg, .json or .lottie (Lottie), .mp4 or .webm; a .png named with %04d is one a frame
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// Fill the shapes with a WGSL file, or with plasma, fire, water, foil, nebula or halftone
+    #[arg(long, value_name = "FILE.wgsl", requires = "shapes")]
+    pub material: Option<PathBuf>,
     #[command(flatten)]
     pub when: When,
     #[command(flatten)]

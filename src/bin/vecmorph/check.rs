@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use vecmorph::builtin::{EFFECTS, SHAPES, SOUNDS};
+use vecmorph::builtin::{EFFECTS, MATERIALS, SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
 use vecmorph::morph::Morph;
 use vecmorph::render::Effect;
+use vecmorph::shape::Material;
 use vecmorph::sound::Sound;
 use vecmorph::source::{Format, Source, extension};
 use vecmorph::{Error, Result};
@@ -24,7 +25,7 @@ pub fn run(args: &args::Check) -> Result<()> {
                 tally.count(Err(Error::Refused(format!("{}: holds nothing to check", path.display()))));
             }
         } else {
-            tally.count(names::source(path, &[SHAPES, SOUNDS, EFFECTS]).and_then(|source| check(&source)));
+            tally.count(names::source(path, &[SHAPES, SOUNDS, EFFECTS, MATERIALS]).and_then(|source| check(&source)));
         }
     }
     let files = if tally.checked == 1 { "1 file".into() } else { format!("{} files", tally.checked) };
@@ -36,7 +37,10 @@ pub fn run(args: &args::Check) -> Result<()> {
 
 fn check(source: &Source) -> Result<()> {
     if extension(&source.path) == "wgsl" {
-        return Effect::parse(source).map(drop);
+        let code = source.text.lines().flat_map(|line| line.split("//").next());
+        let is_material =
+            code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric())).any(|word| word == "Surface");
+        return if is_material { Material::parse(source).map(drop) } else { Effect::parse(source).map(drop) };
     }
     if Format::of(&source.path) == Format::Toml && level::toml::is_level(source)? {
         return level::toml::read(source, |path| Source::read(path)).map(drop);

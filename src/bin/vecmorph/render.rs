@@ -26,7 +26,6 @@ pub fn run(args: &args::Render) -> Result<()> {
     let (backend, started) = (args.backend.map_or_else(Backend::from_env, Ok)?, Instant::now());
     save(args, backend)?;
     if args.timings {
-        log::info!("back end: {}", if backend == Backend::Gpu { "gpu" } else { "cpu" });
         log::info!("export: {:.1} ms", 1000.0 * started.elapsed().as_secs_f32());
     }
     Ok(())
@@ -49,7 +48,12 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
         backend,
     };
     let kind = export.kind(&args.output).unwrap_or_else(|error| bad_usage("render", error));
-    let morph = (!args.shapes.is_empty()).then(|| checked(&args.shapes)).transpose()?;
+    let morph = (!args.shapes.is_empty()).then(|| checked(args)).transpose()?;
+    if args.timings {
+        let has_materials = morph.as_ref().is_some_and(|morph| morph.shape().materials().next().is_some());
+        let is_gpu = backend == Backend::Gpu || backend == Backend::Auto && has_materials;
+        log::info!("back end: {}", if is_gpu { "gpu" } else { "cpu" });
+    }
     if let (Some(morph), None, None) = (&morph, args.when.frames, &args.posing.parameter) {
         // Unless it is asked to move, `t` is held like any other.
         let held = args.posing.held(morph)?.into_iter().rfind(|(parameter, _)| *parameter == 0);
@@ -84,8 +88,10 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
 }
 
 /// The named shapes as one morph, unless `vecmorph check` would refuse to draw one of them.
-fn checked(shapes: &[PathBuf]) -> Result<Morph> {
-    let morph = Morph::new(names::joined(shapes)?);
+fn checked(args::Render { shapes, material, .. }: &args::Render) -> Result<Morph> {
+    let mut shape = names::joined(shapes)?;
+    shape.material = material.as_ref().map(Material::load).transpose()?.or(shape.material);
+    let morph = Morph::new(shape);
     let is_at_fault = |name: &&PathBuf| names::shape(name).is_ok_and(|shape| Morph::new(shape).check().is_err());
     morph.check().map_err(|error| Diagnostic::new(shapes.iter().find(is_at_fault).unwrap_or(&shapes[0]), error))?;
     Ok(morph)

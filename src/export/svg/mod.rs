@@ -72,6 +72,7 @@ pub(super) fn document(
     timeline: &Timeline,
     mut proceed: impl FnMut() -> Result<()>,
 ) -> Result<String> {
+    moments.iter().for_each(|moment| moment.list.warn_of_materials("an SVG file"));
     let (layout, writer) = (Layout::new(moments), Writer::new(timeline));
     let mut follower = Follower { moments, layout, writer, budget: Budget::default() };
     let body = background(moments, &mut follower.writer);

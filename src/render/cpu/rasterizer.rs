@@ -117,6 +117,7 @@ impl Rasterizer {
     }
 
     fn paint(&mut self) {
+        self.frame.sorted.list.warn_of_materials("the CPU back end");
         let wanted = (self.frame.sorted.list.size, self.threads);
         if std::mem::replace(&mut self.cut_for, wanted) != wanted {
             self.frame().bands = cut(wanted.0, wanted.1).map(Mutex::new).collect();

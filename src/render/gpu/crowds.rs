@@ -12,6 +12,7 @@ use super::pipeline::{Pipelines, Variant};
 use super::resources::buffer;
 use crate::display::{Crowd, CrowdDraw, CrowdState, Member};
 use crate::error::{Error, Result};
+use crate::shape::Material;
 
 /// A table that is not drawn for this many frames is dropped.
 const FRESH_FRAMES: u32 = 240;
@@ -71,6 +72,8 @@ pub struct Call {
     /// How many of the frame's own chunks are drawn before it.
     pub chunks_before: usize,
     pub is_hud: bool,
+    /// Among those of the frame.
+    pub material: Option<u32>,
     pub table: Arc<Table>,
     pub count: u32,
     pub uploaded_bytes: usize,
@@ -114,7 +117,7 @@ impl Crowds {
         (device, queue, pipelines): (&wgpu::Device, &wgpu::Queue, &mut Pipelines),
         (frame, pixel_scale): (Globals, f32),
         draw: &CrowdDraw,
-        chunks_before: usize,
+        (chunks_before, material): (usize, Option<(u32, &Material)>),
     ) -> Result<()> {
         let Some(key) = Key::of(draw, pixel_scale) else { return Ok(()) };
         let (members, mut uploaded_bytes) = upload(&mut draw.crowd.state(), device, queue)?;
@@ -151,17 +154,21 @@ impl Crowds {
         if !is_written {
             queue.write_buffer(&uniforms, 0, bytemuck::bytes_of(&globals));
         }
+        let variant = Variant { needs: table.needs, mode: Mode::Over, is_crowd: true, is_in_layer: false };
         self.calls.push(Call {
             chunks_before,
             is_hud: draw.is_hud,
+            material: material.map(|(index, _)| index),
             table: table.clone(),
             count: draw.crowd.len() as u32,
             uploaded_bytes,
             globals,
             uniforms,
             bind_group,
-            pipeline: pipelines
-                .get(device, Variant { needs: table.needs, mode: Mode::Over, is_crowd: true, is_in_layer: false }),
+            pipeline: match material {
+                Some((_, material)) => pipelines.get_with(device, variant, material),
+                None => pipelines.get(device, variant),
+            },
             members,
         });
         Ok(())

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashSet;
 
 use crate::bake::packed::{self, shared_constants};
 use crate::geom::{UVec2, vec2};
@@ -39,6 +40,19 @@ impl Globals {
     pub fn new(size: UVec2) -> Self {
         Self { to_clip: (vec2(2.0, -2.0) / size.as_vec2()).into(), ..Self::default() }
     }
+}
+
+/// What comes before the numbers of a material's or an effect's uniforms.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct InputsHeader {
+    pub size: [f32; 2],
+    /// In pixels.
+    pub pointer: [f32; 2],
+    pub bounds: [f32; 4],
+    pub time: f32,
+    pub level: f32,
+    pub padding: [f32; 2],
 }
 
 pub const MEMBER_ATTRIBUTES: [wgpu::VertexAttribute; 4] =
@@ -182,6 +196,26 @@ pub fn shader_source() -> String {
     source + &format!("const SAMPLED_SCALE = {SAMPLED_SCALE};\n")
 }
 
+/// Starts every name of ours in a module that also has a user's.
+pub const OWN_PREFIX: &str = "vecmorph_";
+
+/// The shader with the entry points for materials. Its names have [`OWN_PREFIX`], so that a material's are free.
+pub fn material_source() -> String {
+    let source = shader_source() + include_str!("../../../shaders/shape/material.wgsl");
+    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let declared = source.lines().filter(|line| !line.starts_with([' ', '/'])).filter_map(|line| {
+        let mut words = line.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty() && *word != "uniform");
+        words.find(|word| ["fn", "struct", "const", "override", "var"].contains(word)).and(words.next())
+    });
+    let names: FxHashSet<_> = declared.collect();
+    let pieces = source.split_inclusive(|letter| !is_in_word(letter));
+    pieces
+        .flat_map(|piece| {
+            [if names.contains(piece.trim_end_matches(|letter| !is_in_word(letter))) { OWN_PREFIX } else { "" }, piece]
+        })
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use std::mem::offset_of;
@@ -208,9 +242,12 @@ mod tests {
     #[test]
     fn effects_read_the_moment_where_it_is_written() {
         use crate::render::gpu::post::Post;
-        let source = "fn effect(uv: vec2f) -> vec4f { return vec4f(); }".to_owned()
-            + include_str!("../../../shaders/post/prelude.wgsl");
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let module = naga::front::wgsl::parse_str(crate::render::Effect::bloom().wgsl()).unwrap();
+        let (_, size, fields) = layout!(InputsHeader: size, pointer, bounds, time, level);
+        assert_eq!(
+            offsets(wgsl_struct(&module, "VecmorphInputs").0),
+            [fields, vec![("numbers".into(), size)]].concat()
+        );
         let (name, _, fields) = layout!(Post: size, pointer, time, dt, parameter, level, strength);
         assert_eq!(offsets(wgsl_struct(&module, name).0), fields);
     }

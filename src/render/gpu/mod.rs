@@ -7,6 +7,7 @@ mod crowd_table;
 mod crowds;
 pub mod device;
 mod encode;
+mod inputs;
 mod layout;
 mod mesh_set;
 pub mod offscreen;

@@ -10,14 +10,14 @@ pub enum Mode {
     /// Covers what is under it, or adds light and no alpha.
     #[default]
     Over,
-    /// Adds alpha too.
-    Add,
     Screen,
     /// Multiplying takes two draws: one where the backdrop is opaque, and one where it is clear.
     Multiply,
     Under,
     /// Each chunk is one direction of a blur.
     Blur,
+    /// As `Over`, with one of the frame's materials.
+    Material(u32),
 }
 
 #[derive(Default)]
@@ -44,8 +44,17 @@ impl Pass {
     #[inline(always)]
     pub fn set_mode(&mut self, mode: Mode) {
         if mode != self.mode {
-            self.runs.push((self.chunks.len(), std::mem::replace(&mut self.mode, mode)));
+            self.switch(mode);
         }
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, mode: Mode) {
+        // The last run goes on if nothing has come since.
+        if self.runs.pop_if(|last| *last == (self.chunks.len(), mode)).is_none() {
+            self.runs.push((self.chunks.len(), self.mode));
+        }
+        self.mode = mode;
     }
 
     pub fn finish(&mut self) {

@@ -8,14 +8,16 @@ use super::atlas::Atlas;
 use super::cache::TOO_LARGE;
 use super::device::has_one_texture;
 use super::encode::Encoder;
-use super::layout::{ATLAS_WIDTH, Chunk, Globals};
+use super::inputs::Inputs;
+use super::layout::{ATLAS_WIDTH, Chunk, Globals, InputsHeader};
 use super::pass::{Mode, Pass};
 use super::pipeline::{LAYER_FORMAT, Pipelines, Variant};
 use super::resources::{begin_pass, buffer, size_of_view, texture};
 use crate::bake::packed::CHUNK_VERTICES;
 use crate::color::Color;
+use crate::display::{DisplayList, Moment};
 use crate::error::{Error, Result};
-use crate::geom::UVec2;
+use crate::geom::{Rect, UVec2};
 
 /// An atlas that has been far too large for this many frames is made smaller.
 const PATIENCE: u32 = 120;
@@ -59,6 +61,8 @@ pub struct Passes {
     copies: Option<[u32; 2]>,
     /// For those two, and then for the host's pass.
     bindings: [Bindings; 3],
+    /// Of the materials, once there have been any.
+    inputs: Option<Inputs>,
     /// For each depth, where its chunks start, and its pipelines.
     prepared: Vec<(usize, FxHashMap<Mode, wgpu::RenderPipeline>)>,
 }
@@ -75,6 +79,7 @@ impl Passes {
             atlases: [0; 2].map(|_| LayerAtlas { view: texture(device, UVec2::ONE, LAYER_FORMAT), idle: 0 }),
             copies: has_one_texture(device).then_some([0; 2]),
             bindings: [0; 3].map(|_| bindings()),
+            inputs: None,
             prepared: Vec::new(),
         }
     }
@@ -84,12 +89,12 @@ impl Passes {
         self.prepared.clear();
     }
 
-    /// Sends a finished frame of `size` pixels, and gives how many bytes that was.
+    /// Sends the finished frame of `list`, and gives how many bytes that was.
     pub fn upload(
         &mut self,
         (device, queue, pipelines): (&wgpu::Device, &wgpu::Queue, &mut Pipelines),
         (encoder, data): (&mut Encoder, &mut Atlas),
-        size: UVec2,
+        list: &DisplayList,
     ) -> Result<usize> {
         let chunk_bytes: usize = encoder.passes.iter().map(|pass| size_of_val(&pass.chunks[..])).sum();
         let most_bytes = device.limits().max_buffer_size.try_into().unwrap_or(usize::MAX);
@@ -108,13 +113,26 @@ impl Passes {
             self.bindings.iter_mut().for_each(|bindings| bindings.group = None);
         }
 
+        if self.inputs.is_some() || !encoder.materials.is_empty() {
+            let (Moment { time, level, pointer, .. }, size) = (list.moment, list.size.as_vec2());
+            let header =
+                InputsHeader { size: size.into(), pointer: (pointer * size).into(), time, level, ..Default::default() };
+            let each = encoder.materials.iter().map(|(material, Rect { min, max })| {
+                (InputsHeader { bounds: bytemuck::cast([*min, *max]), ..header }, &**material)
+            });
+            self.inputs.get_or_insert_with(|| Inputs::new(device, queue)).upload(each);
+        }
+
         let mut start = 0;
         for (depth, pass) in encoder.passes[..=encoder.deepest].iter().enumerate() {
             let runs = pass.runs(0..pass.chunks.len()).flat_map(|(_, mode)| steps(mode));
             let mut own = FxHashMap::default();
             for mode in runs {
                 let variant = Variant { needs: pass.needs, mode, is_crowd: false, is_in_layer: depth > 0 };
-                own.entry(mode).or_insert_with(|| pipelines.get(device, variant));
+                own.entry(mode).or_insert_with(|| match mode {
+                    Mode::Material(index) => pipelines.get_with(device, variant, &encoder.materials[index as usize].0),
+                    _ => pipelines.get(device, variant),
+                });
             }
             self.prepared.push((start, own));
             if pass.chunks.is_empty() {
@@ -123,7 +141,7 @@ impl Passes {
             queue.write_buffer(&self.chunks, (start * size_of::<Chunk>()) as u64, bytemuck::cast_slice(&pass.chunks));
             start += pass.chunks.len();
 
-            let size = if depth == 0 { size } else { size_of_view(&self.atlases[depth % 2].view) };
+            let size = if depth == 0 { list.size } else { size_of_view(&self.atlases[depth % 2].view) };
             let (read, bindings) = (&self.atlases[(depth + 1) % 2].view, &mut self.bindings[kind(depth)]);
             let (atlas_size, atlas) = (size_of_view(read).into(), self.copies.unwrap_or_default()[(depth + 1) % 2]);
             let globals = Globals { draws: upload.draws, atlas_size, atlas, ..Globals::new(size) };
@@ -154,14 +172,21 @@ impl Passes {
         deepest
     }
 
+    pub fn bind_material(&self, target: &mut wgpu::RenderPass, index: u32) {
+        self.inputs.iter().for_each(|inputs| inputs.bind(target, index as usize));
+    }
+
     /// Records some chunks of the pass at `depth`.
     pub fn draw(&self, target: &mut wgpu::RenderPass, passes: &[Pass], depth: usize, chunks: Range<usize>) {
         let Some((start, pipelines)) = self.prepared.get(depth).filter(|_| !chunks.is_empty()) else { return };
         target.set_bind_group(0, &self.bindings[kind(depth)].group, &[]);
         for (run, mode) in passes[depth].runs(chunks) {
+            if let Mode::Material(index) = mode {
+                self.bind_material(target, index);
+            }
             // Layers that multiply may overlap, and each must have both its steps before the next.
             let (rounds, count) = if mode == Mode::Multiply { (run.len(), 1) } else { (1, run.len()) };
-            let vertices = if matches!(mode, Mode::Over | Mode::Add) { CHUNK_VERTICES } else { 4 };
+            let vertices = if matches!(mode, Mode::Over | Mode::Material(_)) { CHUNK_VERTICES } else { 4 };
             for first in (start + run.start..).take(rounds) {
                 target.set_vertex_buffer(0, self.chunks.slice((first * size_of::<Chunk>()) as u64..));
                 for step in steps(mode) {

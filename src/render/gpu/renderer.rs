@@ -30,6 +30,8 @@ pub struct Stats {
     pub passes: usize,
     /// Pixels in the atlases that those passes draw to. See [`limits::LAYER_PX`](crate::limits::LAYER_PX).
     pub layer_pixels: usize,
+    /// Pipelines that were compiled, each of which can take a noticeable time.
+    pub compiled: usize,
     /// Bytes sent to the GPU, newly baked meshes included.
     pub uploaded_bytes: usize,
     /// Why some part is missing from the picture, if any is.
@@ -51,6 +53,8 @@ pub struct Renderer {
     crowds: Crowds,
     /// The first chunk of the scene's HUD.
     hud: usize,
+    /// Of the last frame, so that it is logged just once.
+    left_out: Option<&'static str>,
 }
 
 impl Renderer {
@@ -68,6 +72,7 @@ impl Renderer {
             list: DisplayList { keeps_crowds: true, ..DisplayList::new(UVec2::ZERO) },
             crowds: Crowds::default(),
             hud: 0,
+            left_out: None,
         }
     }
 
@@ -83,8 +88,8 @@ impl Renderer {
     }
 
     /// Uploads `scene` for a viewport of `size` pixels, and submits the passes for its clips and layers, if it
-    /// has any. Fails only if all of it is too large for the GPU. A part that cannot be tessellated, or a
-    /// layer past the limit, is left out, and that is logged.
+    /// has any. Fails only if all of it is too large for the GPU. A part that cannot be tessellated is left
+    /// out, as are all layers if they are past the limit, and that is logged.
     pub fn prepare(&mut self, scene: &Scene, size: impl Into<UVec2>) -> Result<Stats> {
         let mut list = std::mem::take(&mut self.list);
         list.size = size.into();
@@ -96,22 +101,27 @@ impl Renderer {
 
     /// As [`prepare`](Self::prepare), for a scene that is already resolved.
     pub fn prepare_list(&mut self, list: &DisplayList) -> Result<Stats> {
-        let last_refusal = self.encoder.cache.refusal;
         self.passes.forget();
+        self.encoder.has_room = true;
         self.encode(list, Globals::new(list.size))?;
-        if let Some(refusal) = self.encoder.cache.refusal.filter(|_| last_refusal.is_none()) {
-            log::warn!("something is left out of the picture: {refusal}");
+        if !self.encoder.has_room {
+            self.encode(list, Globals::new(list.size))?;
         }
         let gpu = (&self.device, &self.queue, &mut self.pipelines);
-        let uploaded_bytes = self.passes.upload(gpu, (&mut self.encoder, &mut self.data), list.size)?;
+        let uploaded_bytes = self.passes.upload(gpu, (&mut self.encoder, &mut self.data), list)?;
         let Encoder { cache, passes, shelves, .. } = &self.encoder;
         let chunks: usize = passes.iter().map(|pass| pass.chunks.len()).sum();
         let calls = self.crowds.calls.iter();
+        let left_out = cache.refusal.or(self.pipelines.refusal).or(calls.clone().find_map(|call| call.table.left_out));
+        if let (None, Some(cause)) = (std::mem::replace(&mut self.left_out, left_out), left_out) {
+            log::warn!("something is left out of the picture: {cause}");
+        }
         let crowd_vertices = calls.clone().map(|call| call.table.vertices as usize * call.count as usize);
         Ok(Stats {
             culled: list.culled,
-            left_out: cache.refusal.or(calls.clone().find_map(|call| call.table.left_out)),
+            left_out: self.left_out,
             vertices: chunks * CHUNK_VERTICES as usize + crowd_vertices.sum::<usize>(),
+            compiled: self.pipelines.fresh,
             tessellated: cache.transient_count,
             passes: 1 + self.passes.submit_layers(&self.device, &self.queue, passes, &self.data),
             layer_pixels: shelves.iter().map(|shelves| shelves.used.element_product() as usize).sum(),
@@ -122,6 +132,7 @@ impl Renderer {
     fn encode(&mut self, list: &DisplayList, globals: Globals) -> Result<()> {
         self.encoder.start(list);
         self.crowds.start_frame();
+        self.pipelines.start_frame();
         let mut done = 0;
         for (is_hud, end) in [(false, list.hud.min(list.draws.len())), (true, list.draws.len())] {
             self.hud = self.encoder.pass.chunks.len();
@@ -129,7 +140,11 @@ impl Renderer {
                 let before = crowd.draws_before.clamp(done, end);
                 self.encoder.add_span(list, list.span(std::mem::replace(&mut done, before)..before));
                 let gpu = (&self.device, &self.queue, &mut self.pipelines);
-                self.crowds.add(gpu, (globals, list.pixel_scale), crowd, self.encoder.pass.chunks.len())?;
+                let material = crowd.surface.map(|surface| &list.surfaces[surface as usize]).map(|surface| {
+                    self.encoder.materials.push((surface.material.clone(), surface.bounds));
+                    (self.encoder.materials.len() as u32 - 1, &surface.material)
+                });
+                self.crowds.add(gpu, (globals, list.pixel_scale), crowd, (self.encoder.pass.chunks.len(), material))?;
             }
             self.encoder.add_span(list, list.span(std::mem::replace(&mut done, end)..end));
         }
@@ -156,6 +171,7 @@ impl Renderer {
     fn draw_range(&self, pass: &mut wgpu::RenderPass, Range { mut start, end }: Range<usize>, is_hud: Option<bool>) {
         for call in self.crowds.calls.iter().filter(|call| is_hud.is_none_or(|is_hud| call.is_hud == is_hud)) {
             self.draw_chunks(pass, std::mem::replace(&mut start, call.chunks_before)..call.chunks_before);
+            call.material.inspect(|index| self.passes.bind_material(pass, *index));
             call.draw(pass);
         }
         self.draw_chunks(pass, start..end);

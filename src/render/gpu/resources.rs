@@ -1,7 +1,10 @@
 //! wgpu objects, made the one way that this crate needs them.
 
+use std::task::{Context, Poll, Waker};
+
 use crate::color::Color;
 use crate::geom::UVec2;
+use crate::shape::Shader;
 
 pub const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
     ty: wgpu::BufferBindingType::Uniform,
@@ -27,10 +30,19 @@ pub fn buffer(device: &wgpu::Device, size: usize, usage: wgpu::BufferUsages) -> 
 
 /// A texture to draw to, sample and read back.
 pub fn texture(device: &wgpu::Device, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
+    texture_with_levels(device, size, format, 1).create_view(&Default::default())
+}
+
+pub fn texture_with_levels(
+    device: &wgpu::Device,
+    size: UVec2,
+    format: wgpu::TextureFormat,
+    mip_level_count: u32,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
         label: Some("vecmorph picture"),
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
+        mip_level_count,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
@@ -39,8 +51,7 @@ pub fn texture(device: &wgpu::Device, size: UVec2, format: wgpu::TextureFormat) 
             | wgpu::TextureUsages::COPY_DST
             | wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
-    });
-    texture.create_view(&Default::default())
+    })
 }
 
 pub fn size_of_view(view: &wgpu::TextureView) -> UVec2 {
@@ -66,6 +77,21 @@ pub fn bind<'a>(
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// What `compile` makes of a user's shader, unless this driver refuses it. That is logged, and is not the end of the device.
+pub fn try_shader<T>(device: &wgpu::Device, shader: &Shader, compile: impl FnOnce() -> T) -> Option<T> {
+    let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal].map(|kind| device.push_error_scope(kind));
+    let made = compile();
+    // Only a browser takes its time to answer.
+    let errors = scopes.into_iter().rev().filter_map(|scope| {
+        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(error) => error,
+            Poll::Pending => None,
+        }
+    });
+    let errors = errors.inspect(|error| log::error!("{}: this GPU cannot run it: {error}", shader.path().display()));
+    (errors.count() == 0).then_some(made)
 }
 
 /// A pass that clears `view` to `background`, or with none, draws over it.

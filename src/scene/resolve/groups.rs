@@ -6,18 +6,20 @@ use std::sync::Arc;
 use glam::{DMat3, Mat3};
 
 use super::paints::{Painted, add_part};
+use super::surfaces::Laid;
 use super::{Placed, Resolver};
 use crate::camera::Frustum;
 use crate::color::Color;
 use crate::display::{Detail, Geometry, Origin, Warp};
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::keyframes::Weights;
-use crate::morph::{Effects, Extent, Leaf, Look, Node, Parameter, Piece, Rig, Track};
+use crate::morph::{Effects, Extent, Leaf, Look, Morph, Node, Parameter, Piece, Rig, Track};
 use crate::shape::Paint;
 
 /// What is being listed.
 #[derive(Clone, Copy)]
 pub struct Walk<'a> {
+    pub morph: &'a Morph,
     pub rig: &'a Rig,
     /// The instance.
     pub placed: Placed,
@@ -29,6 +31,13 @@ pub struct Walk<'a> {
     pub is_clip: bool,
 }
 
+impl<'a> Walk<'a> {
+    #[inline]
+    pub(super) fn of(morph: &'a Morph, placed: &Placed) -> Self {
+        Self { morph, rig: morph.rig(), placed: *placed, colors: &[], plane: None, is_clip: false }
+    }
+}
+
 pub fn homogeneous(transform: Affine2) -> DMat3 {
     Mat3::from(transform).as_dmat3()
 }
@@ -37,9 +46,17 @@ pub fn homogeneous(transform: Affine2) -> DMat3 {
 impl Resolver<'_> {
     pub(super) fn add_rigged(&mut self, walk: &Walk, parameter: &Parameter, posed: Option<&[f32]>) -> Rect {
         self.skeleton.start(walk.rig, parameter.first(), posed);
-        let own = Piece::own(walk.rig, parameter);
+        let (own, mark) = (Piece::own(walk.rig, parameter), self.mark());
         let bounds = if own.mix.plan.tracks.is_empty() { Rect::EMPTY } else { self.add_piece(walk, &own) };
-        bounds.union(self.add_nodes(walk, 0..walk.rig.nodes.len()))
+        let (bounds, shape) = (bounds.union(self.add_nodes(walk, 0..walk.rig.nodes.len())), walk.morph.shape());
+        if let Some(material) = self.material.or(shape.material.as_ref()) {
+            let (to_pixels, parameter) = (walk.placed.to_pixels, self.skeleton.values()[0]);
+            self.lay(
+                mark,
+                &Laid { material, to_pixels, bounds: walk.morph.bounds(), parameter, parameters: &shape.parameters },
+            );
+        }
+        bounds
     }
 
     pub(super) fn add_nodes(&mut self, walk: &Walk, Range { start: mut place, end }: Range<usize>) -> Rect {
@@ -168,7 +185,7 @@ impl Resolver<'_> {
         }
         let mut add = |fill: Option<Painted>, border: Option<Painted>| {
             let mut look = Look { fill: Color::TRANSPARENT, border: Color::TRANSPARENT, ..look };
-            let mut detail = Detail { weights, fill: None, border: None, image: None, warp };
+            let mut detail = Detail { weights, fill: None, border: None, image: None, warp, surface: None };
             if paints.is_clip {
                 (look.fill, look.opacity) = (Color::WHITE, look.opacity.ceil());
             }

@@ -1,6 +1,7 @@
 //! Makes a layer of a group's draws, or does without one where the picture comes out the same.
 
 use super::groups::Walk;
+use super::surfaces::Laid;
 use super::{Placed, Resolver};
 use crate::color::Color;
 use crate::display::{BLUR_REACH, Blend, Draw, Geometry, Layer, Matte};
@@ -21,8 +22,8 @@ const ROUNDING_PX: f32 = 0.02;
 /// Where the lists of draws and of layers ended.
 #[derive(Clone, Copy)]
 pub struct Mark {
-    draws: usize,
-    layers: usize,
+    pub draws: usize,
+    pub layers: usize,
 }
 
 enum Limit {
@@ -88,6 +89,15 @@ impl Resolver<'_> {
         self.slack = (slack + layer.reach()).min(MOST_REACH_PX).max(slack);
         let content = self.add_leaf(walk, node).union(self.add_nodes(walk, place + 1..node.end));
         (layer.content, self.slack) = (self.whole_pixels(content), slack);
+        if let Some((material, bounds)) = effects.material.as_ref().filter(|_| !walk.is_clip) {
+            let to_pixels = walk.placed.to_pixels * self.skeleton.transform(walk.rig, &node.frame);
+            let (bounds, parameter) =
+                (*bounds.get_or_init(|| walk.morph.group_bounds(place)), self.skeleton.at(node.slots).x);
+            self.lay(
+                mark,
+                &Laid { material, to_pixels, bounds, parameter, parameters: &walk.morph.shape().parameters },
+            );
+        }
         layer.bounds = content.grown(BLUR_REACH * layer.blur);
         if let Some(Shadow { offset, blur, .. }) = layer.shadow {
             let cast = layer.bounds.grown(BLUR_REACH * blur);

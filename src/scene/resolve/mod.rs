@@ -3,12 +3,14 @@
 mod groups;
 mod layers;
 mod paints;
+mod surfaces;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use groups::{Walk, homogeneous};
 use paints::add_part;
+use surfaces::Laid;
 
 use super::instances::{Instance, Planar, Polyline, Posed, Scene, Subject};
 use crate::camera::Frustum;
@@ -17,7 +19,7 @@ use crate::display::{Blend, Crowd, CrowdDraw, DisplayList, Draw, Geometry, Layer
 use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
 use crate::keyframes::{Weights, mix};
 use crate::morph::{Extent, Look, Mix, Morph, Parameter, Plan, Skeleton, Track};
-use crate::shape::{Style, Units};
+use crate::shape::{Material, Style, Units};
 
 /// A frame is cut short at this many draws, which take 2 GB.
 const MOST_DRAWS: usize = 1 << 25;
@@ -92,6 +94,10 @@ struct Resolver<'a> {
     members: usize,
     recent: [(u64, u32); RECENT_PLANS],
     skeleton: Skeleton,
+    /// What the scene has set for the instances that are being listed.
+    material: Option<&'a Material>,
+    /// Which member of a crowd is being listed, or 0.
+    member: u32,
 }
 
 impl Scene {
@@ -99,7 +105,7 @@ impl Scene {
     /// pixel scale.
     pub fn resolve(&self, list: &mut DisplayList) {
         list.clear();
-        list.background = self.background;
+        (list.background, list.moment) = (self.background, self.moment);
         let (half_size, slack) = (0.5 * list.size.as_vec2(), if list.keeps_unseen { f32::MAX } else { 0.0 });
         let mut resolver = Resolver {
             scene: self,
@@ -108,13 +114,15 @@ impl Scene {
             half_size,
             slack,
             members: 0,
+            material: None,
+            member: 0,
             shortcuts: Default::default(),
             recent: [(0, 0); RECENT_PLANS],
         };
         let hud = self.hud.unwrap_or(self.len());
-        resolver.add_instances(0..hud);
+        resolver.add_by_material(0..hud);
         resolver.list.hud = resolver.list.draws.len();
-        resolver.add_instances(hud..self.len());
+        resolver.add_by_material(hud..self.len());
         resolver.list.skeleton = resolver.skeleton;
     }
 }
@@ -124,8 +132,21 @@ impl<'a> Resolver<'a> {
         Affine2::from_scale(Vec2::splat(self.list.pixel_scale)) * self.scene.view_at(view)
     }
 
+    /// Cuts `range` where the scene's material changes.
+    fn add_by_material(&mut self, Range { mut start, end }: Range<usize>) {
+        let changes = &self.scene.materials;
+        for (first, material) in &changes[changes.partition_point(|(first, _)| *first < start)..] {
+            if *first < end {
+                self.add_instances(std::mem::replace(&mut start, *first)..*first);
+                self.material = material.as_ref();
+            }
+        }
+        self.add_instances(start..end);
+    }
+
     fn add_instances(&mut self, range: Range<usize>) {
         let (scene, mut view, mut view_to_pixels) = (self.scene, u32::MAX, Affine2::IDENTITY);
+        let has_material = self.material.is_some();
         let mut batch = [Placed::default(); BATCH];
         for (first, instances) in range.clone().step_by(BATCH).zip(scene.instances[range].chunks(BATCH)) {
             for (instance, placed) in instances.iter().zip(&mut batch) {
@@ -139,7 +160,7 @@ impl<'a> Resolver<'a> {
                 placed.instance = (index + self.members) as u32;
                 match instance.subject {
                     _ if self.is_full() => return log::error!("a picture is past the limit of {MOST_DRAWS} parts"),
-                    Subject::Morph(morph) if instance.blend <= Blend::Additive => {
+                    Subject::Morph(morph) if instance.blend <= Blend::Additive && !has_material => {
                         self.add_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed)
                     }
                     Subject::Crowd(crowd) if instance.blend <= Blend::Additive => {
@@ -164,7 +185,9 @@ impl<'a> Resolver<'a> {
             });
         }
         match instance.subject {
-            Subject::Morph(morph) => self.add_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed),
+            Subject::Morph(morph) => {
+                self.add_any_shape(&scene.morphs[morph as usize], morph, &instance.parameter, placed)
+            }
             Subject::Posed(posed) => self.add_posed(&scene.poses[posed as usize], instance, placed, None),
             Subject::Planar(planar) => self.add_posed(
                 &scene.planars[planar as usize].posed,
@@ -220,6 +243,15 @@ impl<'a> Resolver<'a> {
     }
 
     #[inline(always)]
+    fn add_any_shape(&mut self, morph: &'a Morph, slot: u32, parameter: &Parameter, placed: &Placed) {
+        match self.material {
+            Some(_) => self.add_walk(&Walk::of(morph, placed), parameter, None),
+            None => self.add_shape(morph, slot, parameter, placed),
+        }
+    }
+
+    /// For when the scene has set no material.
+    #[inline(always)]
     fn add_shape(&mut self, morph: &'a Morph, slot: u32, parameter: &Parameter, placed: &Placed) {
         let (slot, at) = (slot as usize % SHORTCUTS, parameter.first());
         match &self.shortcuts[slot] {
@@ -238,11 +270,7 @@ impl<'a> Resolver<'a> {
                     rig if rig.is_plain && self.list.origins.is_none() => {
                         self.add_copies(&rig.own.mix(parameter), placed)
                     }
-                    rig => self.add_walk(
-                        &Walk { rig, placed: *placed, colors: &[], plane: None, is_clip: false },
-                        parameter,
-                        None,
-                    ),
+                    _ => self.add_walk(&Walk::of(morph, placed), parameter, None),
                 }
             }
         }
@@ -320,7 +348,14 @@ impl<'a> Resolver<'a> {
         {
             let (transform, tint, blend, draws_before) =
                 (whole.to_pixels, whole.tint, whole.blend, self.list.draws.len());
+            let surface = self.material.or(morph.shape().material.as_ref()).map(|material| {
+                let (bounds, parameters) = (morph.bounds(), &morph.shape().parameters);
+                let laid = Laid { material, to_pixels: transform, bounds, parameter: 0.0, parameters };
+                self.list.surfaces.push(self.surface(&laid, &morph.rig().defaults));
+                self.list.surfaces.len() as u32 - 1
+            });
             return self.list.crowds.push(CrowdDraw {
+                surface,
                 crowd: crowd.clone(),
                 transform,
                 tint,
@@ -336,14 +371,16 @@ impl<'a> Resolver<'a> {
                 return log::error!("a picture is past the limit of {MOST_DRAWS} parts");
             }
             (placed.tint, placed.instance) = (placed.tint * Color::from(member.tint), index);
-            self.add_shape(morph, 0, &member.parameter.into(), &placed);
+            self.member = index - whole.instance;
+            self.add_any_shape(morph, 0, &member.parameter.into(), &placed);
             self.list.culled += usize::from(self.list.draws.len() == before);
         }
-        self.members += state.members.len();
+        (self.members, self.member) = (self.members + state.members.len(), 0);
     }
 
     fn add_posed(&mut self, posed: &Posed, instance: &Instance, placed: &Placed, planar: Option<&Planar>) {
-        let (scene, rig) = (self.scene, self.scene.morphs[posed.morph as usize].rig());
+        let (scene, morph) = (self.scene, &self.scene.morphs[posed.morph as usize]);
+        let rig = morph.rig();
         let slots = Some(&scene.values[posed.slots.clone()]).filter(|slots| !slots.is_empty());
         let turns = slots.map_or(0.0, |slots| slots[rig.spin]);
         let spin = if turns == 0.0 { Affine2::IDENTITY } else { Affine2::from_angle(turns * std::f32::consts::TAU) };
@@ -354,7 +391,7 @@ impl<'a> Resolver<'a> {
         });
         let (placed, colors) =
             (Placed { to_pixels: placed.to_pixels * spin, ..*placed }, &scene.recolors[posed.colors.clone()]);
-        self.add_walk(&Walk { rig, placed, colors, plane: plane.as_ref(), is_clip: false }, &instance.parameter, slots);
+        self.add_walk(&Walk { colors, plane: plane.as_ref(), ..Walk::of(morph, &placed) }, &instance.parameter, slots);
     }
 
     #[inline(never)]
@@ -373,7 +410,9 @@ impl<'a> Resolver<'a> {
             let detail = track.has_detail().then(|| self.add_detail(track, &Weights::ONE, placed, None));
             let geometry = self.list.geometries.len() as u32;
             self.list.geometries.push(Geometry::Track(track.clone()));
+            let mark = self.mark();
             add_part(self.list, track, geometry, (0.0, &track.look(&Weights::ONE)), placed, detail);
+            self.lay_on_still(mark, placed.to_pixels, track.bounds);
         }
     }
 
@@ -386,6 +425,7 @@ impl<'a> Resolver<'a> {
         if !(width > 0.0 && border[3] > 0 && bounds.grown(width + 1.0).touches(self.screen())) {
             return;
         }
+        let mark = self.mark();
         let (list, colors) = (&mut *self.list, &self.scene.colors[line.colors.clone()]);
         let (first_point, first_color) = (list.points.len(), list.colors.len());
         list.points.extend(points);
@@ -409,5 +449,6 @@ impl<'a> Resolver<'a> {
         });
         let (points, colors) = (first_point..list.points.len(), first_color..list.colors.len());
         list.geometries.push(Geometry::Line(Line { points, colors, cap: line.cap, closed: line.closed }));
+        self.lay_on_still(mark, Affine2::IDENTITY, bounds.grown(0.5 * width));
     }
 }

@@ -50,7 +50,7 @@ impl Resolver<'_> {
         let [fill, border] = [false, true].map(|is_border| Painted { track, weights: *weights, is_border });
         let image = fill.sampling(placed);
         let (fill, border) = (self.add_shading(&fill), self.add_shading(&border));
-        self.push_detail(Detail { weights: *weights, fill, border, image, warp })
+        self.push_detail(Detail { weights: *weights, fill, border, image, warp, surface: None })
     }
 
     #[inline(always)]

@@ -121,6 +121,7 @@ fn read<'a>(reader: &mut Reader<'a>, table: Table<'a>, parameters: &Names) -> Op
         collides: flag(table, "collides").unwrap_or(true),
         blend: table.get("blend").and_then(|blend| blend.keyword()).unwrap_or_default(),
         isolated: flag(table, "isolated").unwrap_or(false),
+        material: reader.materials.read(table, &mut reader.paints),
         ..Group::default()
     };
     let figures = Figures::plan(&points)?;

@@ -27,7 +27,8 @@ pub const STYLE: &[&str] = &[
 pub const PERSONAL: &[&str] = &["opacity", "id", "pins"];
 
 // The rest came with format 2.
-pub const FILE_2: &[&str] = &["parameters", "states", "sound_parameter", "color_space", "images", "group"];
+pub const FILE_2: &[&str] =
+    &["parameters", "states", "sound_parameter", "color_space", "images", "material", "uniforms", "group"];
 pub const STYLE_2: &[&str] = &["image", "trim", "trim_offset", "trim_each", "color_space"];
 pub const GROUP: &[&str] = &[
     "parent",
@@ -43,6 +44,8 @@ pub const GROUP: &[&str] = &[
     "collides",
     "blend",
     "isolated",
+    "material",
+    "uniforms",
     "point",
 ];
 /// The channels of a group, and the way that its position takes.

@@ -4,6 +4,7 @@ mod figures;
 mod geometry;
 mod group;
 mod keys;
+mod material;
 mod names;
 mod paint;
 mod parameters;
@@ -32,6 +33,7 @@ pub fn shape(file: Table) -> Option<Shape> {
     let view = file.get("view").and_then(paint::rect);
     let sound = file.get("sound").and_then(|sound| sound.text());
     let sound = sound.map(|name| Reference::new(&file.source().sibling(""), name.as_ref()));
+    reader.shape.material = reader.materials.read(file, &mut reader.paints);
     let mut first_view = None;
     let points = match (file.get("point"), file.get("group")) {
         (None, Some(_)) => Some(Shape::default().points),

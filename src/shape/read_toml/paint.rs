@@ -160,7 +160,7 @@ impl<'a> Paints<'a> {
         })
     }
 
-    fn bitmap(&mut self, name: Value<'a>) -> Option<Bitmap> {
+    pub fn bitmap(&mut self, name: Value<'a>) -> Option<Bitmap> {
         let value = self.images.get(&name.text()?.to_lowercase()).copied().unwrap_or(name);
         let text = value.text()?;
         if let Some(known) = self.bitmaps.get(text) {

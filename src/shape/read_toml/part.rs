@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::geometry;
 use super::keys::{self, Keys, Place};
+use super::material::Materials;
 use super::paint::{Paints, point, vertex_colors};
 use crate::color::Color;
 use crate::geom::{Rect, Vec2, Vertex};
@@ -17,6 +18,7 @@ use crate::source::{Format, range};
 
 pub struct Reader<'a> {
     pub paints: Paints<'a>,
+    pub materials: Materials<'a>,
     /// The shape so far, with the warnings and paths of included files.
     pub shape: Shape,
     pairing: Option<Pairing>,
@@ -30,6 +32,7 @@ impl<'a> Reader<'a> {
     pub fn new(file: Table<'a>) -> Self {
         Self {
             paints: Paints::read(file),
+            materials: Materials::default(),
             shape: Shape::default(),
             pairing: file.get("pairing").and_then(|pairing| pairing.keyword()),
             color_space: file.get("color_space").and_then(|space| space.keyword()),

@@ -20,7 +20,10 @@ pub fn write_all(out: &mut Writer, shape: &Shape, file: &mut File) {
         if let Some(id) = id {
             out.key("id", quoted(id));
         }
-        let given = settings(shape, group, &ids).into_iter().filter_map(|(key, text)| Some((key, text?)));
+        let given = settings(shape, group, &ids)
+            .into_iter()
+            .chain(file.images.material(group.material.as_ref()))
+            .filter_map(|(key, text)| Some((key, text?)));
         given.for_each(|(key, text)| out.key(key, text));
         Tables::of(group, file).write(out);
     }

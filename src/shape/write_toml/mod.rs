@@ -40,6 +40,9 @@ pub fn shape(shape: &Shape, folder: &Path) -> String {
         out.key("pairing", quoted(pairing.name()));
     }
     out.keyword("color_space", file.color_space);
+    for (key, text) in file.images.material(shape.material.as_ref()) {
+        text.into_iter().for_each(|text| out.key(key, text));
+    }
     table(&mut out, "parameters", parameters(shape));
     table(&mut out, "states", states(shape));
     if shape.groups.is_empty() || shape.points != Shape::default().points {
@@ -57,6 +60,7 @@ fn fits_format_1(shape: &Shape) -> bool {
         style.trim == Trim::WHOLE && style.color_space == ColorSpace::Srgb && !has_image && !is_current
     };
     shape.groups.is_empty()
+        && shape.material.is_none()
         && shape.states.is_empty()
         && shape.parameters == Shape::default().parameters
         && shape.figures().flat_map(|figure| &figure.parts).all(is_plain)

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::color::Color;
 use crate::geom::{Affine2, Mat2, Rect, Vec2};
-use crate::shape::{Bitmap, Gradient, GradientKind, ImagePaint, Paint, Spread};
+use crate::shape::{
+    Bitmap, Gradient, GradientKind, ImagePaint, Material, Paint, Spread, Uniform, UniformKind, UniformValue,
+};
 use crate::source::toml::Keyword;
-use crate::source::writer::{inline_table, numbers, quoted};
+use crate::source::writer::{inline_table, key, numbers, quoted};
+use crate::source::{Embedded, extension};
 
 /// The pictures that a file in `folder` uses.
 pub struct Images {
@@ -34,6 +37,27 @@ impl Images {
             Some(path) => relative(path, &self.folder),
             None => quoted(&bitmap.to_address().unwrap_or_default()),
         }
+    }
+
+    /// The keys for a material. Each is `None` where it has its default.
+    pub fn material(&self, material: Option<&Material>) -> [(&'static str, Option<String>); 2] {
+        let named = material.map(|material| match material.path() {
+            path if path.starts_with(Embedded::FOLDER) => quoted(material.name()),
+            path if extension(path) == "wgsl" && path.is_file() => relative(path, &self.folder),
+            _ => quoted(material.text()),
+        });
+        let entry = |uniform: &Uniform| {
+            let value = match (&uniform.value, uniform.kind.numbers()) {
+                (UniformValue::Texture(bitmap), _) => self.source(bitmap.as_ref()?),
+                (UniformValue::Numbers(own), _) if uniform.kind == UniformKind::Switch => (own.x >= 0.5).to_string(),
+                (UniformValue::Numbers(own), 1) => own.x.to_string(),
+                (UniformValue::Numbers(own), count) => numbers(own.to_array().into_iter().take(count)),
+            };
+            Some((key(&uniform.name), value))
+        };
+        let changed: Vec<_> =
+            material.iter().flat_map(|material| material.changed_uniforms()).filter_map(entry).collect();
+        [("material", named), ("uniforms", (!changed.is_empty()).then(|| inline_table(changed)))]
     }
 
     /// Colours for each vertex are the part's to write.

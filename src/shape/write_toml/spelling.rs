@@ -42,7 +42,9 @@ impl<'a> Speller<'a> {
     /// The keys of a group that its points cannot have. Each is `None` where it has its default.
     pub fn settings(&self, index: usize) -> Vec<(&'static str, Option<String>)> {
         let id = ("id", self.ids[index].as_deref().map(quoted));
-        [id].into_iter().chain(group::settings(self.shape, &self.shape.groups[index], &self.ids)).collect()
+        let group = &self.shape.groups[index];
+        let material = self.file.images.material(group.material.as_ref());
+        [id].into_iter().chain(group::settings(self.shape, group, &self.ids)).chain(material).collect()
     }
 
     /// The keys of a group that have control points of their own.

@@ -16,6 +16,8 @@ pub struct Exhibit {
     /// As it is drawn.
     pub pose: Pose,
     pub shows_borders: bool,
+    /// Replaces the shape's own.
+    pub material: Option<Live<Material>>,
     /// What it shows well against.
     backdrop: Color,
     /// The version of the file that the pose is of.
@@ -26,7 +28,7 @@ impl Exhibit {
     pub fn new(name: &str, file: Live<Morph>) -> Self {
         let morph = file.get();
         let (pose, backdrop, version) = (Pose::new(&morph), morph.shape().backdrop(), morph.identity());
-        Self { name: name.into(), file, pose, shows_borders: false, backdrop, version }
+        Self { name: name.into(), file, pose, shows_borders: false, material: None, backdrop, version }
     }
 
     pub fn fixed(name: &str, shape: Shape) -> Self {
@@ -36,7 +38,11 @@ impl Exhibit {
     /// Takes up a shape that has been reloaded.
     pub fn refresh(&mut self, posing: &Posing) {
         if self.file.get().identity() != self.version {
-            *self = Self { shows_borders: self.shows_borders, ..Self::new(&self.name, self.file.clone()) };
+            *self = Self {
+                shows_borders: self.shows_borders,
+                material: self.material.take(),
+                ..Self::new(&self.name, self.file.clone())
+            };
             self.take(posing);
         }
     }
@@ -52,9 +58,16 @@ impl Exhibit {
         self.pose.morph().view(true).fit(frame)
     }
 
+    pub fn in_material(&self, scene: &mut Scene, draw: impl FnOnce(&mut Scene)) {
+        let Some(material) = &self.material else { return draw(scene) };
+        scene.set_material(material);
+        draw(scene);
+        scene.clear_material();
+    }
+
     pub fn draw(&self, scene: &mut Scene, frame: Rect) {
         let body = Body::posed(&self.pose).transform(self.fit(frame));
-        scene.body(&body).fade(if self.shows_borders { 0.35 } else { 1.0 });
+        self.in_material(scene, |scene| _ = scene.body(&body).fade(if self.shows_borders { 0.35 } else { 1.0 }));
         if self.shows_borders {
             scene.borders(&body, Palette::on(self.backdrop).borders);
         }

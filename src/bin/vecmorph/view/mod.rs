@@ -1,6 +1,7 @@
 //! `vecmorph view`: a gallery to scrub, play, pan and zoom.
 
 pub mod gallery;
+mod knobs;
 mod panel;
 mod player;
 mod sound;
@@ -10,6 +11,7 @@ mod widgets;
 use std::fmt::Write;
 
 use gallery::Exhibit;
+use knobs::Knobs;
 use panel::{Control, Panel};
 use player::Player;
 use sound::Follower;
@@ -26,8 +28,11 @@ const SWEEP_SECONDS: f32 = 2.0;
 const CLICK_SLOP: f32 = 4.0;
 const PIXELS_A_LINE: f32 = 40.0;
 
-pub fn run(args: args::View) -> Result<()> {
+pub fn run(mut args: args::View) -> Result<()> {
+    let effects = std::mem::take(&mut args.options.post);
     let mut app = App::with_options("vecmorph", args.options);
+    let effects = effects.iter().map(|name| app.load_effect(name)).collect::<Result<_>>()?;
+    let material = args.material.map(|name| app.load_material(name)).transpose()?;
     let mut exhibits = Vec::new();
     for path in &args.shapes {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -41,15 +46,17 @@ pub fn run(args: args::View) -> Result<()> {
         // A sound is read when it is first heard, but all its files must count as inputs before the run.
         exhibit.file.get().shape().sound.as_ref().map(Sound::find);
     }
-    let exhibits = if exhibits.is_empty() { gallery::builtin() } else { exhibits };
-    app.play(&mut Viewer::new(exhibits, args.posing, args.swarm)?)
+    let mut exhibits = if exhibits.is_empty() { gallery::builtin() } else { exhibits };
+    exhibits.iter_mut().for_each(|exhibit| exhibit.material = material.clone());
+    let mut viewer = Viewer::new(exhibits, args.posing, args.swarm)?;
+    viewer.knobs.effects = effects;
+    app.play(&mut viewer)
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Drag {
     Scrub,
-    /// With the parameter whose slider it is.
-    Slide(usize),
+    Slide(Control),
     /// With how far the pointer has travelled.
     Pan(f32),
 }
@@ -74,6 +81,7 @@ struct Viewer {
     drag: Option<Drag>,
     label: String,
     panel: Option<Panel>,
+    knobs: Knobs,
     /// `None` until it first moves, since nobody is pointing at anything.
     pointer: Option<Vec2>,
 }
@@ -110,6 +118,7 @@ impl Viewer {
             drag,
             label,
             panel,
+            knobs: Knobs::default(),
             pointer,
             sound,
         })
@@ -166,18 +175,21 @@ impl Viewer {
     }
 
     fn use_panel(&mut self, input: &Input) {
-        let (Some(panel), Some(index)) = (&self.panel, self.opened()) else { return };
-        let player = &mut self.players[index];
-        match panel.control_at(input.pointer).filter(|_| input.pressed(Key::MouseLeft)) {
-            Some(Control::State(state)) => self.playing &= !player.go_to(state),
-            Some(Control::Play(parameter)) => player.set_stopped(parameter, !player.is_stopped(parameter)),
-            Some(Control::Slider(parameter)) => self.drag = Some(Drag::Slide(parameter)),
-            None => {}
+        let Some(panel) = &self.panel else { return };
+        let mut player = self.opened().map(|index| &mut self.players[index]);
+        match (panel.control_at(input.pointer).filter(|_| input.pressed(Key::MouseLeft)), &mut player) {
+            (Some(Control::State(state)), Some(player)) => self.playing &= !player.go_to(state),
+            (Some(Control::Play(parameter)), Some(player)) => {
+                player.set_stopped(parameter, !player.is_stopped(parameter))
+            }
+            (Some(slider), _) => self.drag = Some(Drag::Slide(slider)),
+            (None, _) => {}
         }
-        if let Some(Drag::Slide(parameter)) = self.drag
-            && let Some(value) = panel.value_at(parameter, input.pointer)
-        {
-            player.slide(parameter, value);
+        let Some(Drag::Slide(slider)) = self.drag else { return };
+        match (slider, panel.value_at(slider, input.pointer), player) {
+            (Control::Slider(parameter), Some(value), Some(player)) => player.slide(parameter, value),
+            (Control::Knob(index), Some(share), _) => self.knobs.slide(index, share),
+            _ => {}
         }
     }
 
@@ -286,9 +298,13 @@ impl Game for Viewer {
             player.moved = self.posing.moved(exhibit.pose.morph()).unwrap_or(0);
         }
         let scroll = self.panel.as_ref().map_or(0.0, |panel| panel.scroll);
-        self.panel = self.opened().and_then(|index| Panel::new(&self.players[index], stage(tick.input.size), scroll));
+        self.knobs.refresh(self.focus.map_or(&self.exhibits[..], |focus| &self.exhibits[focus..=focus]));
+        let (player, is_gallery) =
+            (self.opened().map(|index| &self.players[index]), self.focus.is_none() && self.swarm.is_none());
+        self.panel = Panel::new(player, &self.knobs.all, stage(tick.input.size), scroll).filter(|_| !is_gallery);
         self.use_mouse(tick.input);
         self.use_keys(tick);
+        self.knobs.apply(tick.scene);
         tick.set_parameter(self.at());
         self.sound.follow(tick, self.opened().map(|index| &self.players[index].pose));
         if self.playing {
@@ -329,8 +345,8 @@ impl Game for Viewer {
         scene.set_view(Affine2::IDENTITY);
         widgets::caption(scene, &self.label);
         let player = self.focus.map(|focus| &self.players[focus]);
-        if let (Some(panel), Some(player)) = (&self.panel, player) {
-            panel.draw(scene, player, self.pointer.unwrap_or(Vec2::NEG_ONE));
+        if let Some(panel) = &self.panel {
+            panel.draw(scene, player, &self.knobs.all, self.pointer.unwrap_or(Vec2::NEG_ONE));
         }
         let points =
             player.filter(|player| player.moved == 0).map(|player| player.pose.morph().shape().points.points());

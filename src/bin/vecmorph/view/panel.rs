@@ -1,7 +1,8 @@
-//! The column beside a character: a button for each state, and a slider for each parameter.
+//! The column beside a character: a button for each state, and a slider for each parameter and uniform.
 
 use vecmorph::prelude::*;
 
+use super::knobs::Knob;
 use super::player::Player;
 use super::widgets::{ACCENT, DIM, INK, PLATE, Slider, play_button};
 
@@ -13,13 +14,14 @@ const SLIDER: f32 = 46.0;
 const LABEL_PX: f32 = 13.5;
 const MOST_LETTERS: usize = 20;
 
-/// Each with the index of its state or parameter.
+/// Each with the index of its state, parameter or knob.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
     State(usize),
     Slider(usize),
     /// Stops or starts a parameter that plays by itself.
     Play(usize),
+    Knob(usize),
 }
 
 pub struct Panel {
@@ -41,13 +43,14 @@ fn slider(row: Rect) -> Slider {
 
 impl Panel {
     /// At the right of `stage`, unless the bar shows all that the shape has.
-    pub fn new(player: &Player, stage: Rect, scroll: f32) -> Option<Self> {
-        let shape = player.pose.morph().shape();
-        (shape.parameters.len() > 1 || !shape.states.is_empty()).then_some(())?;
+    pub fn new(player: Option<&Player>, knobs: &[Knob], stage: Rect, scroll: f32) -> Option<Self> {
+        let shape = player.map(|player| player.pose.morph().shape());
+        let (states, parameters) = shape.map(|shape| (&shape.states[..], &shape.parameters[..])).unwrap_or_default();
+        (parameters.len() > 1 || !states.is_empty() || !knobs.is_empty()).then_some(())?;
         let area = Rect { min: stage.min.with_x(stage.max.x - WIDTH.min(0.5 * stage.size().x)), ..stage };
         let (inner, mut controls) = (area.grown(-MARGIN), Vec::new());
         let mut pen = inner.min;
-        for (index, state) in shape.states.iter().enumerate() {
+        for (index, state) in states.iter().enumerate() {
             let width = label(&state.name).bounds().size().x + BUTTON;
             if pen.x > inner.min.x && pen.x + width > inner.max.x {
                 pen = vec2(inner.min.x, pen.y + BUTTON + GAP);
@@ -56,11 +59,16 @@ impl Panel {
             pen.x += width + GAP;
         }
         let mut top = if controls.is_empty() { pen.y } else { pen.y + BUTTON + MARGIN };
-        for (index, parameter) in shape.parameters.iter().enumerate().filter(|(index, _)| *index != player.moved) {
+        let row = |top| Rect::new(inner.min.x - GAP, top, inner.size().x + 2.0 * GAP, SLIDER);
+        let moved = player.map(|player| player.moved);
+        for (index, parameter) in parameters.iter().enumerate().filter(|(index, _)| Some(*index) != moved) {
             let button = Rect::new(inner.max.x - 62.0, top, 22.0, 22.0);
             controls.extend(parameter.play.map(|_| (Control::Play(index), button)));
-            controls
-                .push((Control::Slider(index), Rect::new(inner.min.x - GAP, top, inner.size().x + 2.0 * GAP, SLIDER)));
+            controls.push((Control::Slider(index), row(top)));
+            top += SLIDER;
+        }
+        for index in 0..knobs.len() {
+            controls.push((Control::Knob(index), row(top)));
             top += SLIDER;
         }
         let scroll = scroll.min(top - inner.max.y).max(0.0);
@@ -78,19 +86,28 @@ impl Panel {
         self.controls.iter().find(|(own, _)| *own == control).map(|(_, place)| *place)
     }
 
-    /// The value of a parameter whose slider is dragged to `pointer`.
-    pub fn value_at(&self, parameter: usize, pointer: Vec2) -> Option<f32> {
-        Some(slider(self.place_of(Control::Slider(parameter))?).value_at(pointer))
+    /// Where a slider is, from 0 to 1, once it is dragged to `pointer`.
+    pub fn value_at(&self, control: Control, pointer: Vec2) -> Option<f32> {
+        Some(slider(self.place_of(control)?).value_at(pointer))
     }
 
-    pub fn draw(&self, scene: &mut Scene, player: &Player, pointer: Vec2) {
-        let (shape, hovered) = (player.pose.morph().shape(), self.control_at(pointer));
+    pub fn draw(&self, scene: &mut Scene, player: Option<&Player>, knobs: &[Knob], pointer: Vec2) {
+        let hovered = self.control_at(pointer);
         scene.rect(self.area, PLATE);
         for (control, place) in self.controls.iter().copied().filter(|(_, place)| place.touches(self.area)) {
             let ink = if hovered == Some(control) { INK } else { DIM };
-            match control {
-                Control::State(index) => {
-                    let state = &shape.states[index];
+            let (slider, y) = (slider(place), place.min.y + 11.0);
+            match (control, player) {
+                (Control::Knob(index), _) => {
+                    let knob = &knobs[index];
+                    let value = format!("{:.*}", if knob.is_whole { 0 } else { 2 }, knob.value);
+                    scene.text(label(&knob.label).at([slider.0.min.x, y]).color(INK));
+                    scene.text(label(&value).at([slider.0.max.x, y]).align(Align::Right).color(ink));
+                    slider.draw(scene, knob.share(), []);
+                }
+                (_, None) => {}
+                (Control::State(index), Some(player)) => {
+                    let state = &player.pose.morph().shape().states[index];
                     let is_reached =
                         state.values.iter().all(|(index, value)| (player.value(*index) - value).abs() < 0.1);
                     let half = Vec2::X * 0.5 * (place.size().x - BUTTON);
@@ -99,13 +116,12 @@ impl Panel {
                     let text = label(&state.name).at(place.center()).align(Align::Center);
                     scene.text(text.color(if is_reached { PLATE } else { INK }));
                 }
-                Control::Slider(index) => {
-                    let (slider, y) = (slider(place), place.min.y + 11.0);
-                    scene.text(label(&shape.parameters[index].name).at([slider.0.min.x, y]).color(INK));
+                (Control::Slider(index), Some(player)) => {
+                    scene.text(label(&player.parameters()[index].name).at([slider.0.min.x, y]).color(INK));
                     Slider::write(scene, player.value(index), vec2(slider.0.max.x, y), LABEL_PX, ink);
                     slider.draw(scene, player.value(index), []);
                 }
-                Control::Play(index) => play_button(scene, place, !player.is_stopped(index), ink),
+                (Control::Play(index), Some(player)) => play_button(scene, place, !player.is_stopped(index), ink),
             }
         }
     }

@@ -67,7 +67,7 @@ impl Swarm {
                 (member.position, member.axis) = (center + axis.rotate(fit.translation), axis * fit.x_axis.x);
                 member.parameter = back_and_forth(drifter.phase + phase);
             });
-            scene.crowd(&crowd.with_morph(morph));
+            exhibit.in_material(scene, |scene| _ = scene.crowd(&crowd.with_morph(morph)));
         }
     }
 }

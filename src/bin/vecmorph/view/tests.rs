@@ -71,3 +71,23 @@ fn in_the_gallery_shapes_follow_the_pointer_and_keep_their_own_pace() {
     assert!(value(&script, "wave") == 1.0 && (spinner - 0.26).abs() < 0.01 && (star - 0.74).abs() < 0.01);
     assert!(script.tap(Key::Home).wait(0.5).players.iter().all(|player| player.value(0) == 0.0));
 }
+
+#[test]
+fn each_uniform_has_a_slider_until_its_file_gives_a_new_value() {
+    let fill = |red: f32| {
+        let text = format!(
+            "var<uniform> ink = vec3f({red:?}, 0.0, 0.0);\nfn material(surface: Surface) -> vec4f {{ return vec4f(ink, 1.0); }}"
+        );
+        Some(vecmorph::assets::Live::fixed(Material::from_wgsl(&text).unwrap()))
+    };
+    let square = Shape::filled_path("M0 0H9V9H0Z", Color::WHITE).unwrap();
+    let mut script = Script::new(Viewer::new(vec![Exhibit::fixed("", square)], Posing::default(), None).unwrap());
+    script.exhibits[0].material = fill(1.0);
+    script.wait(0.1);
+    let row = place(&script, Control::Knob(2));
+    assert_eq!(script.knobs.all[2].label, "material.ink.b");
+    script.drag(Key::MouseLeft, row.center(), [1279.0, 0.0]);
+    assert_eq!(script.picture().unwrap().pixel(500, 300), [255, 0, 255, 255]);
+    script.exhibits[0].material = fill(0.2);
+    assert_eq!(script.wait(0.1).picture().unwrap().pixel(500, 300), [51, 0, 0, 255]);
+}

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use super::place::{Place, atlas_width};
 use crate::bake::packed::{CHUNK_VERTICES, Texel, need};
 use crate::color::Color;
-use crate::display::{Blend, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading};
-use crate::geom::{Affine2, Mat2, Vec2};
+use crate::display::{Blend, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading, Surface};
+use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::limits;
 use crate::morph::Track;
 use crate::outline::Polylines;
 use crate::render::gpu::cache::{Cache, Request, TOO_LARGE, TRANSIENT};
 use crate::render::gpu::layout::{self, Chunk, chunk, gradient, style};
 use crate::render::gpu::mesh_set::Mesh;
-use crate::render::gpu::pass::Pass;
+use crate::render::gpu::pass::{Mode, Pass};
 use crate::render::gpu::shelves::Shelves;
-use crate::shape::{GradientKind, Paint, Spread, Stroke, Units};
+use crate::shape::{GradientKind, Material, Paint, Spread, Stroke, Units};
 
 /// A frame is refused past this, at which its strips have a billion vertices.
 const MOST_CHUNKS: usize = 1 << 25;
@@ -24,6 +24,9 @@ const MOST_CHUNKS: usize = 1 << 25;
 const UNSEEN_OVERLAP: f32 = 1.25;
 /// Past this many vertices, outlining a border that could do without takes too long.
 const MOST_OUTLINED: usize = 4000;
+
+/// Among this many materials, one that is used again with the same values shares their copy.
+const RECENT_MATERIALS: usize = 8;
 
 /// What the draws are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +50,11 @@ pub struct Encoder {
     /// The atlases for even and for odd depths, and the most pixels on a side of either.
     pub shelves: [Shelves; 2],
     pub most_side: u32,
+    /// Cleared once a cell does not fit. From then on none is given, so a second try takes no memory.
+    pub has_room: bool,
     pub(super) place: Place,
+    /// What runs of chunks are drawn with. A crowd's has the bounds of its shape.
+    pub materials: Vec<(Material, Rect)>,
     /// Vertices in the last chunk.
     pub tail: u32,
     /// The words of `draws` that are addresses in this frame's own meshes and images.
@@ -65,7 +72,9 @@ impl Encoder {
             deepest: 0,
             shelves: Default::default(),
             most_side: limits::SIDE_PX,
+            has_room: true,
             place: Place::default(),
+            materials: Vec::new(),
             tail: 0,
             purpose,
             transient_words: Vec::new(),
@@ -80,6 +89,7 @@ impl Encoder {
         }
         self.draws.clear();
         self.transient_words.clear();
+        self.materials.clear();
         self.passes.iter_mut().chain([&mut self.pass]).for_each(Pass::clear);
         std::mem::swap(&mut self.pass, &mut self.passes[0]);
         let width = atlas_width(&list.layers).min(self.most_side);
@@ -99,10 +109,10 @@ impl Encoder {
 
     /// Adds draws that have no layers among them.
     pub fn add_draws(&mut self, list: &DisplayList, draws: Range<usize>) {
+        self.pass.set_mode(Mode::Over);
         if self.place.window.is_some() {
             return self.add_windowed(list, draws);
         }
-        self.pass.set_mode(self.place.mode(Blend::Normal));
         for draw in &list.draws[draws] {
             self.add_draw::<false>(list, draw);
         }
@@ -111,7 +121,6 @@ impl Encoder {
     fn add_windowed(&mut self, list: &DisplayList, draws: Range<usize>) {
         self.pass.needs |= need::WINDOWS;
         for draw in &list.draws[draws] {
-            self.pass.set_mode(self.place.mode(draw.blend));
             self.add_draw::<true>(list, draw);
         }
     }
@@ -147,6 +156,7 @@ impl Encoder {
             self.pass.needs |= need::NESTS;
             self.draws.push(std::array::from_fn(|key| nested.get(key).map_or(0, |share| share.to_bits())));
         }
+        self.pass.set_mode(Mode::Over);
     }
 
     #[inline(never)]
@@ -220,7 +230,7 @@ impl Encoder {
         self.pass.chunks.truncate(end);
     }
 
-    /// Adds the gradients and image of a draw that is moved by `shift`, and has its `record` name them.
+    /// Adds the gradients, image and material of a draw that is moved by `shift`, and has its `record` name them.
     #[inline(never)]
     fn add_paints(&mut self, list: &DisplayList, draw: &Draw, detail: &Detail, shift: Vec2, record: &mut layout::Draw) {
         let from_pixels = || Affine2::from_mat2_translation(draw.matrix, draw.translation + shift).inverse();
@@ -236,6 +246,26 @@ impl Encoder {
             record.border = self.add_gradient(list, from_pixels(), shading, draw.border);
             record.style |= style::BORDER_GRADIENT;
         }
+        // A crowd's table leaves the material to each drawing of the crowd.
+        if let Some(surface) = detail.surface.filter(|_| self.purpose == Purpose::Frame) {
+            self.add_surface(&list.surfaces[surface as usize], shift);
+        }
+    }
+
+    /// Writes a `SurfaceRecord` of `shaders/shape/material.wgsl`, and has the next draw take its material.
+    fn add_surface(&mut self, surface: &Surface, shift: Vec2) {
+        let Surface { material, to_pixels, bounds, parameter, member } = surface;
+        let recent =
+            self.materials.iter().enumerate().rev().take(RECENT_MATERIALS).find(|(_, (own, _))| own == material);
+        let index = recent.map_or(self.materials.len(), |(index, _)| index);
+        if index == self.materials.len() {
+            self.materials.push((material.clone(), Rect::EMPTY));
+        }
+        self.pass.set_mode(Mode::Material(index as u32));
+        let (axes, facts) = (to_pixels.matrix2, Vec2::new(*parameter, *member as f32));
+        let vectors =
+            [axes.x_axis, axes.y_axis, to_pixels.translation, facts, bounds.min, bounds.max, shift, Vec2::ZERO];
+        self.draws.extend(bytemuck::cast::<_, [Texel; 4]>(vectors));
     }
 
     /// Starts a paint that differs from pixel to pixel, and gives its address.

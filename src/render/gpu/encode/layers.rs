@@ -14,6 +14,7 @@ use crate::display::{BLUR_REACH, Blend, DisplayList, Layer, Span, Step};
 use crate::geom::Vec2;
 use crate::limits;
 use crate::render::gpu::layout::{Chunk, chunk, window};
+use crate::render::gpu::pass::Mode;
 
 const TOO_MANY_LAYERS: &str =
     "the clips, masks and blurs of one picture are past the limit of what the GPU can hold; draw fewer or smaller ones";
@@ -114,10 +115,13 @@ impl Encoder {
     #[inline]
     fn cell(&mut self, depth: usize, area: Area) -> Option<Place> {
         let (most_side, other) = (self.most_side as i32, self.shelves[1 - depth % 2].used.element_product() as u64);
-        let fits =
-            |used: IVec2| used.max_element() <= most_side && used.element_product() as u64 + other <= limits::LAYER_PX;
+        let fits = |used: IVec2| {
+            self.has_room
+                && used.max_element() <= most_side
+                && used.element_product() as u64 + other <= limits::LAYER_PX
+        };
         let Some(corner) = self.shelves[depth % 2].place(area.size(), fits) else {
-            self.cache.refusal = Some(TOO_MANY_LAYERS);
+            (self.has_room, self.cache.refusal) = (false, Some(TOO_MANY_LAYERS));
             return None;
         };
         if self.passes.len() <= depth {
@@ -130,22 +134,25 @@ impl Encoder {
 
     /// Draws all of a layer's content that its blur or shadow can bring to `place`, two passes ahead of the blur's end.
     fn add_source(&mut self, list: &DisplayList, layer: &Layer, content: Span, place: Place) -> Option<Place> {
-        let reach = layer.reach().ceil() as i32;
-        let cell = self.cell(place.depth + 3, Area { min: place.area.min - reach, max: place.area.max + reach })?;
+        let cell = self.cell(place.depth + 3, Area::of(layer.content).within(place.area.grown(layer.reach()))?)?;
         self.add_span_at(list, content, cell);
         Some(cell)
     }
 
     fn add_shadowed(&mut self, list: &DisplayList, layer: &Layer, content: Span, place: Place) -> Option<()> {
         let (source, shadow) = (self.add_source(list, layer, content, place)?, layer.shadow?);
-        let silhouette = self.add_blur(source, layer.blur.hypot(shadow.blur), shadow.offset, true, place)?;
-        self.add_picture(silhouette, shadow.color, Blend::Normal, place);
-        let picture = match layer.blur > 0.0 {
-            true => self.add_blur(source, layer.blur, Vec2::ZERO, false, place)?,
-            false => source.into(),
-        };
-        let area = place.area.within(source.area).filter(|_| layer.blur == 0.0).unwrap_or(place.area);
-        self.add_picture(picture, Color::WHITE, Blend::Normal, Place { area, ..place });
+        let (sigma, cast) = (layer.blur.hypot(shadow.blur), source.area.moved(shadow.offset.as_ivec2()));
+        if let Some(area) = cast.grown(BLUR_REACH * sigma + 1.0).within(place.area) {
+            let silhouette = self.add_blur(source, sigma, shadow.offset, true, Place { area, ..place })?;
+            self.add_picture(silhouette, shadow.color, Blend::Normal, Place { area, ..place });
+        }
+        if let Some(area) = source.area.grown(BLUR_REACH * layer.blur).within(place.area) {
+            let picture = match layer.blur > 0.0 {
+                true => self.add_blur(source, layer.blur, Vec2::ZERO, false, Place { area, ..place })?,
+                false => source.into(),
+            };
+            self.add_picture(picture, Color::WHITE, Blend::Normal, Place { area, ..place });
+        }
         Some(())
     }
 
@@ -189,7 +196,11 @@ impl Encoder {
         own.flags |= window::PICTURE | if blend == Blend::Additive { window::ADDITIVE } else { 0 };
         let record: Texel =
             [shift.x.to_bits(), shift.y.to_bits(), picture.scale.to_bits(), u32::from_le_bytes(color.to_bytes())];
-        self.pass.set_mode(place.mode(blend));
+        self.pass.set_mode(match blend {
+            Blend::Normal | Blend::Additive => Mode::Over,
+            Blend::Multiply => Mode::Multiply,
+            Blend::Screen => Mode::Screen,
+        });
         self.pass
             .chunks
             .push(Chunk { draw: self.draws.len() as u32 + 1, first_vertex: chunk::WINDOWED | chunk::PICTURE });

@@ -2,11 +2,10 @@
 
 use glam::IVec2;
 
-use crate::display::{Blend, DisplayList, Layer};
-use crate::geom::Rect;
+use crate::display::{DisplayList, Layer};
+use crate::geom::{Rect, Vec2};
 use crate::limits;
 use crate::render::gpu::layout::Window;
-use crate::render::gpu::pass::Mode;
 
 /// Whole pixels.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +26,10 @@ impl Area {
 
     pub fn size(self) -> IVec2 {
         self.max - self.min
+    }
+
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin.ceil() as i32, max: self.max + margin.ceil() as i32 }
     }
 
     pub fn moved(self, by: IVec2) -> Self {
@@ -70,23 +73,13 @@ impl Place {
     pub fn window(&self, area: Area) -> Window {
         Window { area: area.moved(self.shift).words(), ..self.window.unwrap_or_default() }
     }
-
-    #[inline(always)]
-    pub fn mode(&self, blend: Blend) -> Mode {
-        match blend {
-            Blend::Additive if self.depth > 0 => Mode::Add,
-            Blend::Normal | Blend::Additive => Mode::Over,
-            Blend::Multiply => Mode::Multiply,
-            Blend::Screen => Mode::Screen,
-        }
-    }
 }
 
 /// How wide the atlases of a frame should be to come out about square.
 pub fn atlas_width(layers: &[Layer]) -> u32 {
     let (mut widest, mut area) = (0f32, 0.0);
     for layer in layers {
-        let size = layer.bounds.size() + 2.0 * layer.reach();
+        let size = layer.bounds.size().max(if layer.reach() > 0.0 { layer.content.size() } else { Vec2::ZERO });
         (widest, area) = (widest.max(size.x), area + size.element_product());
     }
     (widest.max(area.sqrt()).min(limits::SIDE_PX as f32) as u32).next_power_of_two()

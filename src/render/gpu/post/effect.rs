@@ -1,21 +1,26 @@
 //! An effect's WGSL, checked without a GPU.
 
+use std::ops::{Deref, DerefMut};
 use std::path::Path;
-use std::sync::Arc;
 
-use wgpu::naga;
-
-use crate::error::{Diagnostic, Result};
+use crate::error::Result;
+use crate::shape::shader::Role;
+use crate::shape::{Shader, UniformValue};
 use crate::source::{Embedded, Source};
 
 /// The built-in effects.
 pub static EFFECTS: Embedded =
     Embedded::new(&include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders/effects"), ".wgsl");
 
-pub(super) const PRELUDE: &str = include_str!("../../../../shaders/post/prelude.wgsl");
-const PRELUDE_BINDINGS: usize = 5;
+const EFFECT: Role = Role {
+    what: "an effect",
+    function: "effect",
+    signature: "fn effect(uv: vec2f) -> vec4f",
+    prelude: include_str!("../../../../shaders/post/prelude.wgsl"),
+    trial: "",
+};
 
-/// A WGSL function that is run on every pixel of a picture. Clones share it.
+/// A WGSL function that is run on every pixel of a picture. Clones share it, and have their own uniforms.
 ///
 /// ```
 /// # use vecmorph::render::Effect;
@@ -28,8 +33,7 @@ const PRELUDE_BINDINGS: usize = 5;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Effect {
-    /// With the prelude.
-    pub(super) wgsl: Arc<str>,
+    shader: Shader,
     pub(super) uses_glow: bool,
     pub(super) uses_previous: bool,
     pub(super) strength: f32,
@@ -58,50 +62,15 @@ impl Effect {
 
     /// Reads and checks WGSL that defines `fn effect(uv: vec2f) -> vec4f`.
     pub fn parse(source: &Source) -> Result<Self> {
-        // The prelude goes last, so that lines keep their numbers.
-        let wgsl = format!("{}\n{PRELUDE}", source.text);
-        let fault = |spans: &mut dyn Iterator<Item = naga::Span>, cause: String| {
-            let own = spans.filter_map(|span| span.to_range()).filter(|range| range.start < source.text.len());
-            match own.min_by_key(|range| range.len()) {
-                Some(range) => source.fault(range.start, cause),
-                None if cause.contains("effect") || cause.contains("vecmorph_shade") => {
-                    Diagnostic::new(&source.path, "an effect must define `fn effect(uv: vec2f) -> vec4f`")
-                }
-                None => source.fault(source.text.trim_end().len(), format!("is something left unfinished? {cause}")),
-            }
-        };
-        let module = naga::front::wgsl::parse_str(&wgsl)
-            .map_err(|error| fault(&mut error.labels().map(|(span, _)| span), error.message().into()))?;
-        let mut validator =
-            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
-        let info = validator.validate(&module).map_err(|error| {
-            let causes =
-                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
-            fault(
-                &mut error.spans().map(|(span, _)| *span),
-                causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            )
-        })?;
-        let bindings = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
-        if bindings.count() != PRELUDE_BINDINGS || module.entry_points.len() != 2 || !module.overrides.is_empty() {
-            let offset = ["@group", "@vertex", "@fragment", "@compute", "override "]
-                .iter()
-                .filter_map(|word| source.text.find(word))
-                .min();
-            return Err(source
-                .fault(offset.unwrap_or(0), "an effect has no bindings, overrides or entry points of its own")
-                .into());
-        }
-        let uses = |name: &str| {
-            let mut named = module.global_variables.iter().filter(|(_, global)| global.name.as_deref() == Some(name));
-            named.any(|(handle, _)| (0..2).any(|entry| !info.get_entry_point(entry)[handle].is_empty()))
-        };
-        Ok(Self {
-            uses_glow: uses("vecmorph_glow"),
-            uses_previous: uses("vecmorph_previous"),
-            wgsl: wgsl.into(),
-            strength: 1.0,
-        })
+        let (shader, read) = EFFECT.read(source)?;
+        let uses = |name: &str| read.iter().any(|read| read == name);
+        Ok(Self { shader, uses_glow: uses("vecmorph_glow"), uses_previous: uses("vecmorph_previous"), strength: 1.0 })
+    }
+
+    /// Itself, with a uniform [set](Shader::set).
+    pub fn with(mut self, name: &str, value: impl Into<UniformValue>) -> Self {
+        self.set(name, value);
+        self
     }
 
     /// Sets `post.strength`, 1 unless given.
@@ -112,5 +81,19 @@ impl Effect {
     /// Whether it depends on earlier frames.
     pub fn has_memory(&self) -> bool {
         self.uses_previous
+    }
+}
+
+impl Deref for Effect {
+    type Target = Shader;
+
+    fn deref(&self) -> &Shader {
+        &self.shader
+    }
+}
+
+impl DerefMut for Effect {
+    fn deref_mut(&mut self) -> &mut Shader {
+        &mut self.shader
     }
 }

@@ -2,14 +2,16 @@
 
 pub(crate) mod effect;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
 pub use effect::Effect;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
 
-use super::resources::{PICTURE, UNIFORM, begin_pass, bind, bindings, buffer, size_of_view, texture};
-use crate::geom::{UVec2, Vec2};
+use super::inputs::{self, Inputs};
+use super::resources::{PICTURE, UNIFORM, begin_pass, bind, bindings, buffer, size_of_view, texture, try_shader};
+use crate::display::Moment;
+use crate::geom::UVec2;
 
 /// The glow is blurred at a quarter of the picture's size, and at this many halvings of that.
 const GLOW_LEVELS: u32 = 5;
@@ -18,21 +20,6 @@ const GLOW_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// Stands in for an empty chain, which must still take the canvas to the target.
 static COPY: LazyLock<Effect> =
     LazyLock::new(|| Effect::from_wgsl("fn effect(uv: vec2f) -> vec4f { return picture(uv); }").expect("it is valid"));
-
-/// What effects are told about the moment.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moment {
-    /// Seconds since the start.
-    pub time: f32,
-    /// Seconds since the last frame.
-    pub dt: f32,
-    /// The morph parameter.
-    pub parameter: f32,
-    /// The pointer, from (0, 0) at the top left to (1, 1).
-    pub pointer: Vec2,
-    /// The sound's level, from 0 to 1.
-    pub level: f32,
-}
 
 /// As in `shaders/post/prelude.wgsl`.
 #[repr(C)]
@@ -79,13 +66,19 @@ struct Passes {
     queue: wgpu::Queue,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
+    /// Of each effect of the chain.
+    inputs: Inputs,
 }
 
 impl Passes {
-    fn pipeline(&self, wgsl: &str, format: TextureFormat) -> wgpu::RenderPipeline {
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    fn pipeline(&self, effect: &Effect, format: TextureFormat) -> wgpu::RenderPipeline {
+        let source = wgpu::ShaderSource::Wgsl(effect.wgsl().into());
         let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("effect"), source });
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..Default::default() };
+        let inputs = inputs::layout(&self.device);
+        let layout = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.layout), Some(&inputs)],
+            ..Default::default()
+        };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("effect"),
             layout: Some(&self.device.create_pipeline_layout(&layout)),
@@ -114,7 +107,7 @@ impl Passes {
         &self,
         commands: &mut CommandEncoder,
         pipeline: &wgpu::RenderPipeline,
-        uniforms: &wgpu::Buffer,
+        (uniforms, link): (&wgpu::Buffer, usize),
         inputs: [&TextureView; 3],
         target: &TextureView,
     ) {
@@ -124,6 +117,7 @@ impl Passes {
         let mut pass = begin_pass(commands, target, Some(crate::color::Color::TRANSPARENT));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
+        self.inputs.bind(&mut pass, link);
         pass.draw(0..3, 0..1);
     }
 }
@@ -137,7 +131,8 @@ impl Glow {
         let level =
             |level: u32| [0; 2].map(|_| texture(&passes.device, (size >> (2 + level)).max(UVec2::ONE), GLOW_FORMAT));
         Self {
-            pipelines: sources.map(|source| passes.pipeline(&[source, effect::PRELUDE].concat(), GLOW_FORMAT)),
+            pipelines: sources
+                .map(|source| passes.pipeline(&Effect::from_wgsl(source).expect("it is valid"), GLOW_FORMAT)),
             levels: (0..GLOW_LEVELS).map(level).collect(),
         }
     }
@@ -146,7 +141,7 @@ impl Glow {
         &'a self,
         passes: &Passes,
         commands: &mut CommandEncoder,
-        uniforms: &wgpu::Buffer,
+        uniforms: (&wgpu::Buffer, usize),
         mut source: &'a TextureView,
     ) -> &'a TextureView {
         for [shrunk, _] in &self.levels {
@@ -168,7 +163,13 @@ impl Effects {
             [UNIFORM, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering), PICTURE, PICTURE, PICTURE];
         let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
-        let passes = Passes { device: device.clone(), queue: queue.clone(), layout: bindings(device, &types), sampler };
+        let passes = Passes {
+            device: device.clone(),
+            queue: queue.clone(),
+            layout: bindings(device, &types),
+            sampler,
+            inputs: Inputs::new(device, queue),
+        };
         Self { passes, format, links: Vec::new(), is_empty: true, canvas: None, glow: None }
     }
 
@@ -184,17 +185,15 @@ impl Effects {
     fn compile(&mut self, effects: impl IntoIterator<Item = Effect>) {
         let mut count = 0;
         for effect in effects {
-            match self.links[count..]
-                .iter()
-                .position(|link| Arc::ptr_eq(&link.effect.wgsl, &effect.wgsl) || link.effect.wgsl == effect.wgsl)
-            {
+            match self.links[count..].iter().position(|link| link.effect.id() == effect.id()) {
                 Some(known) => {
                     self.links.swap(count, count + known);
                     self.links[count].effect = effect;
                 }
                 None => {
                     let uniforms = buffer(&self.passes.device, size_of::<Post>(), wgpu::BufferUsages::UNIFORM);
-                    let pipeline = self.passes.pipeline(&effect.wgsl, self.format);
+                    let own = try_shader(&self.passes.device, &effect, || self.passes.pipeline(&effect, self.format));
+                    let pipeline = own.unwrap_or_else(|| self.passes.pipeline(&COPY, self.format));
                     self.links.insert(count, Link { effect, pipeline, uniforms, outputs: Vec::new() });
                 }
             }
@@ -224,12 +223,13 @@ impl Effects {
             self.compile([COPY.clone()]);
         }
         let (mut picture, size, count) = (self.canvas(size_of_view(target)), size_of_view(target), self.links.len());
+        self.passes.inputs.upload(self.links.iter().map(|link| (Default::default(), &*link.effect)));
         let (passes, Moment { time, dt, parameter, pointer, level }) = (&self.passes, moment);
         for (index, Link { effect, pipeline, uniforms, outputs }) in self.links.iter_mut().enumerate() {
             let (size_px, pointer, strength) = (size.as_vec2().into(), pointer.into(), effect.strength);
             let post = Post { size: size_px, pointer, time, dt, parameter, level, strength, padding: [0.0; 3] };
             passes.queue.write_buffer(uniforms, 0, bytemuck::bytes_of(&post));
-            let is_last = index + 1 == count;
+            let (uniforms, is_last) = ((&*uniforms, index), index + 1 == count);
             outputs.resize_with(if effect.uses_previous { 2 } else { usize::from(!is_last) }, || {
                 texture(&passes.device, size, self.format)
             });
