@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::color::Color;
 use crate::geom::{Affine2, Vertex};
 use crate::keyframes::{Weights, partner};
-use crate::shape::{Gradient, ImagePaint, Paint, Part, Stop, Stroke, Style, Trim};
+use crate::shape::{Gradient, ImagePaint, Paint, Pairing, Part, Stop, Stroke, Style, Trim};
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,6 +132,11 @@ fn adapt(part: &mut Part, other: &Part, layer: Layer) {
         (Some(Paint::Gradient(mut own)), Paint::Gradient(theirs)) => {
             let count = own.stops.len().max(theirs.stops.len());
             own.stops = (0..count).map(|index| own.stops[partner(index, count, own.stops.len())]).collect();
+            // Blending a transform apart from the circle that it moves would send that far astray.
+            let is_moved = own.transform != theirs.transform;
+            if is_moved && (own.radius != theirs.radius || part.pairing == Some(Pairing::Auto)) {
+                own.make_unit();
+            }
             Paint::Gradient(own)
         }
         (Some(own), _) => own,

@@ -29,7 +29,7 @@ pub struct Pixels {
 }
 
 impl Pixels {
-    fn new(size: UVec2, rgba: Vec<[u8; 4]>) -> Arc<Self> {
+    pub(super) fn new(size: UVec2, rgba: Vec<[u8; 4]>) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Arc::new(Self { id: NEXT.fetch_add(1, Ordering::Relaxed), size, rgba })
     }
@@ -48,8 +48,8 @@ impl Pixels {
     }
 }
 
-/// Draws a picture at any size, as rows of premultiplied pixels.
-pub(super) type Artist = Box<dyn Fn(UVec2) -> Vec<[u8; 4]> + Send + Sync>;
+/// Draws a picture at the size that is asked for, or at a smaller one if that would take too much memory.
+pub(super) type Artist = Box<dyn Fn(UVec2) -> Arc<Pixels> + Send + Sync>;
 
 /// A picture as a file holds it.
 #[derive(PartialEq)]
@@ -148,10 +148,7 @@ impl Bitmap {
             }
             Original::Drawing(artist) => {
                 let (index, scale) = drawing_level(size, shown_px);
-                copies[index].get_or_init(|| {
-                    let size = (size * scale).round().max(Vec2::ONE).as_uvec2();
-                    Pixels::new(size, artist(size))
-                })
+                copies[index].get_or_init(|| artist((size * scale).round().max(Vec2::ONE).as_uvec2()))
             }
         }
     }

@@ -6,7 +6,7 @@ use super::paint::Paint;
 use crate::color::Color;
 
 /// Stands for it where a [`Style`](super::Style) has no mark: in gradients and pictures. It looks black.
-pub const STAND_IN: Color = Color::hex(0x010002);
+pub const STAND_IN: Color = Color::hex(0x010001);
 
 pub fn stands_for(color: Color) -> bool {
     color.to_bytes()[..3] == STAND_IN.to_bytes()[..3]

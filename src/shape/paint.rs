@@ -2,7 +2,7 @@
 
 use super::bitmap::Bitmap;
 use crate::color::Color;
-use crate::geom::{Affine2, Vec2, Vec4, stretches};
+use crate::geom::{Affine2, Mat2, Vec2, Vec4, stretches};
 use crate::keyframes::mix;
 use crate::source::toml::Keyword;
 
@@ -196,6 +196,19 @@ impl Gradient {
             self
         } else {
             Self { start, end, radius, transform: Affine2::IDENTITY, ..self }
+        }
+    }
+
+    /// Makes a radial gradient the unit circle, under a transform that stretches it and turns nothing. A blend of
+    /// two such moves straight from one ellipse to the other, and never collapses.
+    pub(crate) fn make_unit(&mut self) {
+        let matrix = self.transform.matrix2 * self.radius;
+        let (square, area) = (matrix * matrix.transpose(), matrix.determinant().abs());
+        let root = (square + Mat2::IDENTITY * area) / (square.x_axis.x + square.y_axis.y + 2.0 * area).sqrt();
+        let focus = root.inverse() * self.transform.transform_vector2(self.start - self.end);
+        if self.kind == GradientKind::Radial && focus.is_finite() {
+            self.transform = Affine2::from_mat2_translation(root, self.transform.transform_point2(self.end));
+            (self.start, self.end, self.radius) = (focus, Vec2::ZERO, 1.0);
         }
     }
 

@@ -141,3 +141,15 @@ fn a_rig_plays_between_two_anchors_and_keeps_its_parameters() {
     assert_shows(&morph, 1.0, FADED);
     assert!(area(&picture_at(&morph, 1.0 / 6.0)) > 1000.0);
 }
+
+#[test]
+fn a_round_gradient_goes_straight_to_a_squashed_one() {
+    let glow = |transform: &str| {
+        format!(
+            "<radialGradient id='g' cx='0' cy='0' r='1' gradientUnits='userSpaceOnUse' gradientTransform='{transform}'><stop stop-color='red'/><stop offset='1' stop-color='red' stop-opacity='0'/></radialGradient><rect width='60' height='60' fill='url(#g)'/>"
+        )
+    };
+    let ends = [glow("translate(20 30) scale(20)"), glow("translate(40 30) rotate(180) scale(30 10)")];
+    let morph = Morph::new(joined(&[&ends[0], &ends[1]], &Joining::default()));
+    assert_shows(&morph, 0.5, &glow("translate(30 30) scale(25 15)"));
+}

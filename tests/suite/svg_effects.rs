@@ -80,6 +80,8 @@ fn the_rest_is_drawn_by_resvg() {
         "<radialGradient id='g' fx='.3' fr='.1' spreadMethod='reflect'>STOPS</radialGradient><rect width='60' height='60' fill='url(#g)'/>".into(),
         format!("<image width='60' height='60' href=\"data:image/svg+xml,{inner}\"/>"),
         format!("<image width='64' height='64' style='image-rendering:pixelated' href='{}'/>", png(4)),
+        format!("<defs><g id='p'>{PAIR}</g><use id='u' href='#p'/></defs>{}", filtered("<feImage href='#u'/>", PAIR)),
+        filtered("<feOffset dx='2'/>", PAIR) + &"<circle cx='30' cy='9' r='5' filter='url(#f)'/>".repeat(20),
         format!("{}{PAIR}{}", "<g opacity='.99'><circle r='5'/>".repeat(40), "</g>".repeat(40)),
     ] {
         assert!(has_picture(&assert_drawn_truly(&body)), "{body}");
@@ -184,10 +186,15 @@ fn endless_work_and_huge_images_are_refused() {
         )
     };
     let patterns = format!("{}<rect width='9' height='9' fill='url(#p8)'/>", (0..8).map(level).collect::<String>());
+    let tile = "<pattern id='p' width='1e7' height='1e7' patternUnits='userSpaceOnUse'><circle r='9'/></pattern>";
+    let vast = format!("{tile}<rect width='9' height='9' fill='url(#p)' style='filter:invert(1)'/>");
     let wider: String = too_wide().iter().map(|byte| format!("%{byte:02x}")).collect();
-    for body in
-        [patterns, format!("<image href='data:,{wider}'/>"), filtered("<feTurbulence numOctaves='999999999'/>", PAIR)]
-    {
+    for body in [
+        vast,
+        patterns,
+        format!("<image href='data:,{wider}'/>"),
+        filtered("<feTurbulence numOctaves='999999999'/>", PAIR),
+    ] {
         assert!(read(&document(&body)).unwrap_err().to_string().contains("past the limit"));
     }
 }

@@ -12,6 +12,8 @@ use usvg::{ColorInterpolation, Group, Node, Tree};
 use super::xml::{self, SVG, XLINK};
 use crate::geom::{Affine2, Rect, UVec2};
 
+const UNNAMED: &str = "_";
+
 #[derive(Default)]
 pub struct Excerpts {
     text: String,
@@ -32,13 +34,17 @@ impl Excerpts {
     pub fn new(tree: &Tree) -> Result<Self, roxmltree::Error> {
         let text =
             well_formed(&tree.to_string(&usvg::WriteOptions { indent: usvg::Indent::None, ..Default::default() }));
+        // usvg gives no id to what an `feImage` takes from a `use`.
+        let text = text.replace("href=\"#\"", &format!("href=\"#{UNNAMED}\""));
         let document = Document::parse(&text)?;
         let (root, mut excerpts) = (document.root_element(), Self::default());
         let defs = root.first_child().filter(|first| first.has_tag_name("defs"));
         let mut by_id = HashMap::new();
         for element in defs.iter().flat_map(roxmltree::Node::children) {
-            by_id.insert(element.attribute("id").unwrap_or_default(), (excerpts.definitions.len(), element));
-            excerpts.definitions.push(Definition { place: element.range(), extra: String::new() });
+            let id = element.attribute("id");
+            by_id.insert(id.unwrap_or(UNNAMED), (excerpts.definitions.len(), element));
+            let extra = if id.is_none() { format!(" id=\"{UNNAMED}\"") } else { String::new() };
+            excerpts.definitions.push(Definition { place: element.range(), extra });
         }
         let named = |id: &str| by_id.get(&*id.replace(UNESCAPED, "_")).copied();
 
@@ -94,7 +100,7 @@ impl Excerpts {
             format!(r#"<svg xmlns="{SVG}" xmlns:xlink="{XLINK}" width="{}" height="{}"><defs>"#, size.x, size.y);
         for Definition { place, extra } in needed.into_iter().map(|index| &self.definitions[index]) {
             let element = &self.text[place.clone()];
-            let (tag, rest) = element.split_at(element.find(' ').unwrap_or(0));
+            let (tag, rest) = element.split_at(element.find([' ', '/', '>']).unwrap_or(0));
             text.extend([tag, extra, rest]);
         }
         text += &format!(r#"</defs><g transform="matrix({a} {b} {c} {d} {e} {f})">"#);

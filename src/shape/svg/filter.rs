@@ -106,7 +106,7 @@ impl Chain {
                 Silhouette(Shadow { offset: own.offset + vec2(by.dx, by.dy), ..*own })
             }
             (Primitive::GaussianBlur(by), [input])
-                if by.std_dev_x == by.std_dev_y && by.edge_mode == fe::EdgeMode::None =>
+                if by.std_dev_x == by.std_dev_y && by.std_dev_x >= 0.0 && by.edge_mode == fe::EdgeMode::None =>
             {
                 match *input {
                     Silhouette(own) => Silhouette(Shadow { blur: own.blur.hypot(by.std_dev_x), ..own }),
@@ -117,7 +117,7 @@ impl Chain {
                     _ => return None,
                 }
             }
-            (Primitive::DropShadow(own), [input]) if own.std_dev_x == own.std_dev_y => {
+            (Primitive::DropShadow(own), [input]) if own.std_dev_x == own.std_dev_y && own.std_dev_x >= 0.0 => {
                 let color = color(own.color, own.opacity);
                 let shadow = Shadow { offset: vec2(own.dx, own.dy), blur: own.std_dev_x, color };
                 self.over(*input, Silhouette(shadow), is_linear)?

@@ -109,7 +109,8 @@ fn channels(input: &mut Parser, metrics: &Metrics) -> Parsed<String> {
             Err(_) => input.next()?.to_css_string().to_ascii_lowercase(),
         });
     }
-    Ok(channels.join(" "))
+    // `color` allows no space between a hue and its comma.
+    Ok(channels.join(" ").replace(" ,", ","))
 }
 
 /// A colour such as `oklch(from red l c 200)`, which csscolorparser reads and `color` does not.

@@ -32,7 +32,11 @@ pub fn shape(Parsed { tree, audit, fonts, is_rewritten }: Parsed) -> Result<Shap
     let view = Rect::new(0.0, 0.0, tree.size().width(), tree.size().height());
     let mut reader = Reader { tree: &tree, audit, fonts, is_rewritten, view, made: Made::default() };
     let scope = Scope { transform: Affine2::IDENTITY, window: view, layers: LAYERS_OF_ONE, is_sketch: false };
-    let items = reader.isolated(tree.root().children(), scope)?;
+    let mut items = reader.isolated(tree.root().children(), scope)?;
+    if reader.is_crowded() {
+        reader.made = Made { excerpts: reader.made.excerpts.take(), ..Made::default() };
+        items = reader.picture(tree.root().children(), scope)?;
+    }
     let items = reader.cut(items, view, Affine2::IDENTITY)?;
     let figure = reader.made.layout.add_children(items, None);
     let Reader { audit: Audit { mut warnings, xml, .. }, made, .. } = reader;
@@ -80,6 +84,7 @@ struct Made {
     named_groups: usize,
     vertices: usize,
     image_bytes: usize,
+    pictured_area: f32,
 }
 
 fn blend(mode: BlendMode) -> Option<Blend> {

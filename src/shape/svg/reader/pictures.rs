@@ -15,6 +15,8 @@ use crate::shape::{Bitmap, Channel, Group, ImagePaint, Paint, Property, raster};
 
 /// What a file's images and pictures may take once they are read.
 const MOST_BYTES: usize = 4 * limits::IMAGE_PX as usize;
+/// How many times over the pictures of effects may cover the drawing.
+const MOST_PICTURED: f32 = 16.0;
 /// Pictures are whole cells of a grid with this many along the drawing, so their pixels line up with each other.
 const CELLS: f32 = 32.0;
 
@@ -73,6 +75,11 @@ impl Reader<'_> {
         if self.made.image_bytes > MOST_BYTES { Err(self.audit.xml.fault(cause())) } else { Ok(()) }
     }
 
+    /// Whether its pictures would take so much memory that one of the whole drawing is better.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.made.pictured_area > MOST_PICTURED * self.share(1.0).powi(2)
+    }
+
     /// A picture of `nodes` and then their outlines, which are not shown but collide and morph.
     pub(super) fn picture(&mut self, nodes: &[Node], scope: Scope) -> Result<Vec<Item>> {
         let mut items = Vec::new();
@@ -83,6 +90,10 @@ impl Reader<'_> {
             return Ok(items);
         }
         let window = Rect { min: first * cell, max: last * cell };
+        if self.is_crowded() {
+            return Ok(items);
+        }
+        self.made.pictured_area += window.size().element_product();
         let bitmap = self.drawing(nodes, scope.transform, window, (last - first).as_uvec2())?;
         let shown = Rect { min: window.min.max(scope.window.min), max: window.max.min(scope.window.max) };
         let paint = Paint::Image(Box::new(image_paint(bitmap, window, Affine2::IDENTITY)));
