@@ -5,16 +5,13 @@ use std::ops::ControlFlow;
 use resvg::usvg::roxmltree::{Document, Node};
 use vecmorph::builtin;
 use vecmorph::export::{Animation, Export, Timeline};
-use vecmorph::geom::UVec2;
 use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::render::Image;
 
+use crate::export_samples::{GROUND, PAGE, assert_alike, builtins, framed, on_ground, samples};
 use crate::support::*;
 use crate::svg::resvg_picture;
-
-const PAGE: Rect = Rect { min: Vec2::ZERO, max: Vec2::splat(SIDE as f32) };
-const GROUND: Color = Color::hex(0x112233);
 
 /// The text around the numbers of a value, and those numbers.
 fn split(value: &str) -> (Vec<&str>, Vec<f32>) {
@@ -77,25 +74,10 @@ fn played(svg: &Document, share: f32) -> Image {
     resvg_picture(&frozen(svg.root_element(), share))
 }
 
-#[track_caller]
-fn assert_alike(got: &Image, wanted: &Image, most_unlike: usize, most_mean: f32, what: impl std::fmt::Display) {
-    let (unlike, mean) = (unlike(got, wanted), differences(got, wanted).sum::<f32>() / (SIDE * SIDE) as f32);
-    assert!(unlike <= most_unlike && mean <= most_mean, "{what}: {unlike} pixels are wrong, and the mean is {mean}");
-}
-
 fn exported(morph: &Morph, export: Export) -> String {
-    let (folder, size, view) = (Folder::new(), Some(UVec2::splat(SIDE)), Some(morph.view(true)));
-    let export = Export { size, view, background: GROUND, ..export };
-    export.save(morph, folder.path("out.svg"), |_| ControlFlow::Continue(())).unwrap();
+    let folder = Folder::new();
+    on_ground(morph, export).save(morph, folder.path("out.svg"), |_| ControlFlow::Continue(())).unwrap();
     std::fs::read_to_string(folder.path("out.svg")).unwrap()
-}
-
-fn framed(morph: &Morph, parameter: f32, turns: f32) -> Image {
-    picture(|scene| {
-        scene.background = GROUND;
-        scene.set_view(morph.view(true).fit(PAGE));
-        scene.draw(morph).morph(parameter).rotate(turns * std::f32::consts::TAU);
-    })
 }
 
 /// Plays a morph of so many `frames` forwards, and looks at some `times`, in frames.
@@ -109,10 +91,6 @@ fn assert_plays(name: &str, morph: &Morph, frames: usize, times: &[f32], most_un
         let wanted = framed(morph, (time / (frames - 1) as f32).min(1.0), turns);
         assert_alike(&played(&svg, time / frames as f32), &wanted, most_unlike, most_mean, format!("{name} at {time}"));
     }
-}
-
-fn builtins() -> impl Iterator<Item = (&'static str, Morph)> {
-    builtin::SHAPES.names().map(|name| (name, Morph::new(builtin::shape(name).unwrap())))
 }
 
 #[test]
@@ -255,7 +233,7 @@ fn sketches() -> Vec<(&'static str, Sketch)> {
     ]
 }
 
-fn on_ground(sketch: &Sketch, time: f32) -> impl FnOnce(&mut Scene) {
+fn grounded(sketch: &Sketch, time: f32) -> impl FnOnce(&mut Scene) {
     move |scene| {
         scene.background = GROUND;
         sketch(scene, time);
@@ -273,10 +251,9 @@ fn a_still_holds_all_that_a_scene_can() {
     let folder = Folder::new();
     for (name, sketch) in sketches() {
         let mut scene = Scene::new();
-        on_ground(&sketch, 0.7)(&mut scene);
+        grounded(&sketch, 0.7)(&mut scene);
         scene.save_svg(folder.path("out.svg"), [SIDE; 2]).unwrap();
-        let (got, wanted) =
-            (std::fs::read_to_string(folder.path("out.svg")).unwrap(), picture(on_ground(&sketch, 0.7)));
+        let (got, wanted) = (std::fs::read_to_string(folder.path("out.svg")).unwrap(), picture(grounded(&sketch, 0.7)));
         assert!(unlike(&wanted, &picture(|scene| scene.background = GROUND)) > 500, "{name}");
         assert_alike(&resvg_picture(&got), &wanted, 30, 1.0, format!("{name} still"));
     }
@@ -285,10 +262,10 @@ fn a_still_holds_all_that_a_scene_can() {
 #[test]
 fn scenes_play_as_the_rasteriser_draws_them() {
     for (name, sketch) in sketches() {
-        let text = saved(21, |scene, frame| on_ground(&sketch, frame as f32 / 20.0)(scene)).unwrap();
+        let text = saved(21, |scene, frame| grounded(&sketch, frame as f32 / 20.0)(scene)).unwrap();
         let svg = Document::parse(&text).unwrap();
         for frame in [0.0, 1.0, 4.5, 8.3, 13.0, 16.7, 20.0] {
-            let (got, wanted) = (played(&svg, (frame + 1e-3) / 21.0), picture(on_ground(&sketch, frame / 20.0)));
+            let (got, wanted) = (played(&svg, (frame + 1e-3) / 21.0), picture(grounded(&sketch, frame / 20.0)));
             assert_alike(&got, &wanted, 60, 1.5, format!("{name} at {frame}"));
         }
     }
@@ -331,4 +308,64 @@ fn a_file_that_would_be_too_large_is_refused_before_most_of_it_is_drawn() {
         (0..2000).for_each(|_| _ = scene.draw(&star).morph(0.5));
     });
     assert!(matches!(outcome, Err(vecmorph::Error::Limit(_))) && drawn < 300, "{drawn}");
+}
+
+#[test]
+fn groups_and_their_layers_are_drawn_and_played_as_the_rasteriser_draws_them() {
+    for (name, morph) in samples() {
+        let got = resvg_picture(&exported(&morph, Export { at: Some(0.6), ..Export::default() }));
+        assert_alike(&got, &framed(&morph, 0.6, 0.0), 30, 1.5, format!("{name} still"));
+        assert_plays(name, &morph, 31, &[0.01, 7.0, 16.0, 29.0], 40, 1.5);
+    }
+}
+
+#[test]
+fn a_line_that_draws_itself_keeps_one_still_path() {
+    let line = morph(
+        "[[group]]\npath = 'M0 0Q9 -9 9 0T20 0L20 9L0 9'\nborder = 'white'\ncap = 'round'\nborder_width = 9
+        [[group.point]]\nat = 0\ntrim = [0, 0]\n[[group.point]]\nat = 1\ntrim = [0, 1]",
+    );
+    let text = exported(&line, Export { frames: Some(200), ..Export::default() });
+    assert!(text.matches("<path").count() == 1 && text.len() < 1200, "{text}");
+    assert_plays("line", &line, 31, &[0.0, 1.0, 20.0, 30.0], 10, 0.5);
+}
+
+#[test]
+fn ids_and_current_color_are_kept_and_no_id_is_used_twice() {
+    let face = morph(
+        r#"[[group]]
+        id = 'a<b & "c"'
+        clip = 'eye'
+        [[group.part]]
+        id = 'lid'
+        path = 'M0 0H9V9Z'
+        fill = 'currentColor'
+        [[group]]
+        id = 'eye'
+        path = 'M0 0H9V5H0Z'
+        fill = 'black'
+        [[group]]
+        id = 'pupil'
+        parent = 'eye'
+        path = 'M1 1H2V2Z'
+        fill = { linear = [1, 1, 2, 2], stops = [[0, 'red'], [1, 'blue']] }"#,
+    );
+    let text = saved(3, |scene, frame| {
+        (1..3).for_each(|row| _ = scene.draw(&face).at([frame as f32, 50.0 * row as f32]).scale(4.0));
+    });
+    let text = text.unwrap();
+    let svg = Document::parse(&text).unwrap();
+    let mut ids: Vec<_> = svg.descendants().filter_map(|node| node.attribute("id")).collect();
+    let by_id = |id| svg.descendants().find(|node| node.attribute("id") == Some(id)).expect(id);
+    assert_eq!(by_id("lid").attribute("fill"), Some("currentColor"));
+    assert!(by_id("lid").ancestors().any(|outer| outer == by_id("a<b & \"c\"")));
+    assert!(by_id("pupil-2").parent() == Some(by_id("eye-2")) && by_id("eye").parent() == Some(svg.root_element()));
+    assert_eq!(text.matches("currentColor").count(), 2);
+    ids.sort_unstable();
+    assert!(ids.windows(2).all(|pair| pair[0] != pair[1]), "{ids:?}");
+
+    // Another file on the same page must not take this one's gradient.
+    let other = exported(&Morph::new(builtin::shape("star").unwrap()), Export::default());
+    let other = Document::parse(&other).unwrap();
+    assert!(other.descendants().filter_map(|node| node.attribute("id")).map(|id| ids.contains(&id)).eq([false]));
 }
