@@ -1,20 +1,8 @@
 //! Cuts up what has a colour at each vertex, for formats that have only flat colours and gradients.
 
-use glam::Vec3;
-
 use crate::geom::{Contour, Vertex};
 use crate::outline::Mesh;
 use crate::shape::{Cap, Stroke};
-
-/// The small triangles of a large one, in barycentric coordinates.
-pub fn subdivision(steps: usize) -> impl Iterator<Item = [Vec3; 3]> {
-    let shares = move |(u, v): (usize, usize)| Vec3::new((steps - u - v) as f32, u as f32, v as f32) / steps as f32;
-    let cells = (0..steps).flat_map(move |u| (0..steps - u).map(move |v| (u, v)));
-    cells.flat_map(move |(u, v)| {
-        let upside_down = (u + v + 1 < steps).then_some([(u + 1, v), (u + 1, v + 1), (u, v + 1)]);
-        [[(u, v), (u + 1, v), (u, v + 1)]].into_iter().chain(upside_down).map(move |corners| corners.map(shares))
-    })
-}
 
 /// The outline of the `triangles` that `mesh` joins.
 pub fn boundary(mesh: &Mesh, triangles: &Contour) -> Vec<Contour> {

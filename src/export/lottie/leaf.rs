@@ -5,7 +5,7 @@ use super::history::{Anchors, History};
 use super::items::{self, percent};
 use super::json::{Object, still};
 use super::layer::{Content, Layer, Limit};
-use super::motion::Motion;
+use super::motion::{MOST_SAMPLES, Motion};
 use super::notes::Notes;
 use super::plain;
 use super::transform::{self, Lengths, PERCENT_TOLERANCE};
@@ -16,8 +16,9 @@ use crate::keyframes::{Ease, Weights};
 use crate::morph::{Leaf, Mix, Restyle};
 use crate::shape::{Copies, Figure, Paint, Part, Property, Settings, Stroke, Style, Transform, Units};
 
-/// In one piece of a history of figures.
-const MOST_SAMPLES: u32 = 24;
+/// A large figure is sampled less often, down to this many times in a piece.
+const FEWEST_SAMPLES: u32 = 16;
+const SAMPLED_VERTICES: usize = 20_000;
 
 /// What a group is drawn for.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,8 +65,10 @@ impl Leaves<'_> {
             anchors.extend(motion.zoom_anchors(node));
         }
         let is_still = anchors.iter().all(|anchors| anchors.keys.is_still());
-        let times = History::times(clock, anchors, spans, if is_still { 0 } else { MOST_SAMPLES });
-        self.notes.spend(times.values().count() * figures.values().map(Figure::vertex_count).fold(1, usize::max))?;
+        let vertices = figures.values().map(Figure::vertex_count).fold(1, usize::max);
+        let most = ((SAMPLED_VERTICES / vertices) as u32).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+        let times = History::times(clock, anchors, spans, if is_still { 0 } else { most });
+        self.notes.spend(times.values().count() * vertices)?;
 
         let (leaf, restyle) = (Leaf::new(figures, false), group.and_then(Restyle::of));
         let shots = times.map(|&tick| {

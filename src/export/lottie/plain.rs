@@ -1,6 +1,6 @@
 //! Rewrites a part as parts that Lottie can hold: paths of one width, with flat colours or padded gradients.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use super::history::History;
 use crate::color::Color;
@@ -9,13 +9,10 @@ use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex};
 use crate::outline::Mesh;
 use crate::shape::{FillRule, Gradient, GradientKind, Paint, Part, PartKind, Spread, Stop, Stroke, Style};
 
-/// How far a tile's colours may be from the true ones, before its triangle is cut finer.
-const COLOR_TOLERANCE: f32 = 0.06;
-const MOST_STEPS: usize = 3;
-/// Of one part, unless it has more triangles.
-const MOST_TILES: usize = 400;
-/// Opaque tiles get a border this many pixels wide, or anti-aliasing would open seams between them.
-const SEAM_PX: f32 = 1.0;
+/// How far a triangle's colours may be off, before it gets a second gradient.
+const COLOR_TOLERANCE: f32 = 0.02;
+/// Opaque triangles are grown by this much, or anti-aliasing would open seams between them.
+const OVERLAP_PX: f32 = 0.5;
 /// Of a gradient that repeats.
 const MOST_PERIODS: f32 = 64.0;
 
@@ -26,12 +23,13 @@ pub fn parts(history: &History<&Part>, px: f32) -> History<Vec<Part>> {
     let starts = history.0.iter().map(|piece| piece.samples[0].1).chain(history.values().last().copied());
     let mesh = (first.kind == PartKind::Triangles).then(|| Mesh::new(&starts.cloned().collect::<Vec<_>>()));
     let shaded = mesh.as_ref().filter(|_| first.style.fill == Some(Paint::PerVertex));
-    let tiles = shaded.map_or_else(Vec::new, |mesh| tiles(history, mesh));
+    let triangles = shaded.into_iter().flat_map(|mesh| mesh.sources.as_chunks().0);
+    let facets: Vec<_> = triangles.map(|vertices| Facet::new(history, *vertices)).collect();
     let is_even = history.values().flat_map(|part| &part.contours).all(|contour| contour.width_scale == 1.0);
     let fills = periods(history, |style| &style.fill);
     let borders = periods(history, |style| &style.border);
     history.map(|&part| {
-        let mut parts: Vec<_> = tiles.iter().map(|tile| tile.part(part, px)).collect();
+        let mut parts: Vec<_> = facets.iter().flat_map(|facet| facet.parts(part, px)).collect();
         let mut whole = part.clone();
         if let (Some(mesh), Some(triangles)) = (&mesh, part.contours.first()) {
             (whole.contours, whole.style.fill_rule) = (shaded::boundary(mesh, triangles), FillRule::NonZero);
@@ -76,56 +74,71 @@ fn ramp((start, from): (Vec2, Color), (end, to): (Vec2, Color)) -> Paint {
     }))
 }
 
-/// A piece of a shaded triangle, with a gradient from the colour of its first corner to that of its second.
-struct Tile {
-    /// The triangle's vertices, and the share of each in each corner.
+/// A shaded triangle. It gets a gradient from the colour of its first corner to that of its second. If no
+/// offset of that is like the third, a second gradient fades that colour in over it.
+struct Facet {
     vertices: [usize; 3],
-    corners: [Vec3; 3],
     is_opaque: bool,
+    has_overlay: bool,
 }
 
-/// The offset in the gradient from the first colour to the second that is most like the third, and how unlike it that is.
-fn nearest_offset(colors: [Color; 3]) -> (f32, f32) {
-    let [way, third] = [1, 2].map(|corner| Vec4::from((colors[corner] - colors[0]).to_array()));
+/// The way from the first colour to the second, and to the third.
+fn color_ways(corners: [Vertex; 3]) -> [Vec4; 2] {
+    [1, 2].map(|corner| Vec4::from((corners[corner].fill - corners[0].fill).to_array()))
+}
+
+/// The offset from the first colour to the second that is most like the third, and how unlike it that is.
+fn nearest_offset(corners: [Vertex; 3]) -> (f32, f32) {
+    let [way, third] = color_ways(corners);
     let offset = ((third.dot(way) + 0.5e-4) / (way.length_squared() + 1e-4)).clamp(0.0, 1.0);
     (offset, (third - offset * way).abs().max_element())
 }
 
-fn tiles(history: &History<&Part>, mesh: &Mesh) -> Vec<Tile> {
-    let most_steps = (3 * MOST_TILES / mesh.sources.len().max(1)).isqrt().clamp(1, MOST_STEPS);
-    let colors = |part: &Part, vertices: [usize; 3]| vertices.map(|vertex| part.contours[0].vertices[vertex].fill);
-    let miss = |vertices: &[usize; 3]| history.most(|part| nearest_offset(colors(part, *vertices)).1);
-    let of_triangle = |&[a, b, c]: &[usize; 3]| {
-        let turns = [[a, b, c], [b, c, a], [c, a, b]];
-        let vertices = turns.into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(turns[0]);
-        let alphas = |part: &Part| colors(part, vertices).map(|color| color.alpha() * part.style.opacity);
-        let is_opaque = history.values().flat_map(|part| alphas(part)).all(|alpha| alpha > 0.999);
-        let steps =
-            ((miss(&vertices) / COLOR_TOLERANCE).ceil() as usize).clamp(1, if is_opaque { most_steps } else { 1 });
-        shaded::subdivision(steps).map(move |mut corners| {
-            // A tile that is upside down has its first two corners last.
-            if corners[0].z != corners[1].z {
-                corners.rotate_left(1);
-            }
-            Tile { vertices, corners, is_opaque }
-        })
-    };
-    mesh.sources.as_chunks().0.iter().flat_map(of_triangle).collect()
+fn corners(part: &Part, vertices: [usize; 3]) -> [Vertex; 3] {
+    vertices.map(|vertex| part.contours[0].vertices[vertex])
 }
 
-impl Tile {
-    fn part(&self, whole: &Part, px: f32) -> Part {
-        let [a, b, c] = self.vertices.map(|vertex| whole.contours[0].vertices[vertex]);
-        let [a, b, c]: [Vertex; 3] = self.corners.map(|shares| a * shares.x + b * shares.y + c * shares.z);
-        let offsets = Vec2::new(1.0, nearest_offset([a.fill, b.fill, c.fill]).0);
-        let slope = Mat2::from_cols(b.at - a.at, c.at - a.at).transpose().inverse() * offsets;
-        let end = Some(a.at + slope / slope.length_squared()).filter(|end| end.is_finite()).unwrap_or(b.at);
-        let fill = Some(ramp((a.at, a.fill), (end, b.fill)));
-        let (border, stroke) =
-            (fill.clone().filter(|_| self.is_opaque), Stroke { width: SEAM_PX * px, ..Stroke::round() });
-        let style = Style { fill, border, stroke, opacity: whole.style.opacity, ..Style::default() };
-        Part { contours: vec![Contour::through([a.at, b.at, c.at], true)], style, ..Part::default() }
+impl Facet {
+    fn new(history: &History<&Part>, [a, b, c]: [usize; 3]) -> Self {
+        let best = |miss: fn([Vertex; 3]) -> f32| {
+            let turns =
+                [[a, b, c], [b, c, a], [c, a, b]].map(|turn| (history.most(|part| miss(corners(part, turn))), turn));
+            turns.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or(turns[0])
+        };
+        let plain = best(|corners| nearest_offset(corners).1);
+        // An overlay is off by up to an eighth of the way between the first two colours.
+        let overlaid = best(|corners| color_ways(corners)[0].abs().max_element() / 8.0);
+        let alphas = |part: &&Part| corners(part, [a, b, c]).map(|corner| corner.fill.alpha() * part.style.opacity);
+        let is_opaque = history.values().flat_map(alphas).all(|alpha| alpha > 0.999);
+        let has_overlay = is_opaque && plain.0 > overlaid.0.max(COLOR_TOLERANCE);
+        Self { vertices: if has_overlay { overlaid.1 } else { plain.1 }, is_opaque, has_overlay }
     }
+
+    fn parts(&self, whole: &Part, px: f32) -> impl Iterator<Item = Part> {
+        let corners @ [a, b, c] = corners(whole, self.vertices);
+        // Where a gradient from the first corner ends, if the other two are to have these offsets.
+        let end = |offsets: Vec2| {
+            let slope = Mat2::from_cols(b.at - a.at, c.at - a.at).transpose().inverse() * offsets;
+            Some(a.at + slope / slope.length_squared()).filter(|end| end.is_finite()).unwrap_or(a.at)
+        };
+        let third = if self.has_overlay { 0.5 } else { nearest_offset(corners).0 };
+        let base = ramp((a.at, a.fill), (end(Vec2::new(1.0, third)), b.fill));
+        let overlay = self.has_overlay.then(|| ramp((a.at, c.fill.faded(0.0)), (end(Vec2::Y), c.fill)));
+        let points = grown(corners.map(|corner| corner.at), if self.is_opaque { OVERLAP_PX * px } else { 0.0 });
+        [base].into_iter().chain(overlay).map(move |fill| Part {
+            contours: vec![Contour::through(points, true)],
+            style: Style { fill: Some(fill), opacity: whole.style.opacity, ..Style::default() },
+            ..Part::default()
+        })
+    }
+}
+
+/// A triangle with its sides moved out by `margin`, but no corner by over three times that.
+fn grown([a, b, c]: [Vec2; 3], margin: f32) -> [Vec2; 3] {
+    [[a, b, c], [b, c, a], [c, a, b]].map(|[own, next, last]| {
+        let [one, other] = [next, last].map(|end| (own - end).normalize_or_zero());
+        own + margin * ((one + other) / one.perp_dot(other).abs().max(1e-3)).clamp_length_max(3.0)
+    })
 }
 
 /// The first period of a gradient that a part ever shows, and the one after the last.

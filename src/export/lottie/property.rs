@@ -133,10 +133,13 @@ impl<'a> Fitter<'a> {
             self.keyframes.push(Keyframe { tick: arrival, numbers: target, ease: None });
         }
         let is_held = |last: &Keyframe| last.ease.is_none() && self.agree(last.numbers, numbers);
+        let has_rested = self.keyframes.last().is_some_and(is_held);
         if !samples.iter().all(|sample| self.agree(sample.1, numbers)) {
+            // A parameter that turns back on an anchor rests there for a tick.
+            let tick = self.keyframes.pop_if(|last| has_rested && last.tick + 1 == tick).map_or(tick, |last| last.tick);
             self.keyframes.push(Keyframe { tick, numbers, ease: Some(ease) });
             self.target = Some(to);
-        } else if !self.keyframes.last().is_some_and(is_held) {
+        } else if !has_rested {
             self.keyframes.push(Keyframe { tick, numbers, ease: None });
         }
     }

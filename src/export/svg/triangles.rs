@@ -7,7 +7,6 @@ use super::recording::Moment;
 use crate::color::Color;
 use crate::display::trace::{Corner, Facet};
 use crate::display::{Draw, Geometry, Track};
-use crate::export::shaded::subdivision;
 use crate::geom::{Contour, Vec2};
 use crate::shape::Paint;
 
@@ -63,4 +62,14 @@ pub fn tiles(facets: &[Facet], draw: &Draw, steps: usize, decimals: i32) -> Elem
 fn color_at([a, b, c]: &[Corner; 3], shares: Vec3) -> Color {
     let shares = shares / Vec3::new(a.depth, b.depth, c.depth);
     (a.color * shares.x + b.color * shares.y + c.color * shares.z) * shares.element_sum().recip()
+}
+
+/// The small triangles of a large one, in barycentric coordinates.
+fn subdivision(steps: usize) -> impl Iterator<Item = [Vec3; 3]> {
+    let shares = move |(u, v): (usize, usize)| Vec3::new((steps - u - v) as f32, u as f32, v as f32) / steps as f32;
+    let cells = (0..steps).flat_map(move |u| (0..steps - u).map(move |v| (u, v)));
+    cells.flat_map(move |(u, v)| {
+        let upside_down = (u + v + 1 < steps).then_some([(u + 1, v), (u + 1, v + 1), (u, v + 1)]);
+        [[(u, v), (u + 1, v), (u, v + 1)]].into_iter().chain(upside_down).map(move |corners| corners.map(shares))
+    })
 }
