@@ -146,8 +146,9 @@ impl Export {
         if animation.check(path)? == Kind::Lottie {
             let resting = shape.parameters.iter().map(|parameter| parameter.default).collect();
             let (timeline, has_sections) = (&timeline, self.frames.is_none() && self.at.or(self.seconds).is_none());
+            let turns = (0..=frames).map(|frame| motion.turns(frame)).collect();
             let lottie =
-                Lottie { morph, timeline, swept: parameter, resting, has_sections, size, to_pixels, background };
+                Lottie { morph, timeline, swept: parameter, resting, turns, has_sections, size, to_pixels, background };
             return lottie.save(path, &mut || Progress { frame: 0, frames }.report(&mut progress));
         }
         let draw = |scene: &mut Scene, pose: &Pose| {

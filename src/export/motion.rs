@@ -24,7 +24,7 @@ impl<'a> Motion<'a> {
         Ok(Self { morph, timeline, parameter, poses: timeline.poses(morph, parameter)? })
     }
 
-    fn turns(&self, frame: usize) -> f32 {
+    pub fn turns(&self, frame: usize) -> f32 {
         self.poses[frame.min(self.poses.len() - 1)].slots[self.morph.rig().spin]
     }
 

@@ -112,10 +112,10 @@ fn each_key_of_a_group_keeps_its_own_anchors() {
 const FACE: &str = r#"
     [parameters]
     smile = 0.5
-    blink = { play = "loop", seconds = 1 }
+    blink = { play = "loop", seconds = 2 }
     [states]
     'so "happy"' = { smile = 1 }
-    half = { t = 0.5 }
+    half = { t = 0.495 }
     [[group]]
     id = 'the "mouth"'
     parameter = "smile"
@@ -135,17 +135,17 @@ fn states_and_parameters_become_markers() {
         file["markers"].as_array().unwrap().iter().map(|own| json!([own["cm"], own["tm"], own["dr"]])).collect()
     };
     let file = exported(&morph(FACE), Export::default());
-    assert_eq!(markers(&file), json!([["t", 0, 60], ["smile", 61, 30], ["so \"happy\"", 92, 15], ["half", 108, 15]]));
-    assert_eq!(file["op"], 123);
+    assert_eq!(markers(&file), json!([["t", 0, 60], ["half", 29, 0], ["smile", 61, 30], ["so \"happy\"", 92, 15]]));
+    assert_eq!(file["op"], 107);
     let mouth = file["layers"].as_array().unwrap().iter().find(|layer| layer["nm"] == "the \"mouth\"").unwrap();
     let turns: Value =
         keyframes(mouth)[0].iter().map(|own| json!([own["t"].as_f64().unwrap().round(), own["s"][0]])).collect();
-    assert_eq!(turns, json!([[0.0, 45], [61.0, 0], [90.0, 90], [92.0, 45], [106.0, 90], [108.0, 45]]));
+    assert_eq!(turns, json!([[0.0, 45], [61.0, 0], [90.0, 90], [92.0, 45], [106.0, 90]]));
 
     let file = exported(&morph(FACE), of_length(61));
     assert_eq!(markers(&file), json!([["t", 0, 61], ["half", 30, 0]]));
     // Each lap of the blink ends in a jump.
-    assert_eq!(times(keyframes(&file)[0])[..5], [0.0, 30.0, 30.0, 60.0, 60.0]);
+    assert_eq!(times(keyframes(&file)[0])[..3], [0.0, 60.0, 60.0]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn what_is_lost_is_named() {
     let folder = Folder::new();
     folder.write("face.toml", FACE);
     folder.write("light.toml", group("path = 'M0 0H9V9Z'; fill = 'red'; blend = 'additive'", &[]));
-    folder.assert_says("render face.toml --frames 9 -o out.json", 0, "smile, so \"happy\" would need frames");
+    folder.assert_says("render face.toml --frames 9 -o out.json", 0, "no frames for smile, so \"happy\"");
     folder.assert_says("render light.toml -o out.lottie", 0, "out.lottie: additive blending is written as screen");
     folder.assert_says("render star --swarm 3 -o swarm.json", 1, "a Lottie is made of one shape");
     assert!(!folder.path("swarm.json").exists());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::export::Timeline;
 use crate::geom::Vec2;
 use crate::keyframes::{Ease, mix};
-use crate::shape::{Play, Property, Shape};
+use crate::shape::{Play, Property, Shape, State};
 
 /// A time, in thousandths of a frame.
 pub type Tick = u32;
@@ -56,6 +56,10 @@ pub fn in_frames(tick: Tick) -> f64 {
     f64::from(tick) / f64::from(TICKS_A_FRAME)
 }
 
+fn is_only_of(state: &State, parameter: usize) -> bool {
+    matches!(state.values[..], [(only, _)] if only == parameter)
+}
+
 impl<'a> Clock<'a> {
     /// With `has_sections`, the timeline is followed by a section for each state and each other parameter.
     pub fn new(shape: &'a Shape, timeline: &'a Timeline, swept: usize, resting: Vec<f32>, has_sections: bool) -> Self {
@@ -69,7 +73,7 @@ impl<'a> Clock<'a> {
                 let name = &shape.parameters[index].name;
                 clock.add_section(name, vec![(index, [0.0, 1.0])], PARAMETER_SECONDS, Ease::Linear);
             }
-            for state in &shape.states {
+            for state in shape.states.iter().filter(|state| !is_only_of(state, swept)) {
                 let moves = state.values.iter().map(|(index, value)| (*index, [clock.resting[*index], *value]));
                 clock.add_section(&state.name, moves.collect(), STATE_SECONDS, STATE_EASE);
             }
@@ -78,7 +82,7 @@ impl<'a> Clock<'a> {
     }
 
     /// The parameters that move something, and that neither the timeline nor time itself moves.
-    pub fn unplayed(&self) -> impl Iterator<Item = usize> {
+    fn unplayed(&self) -> impl Iterator<Item = usize> {
         let is_unplayed = |index: &usize| *index != self.swept && self.shape.parameters[*index].play.is_none();
         (0..self.shape.parameters.len()).filter(is_unplayed).filter(|index| self.is_used(*index))
     }
@@ -109,20 +113,35 @@ impl<'a> Clock<'a> {
         std::array::from_fn(|_| 0..self.frames() * TICKS_A_FRAME)
     }
 
-    /// The timeline and each section. Without sections, the frame that is nearest to each state that
-    /// the timeline passes through.
+    /// The timeline, the nearest frame to each state that it passes through, and each section. States such
+    /// as `wave` and `wave-end` make one marker, as they were read from one.
     pub fn markers(&self) -> Vec<Marker<'a>> {
-        let (values, name) = (&self.timeline.parameters, &self.shape.parameters[self.swept].name);
-        let whole = Marker { name, start: 0, frames: values.len() as u32 };
-        let passed = self.shape.states.iter().filter(|_| self.sections.is_empty()).filter_map(|state| {
-            let [(_, value)] = state.values[..] else { return None };
-            let miss = |frame: &usize| (values[*frame] - value).abs();
-            let nearest = (0..values.len()).min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-            let is_passed = state.values[0].0 == self.swept && miss(&nearest) * values.len() as f32 <= 1.0;
-            is_passed.then_some(Marker { name: &state.name, start: nearest as u32, frames: 0 })
-        });
-        let sections = self.sections.iter().map(|section| Marker { ..section.marker });
-        [whole].into_iter().chain(passed).chain(sections).collect()
+        let (values, states) = (&self.timeline.parameters, &self.shape.states);
+        let frame = |state: &State| {
+            let miss = |frame: &usize| (values[*frame] - state.values[0].1).abs();
+            let nearest = (0..values.len())
+                .filter(|_| is_only_of(state, self.swept))
+                .min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
+            (miss(&nearest) * values.len() as f32 <= 1.0).then_some(nearest as u32)
+        };
+        let named = |name: &str| states.iter().find(|state| state.name == name).and_then(frame);
+        let passed = states
+            .iter()
+            .filter(|state| state.name.strip_suffix("-end").and_then(named).is_none())
+            .filter_map(|state| {
+                let (start, end) = (frame(state)?, named(&format!("{}-end", state.name)));
+                Some(Marker { name: &state.name, start, frames: end.map_or(0, |end| end.saturating_sub(start)) })
+            });
+        let name = &self.shape.parameters[self.swept].name;
+        let whole = named(name).is_none().then_some(Marker { name, start: 0, frames: values.len() as u32 });
+        whole.into_iter().chain(passed).chain(self.sections.iter().map(|section| Marker { ..section.marker })).collect()
+    }
+
+    /// The parameters and states that have no frames.
+    pub fn left_out(&self) -> Vec<&'a str> {
+        let states = self.shape.states.iter().filter(|state| !is_only_of(state, self.swept)).map(|state| &*state.name);
+        let parameters = self.unplayed().map(|index| &*self.shape.parameters[index].name);
+        parameters.chain(states).filter(|_| self.sections.is_empty()).collect()
     }
 
     /// The time that has played by `tick`. It runs backwards on the timeline's way back.

@@ -19,6 +19,8 @@ use crate::shape::{Copies, Figure, Paint, Part, Property, Settings, Stroke, Styl
 /// A large figure is sampled less often, down to this many times in a piece.
 const FEWEST_SAMPLES: u32 = 16;
 const SAMPLED_VERTICES: usize = 20_000;
+/// The order in which players draw each copy of a repeater over the one before.
+const COPIES_ABOVE: u8 = 2;
 
 /// What a group is drawn for.
 #[derive(Clone, Copy, PartialEq)]
@@ -186,7 +188,7 @@ impl Leaves<'_> {
             let step = Object::item("tr").with("a", still("[0,0]")).with("p", still("[0,0]"));
             let step = step.with("s", steps.vector(0.04 / repeated as f32, |step| (100.0 * step.scale).to_array()));
             let step = step.with("r", steps.number(0.04 / repeated as f32, |step| step.rotation));
-            let item = Object::item("rp").with("c", still(repeated + 1)).with("o", still(0)).with("m", 1);
+            let item = Object::item("rp").with("c", still(repeated + 1)).with("o", still(0)).with("m", COPIES_ABOVE);
             repeater.push(item.with("tr", step.with("so", still(100)).with("eo", still(100))));
         }
         all.push(items::group(None, repeater, None));

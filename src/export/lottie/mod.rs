@@ -50,6 +50,8 @@ pub struct Lottie<'a> {
     /// The parameter that the timeline moves, and the value of each.
     pub swept: usize,
     pub resting: Vec<f32>,
+    /// How far the whole shape has spun at each frame, and at the end.
+    pub turns: Vec<f32>,
     /// Whether the timeline is followed by a section for each state and each other parameter.
     pub has_sections: bool,
     pub size: UVec2,
@@ -78,22 +80,13 @@ impl Lottie<'_> {
         let tree = Tree::new(&shape.groups, shape.parameters.len());
         let tree = tree.map_err(|fault| Error::Refused(format!("`{}` {}", fault.key, fault.cause)))?;
         let clock = Clock::new(shape, self.timeline, self.swept, self.resting, self.has_sections);
-        let markers = clock.markers();
-        let names = clock
-            .unplayed()
-            .map(|index| &shape.parameters[index].name)
-            .chain(shape.states.iter().map(|state| &state.name));
-        let unmarked: Vec<_> =
-            names.filter(|name| markers.iter().all(|marker| marker.name != *name)).cloned().collect();
-        if !unmarked.is_empty() {
-            notes.warn(&format!(
-                "{} would need frames of their own; they get them if no length is given",
-                unmarked.join(", ")
-            ));
+        let (markers, left_out) = (clock.markers(), clock.left_out().join(", "));
+        if !left_out.is_empty() {
+            notes.warn(&format!("there are no frames for {left_out}; give no length, and each gets a section"));
         }
 
         let (tolerance, always) = (TOLERANCE * size.max_element() as f32, clock.always());
-        let motion = Motion::new(&clock, self.to_pixels, tolerance, self.timeline.turns(self.morph));
+        let motion = Motion::new(&clock, self.to_pixels, tolerance, self.turns);
         let mut layers =
             Groups { motion: &motion, notes, tree, proceed }.content(Node::Root, &always, Role::Picture)?;
         if self.background.alpha() > 0.0 {
