@@ -1,8 +1,9 @@
 //! What the tests of the SVG and Lottie writers share: shapes, and the pictures that files of them should give.
 
 use vecmorph::builtin;
-use vecmorph::export::Export;
+use vecmorph::export::{Export, Timeline};
 use vecmorph::geom::UVec2;
+use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::render::Image;
 use vecmorph::shape::Bitmap;
@@ -26,11 +27,17 @@ pub fn assert_alike(got: &Image, wanted: &Image, most_unlike: usize, most_mean: 
     assert!(unlike <= most_unlike && mean <= most_mean, "{what}: {unlike} pixels are wrong, and the mean is {mean}");
 }
 
-pub fn framed(morph: &Morph, parameter: f32, turns: f32) -> Image {
+/// What `morph` looks like at a `time` of `timeline`, in frames.
+pub fn framed(morph: &Morph, timeline: &Timeline, time: f32) -> Image {
+    let poses = timeline.poses(morph, "t").unwrap();
+    let (mut pose, next) = (poses[time as usize].clone(), &poses[time as usize + 1]);
+    let parameter = mix(pose.values()[0], next.values()[0], time.fract());
+    pose.advance(time.fract() / timeline.fps);
+    pose.jump("t", parameter).unwrap();
     picture(|scene| {
         scene.background = GROUND;
         scene.set_view(morph.view(true).fit(PAGE));
-        scene.draw(morph).morph(parameter).rotate(turns * std::f32::consts::TAU);
+        scene.draw(&pose);
     })
 }
 

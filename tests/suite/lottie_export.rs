@@ -42,11 +42,10 @@ fn times(keyframes: &[Value]) -> Vec<f64> {
 fn assert_reads_back(name: &str, morph: &Morph, most_unlike: usize, most_mean: f32) {
     let (folder, timeline) = (Folder::new(), Timeline::forward(31));
     save(morph, of_length(31), &folder.path(name));
-    let (read, turns) = (Morph::load(folder.path(name)).unwrap(), timeline.turns(morph));
+    let read = Morph::load(folder.path(name)).unwrap();
     assert_eq!(read.shape().warnings, []);
-    for frame in [0, 7, 16, 23, 30] {
-        let (got, wanted) =
-            (framed(&read, frame as f32 / 31.0, 0.0), framed(morph, timeline.parameters[frame], turns[frame]));
+    for frame in [0.0, 7.0, 16.0, 23.0, 30.0] {
+        let (got, wanted) = (framed(&read, &Timeline::still(frame / 31.0), 0.0), framed(morph, &timeline, frame));
         assert_alike(&got, &wanted, most_unlike, most_mean, format!("{name} at {frame}"));
     }
 }
@@ -56,12 +55,7 @@ fn each_built_in_shape_reads_back_as_it_was() {
     for (name, morph) in builtins() {
         // Colours per vertex become gradients.
         let is_shaded = ["gem", "ship"].contains(&name);
-        assert_reads_back(
-            &format!("{name}.json"),
-            &morph,
-            if is_shaded { 150 } else { 30 },
-            if is_shaded { 3.0 } else { 1.0 },
-        );
+        assert_reads_back(&format!("{name}.json"), &morph, 30, if is_shaded { 3.0 } else { 1.0 });
     }
 }
 

@@ -85,10 +85,9 @@ fn exported(morph: &Morph, export: Export) -> String {
 fn assert_plays(name: &str, morph: &Morph, frames: usize, times: &[f32], most_unlike: usize, most_mean: f32) {
     let (text, timeline) =
         (exported(morph, Export { frames: Some(frames), ..Export::default() }), Timeline::forward(frames));
-    let (svg, turns) = (Document::parse(&text).unwrap(), timeline.turns(morph));
+    let svg = Document::parse(&text).unwrap();
     for &time in times {
-        let turns = mix(turns[time as usize], turns[time as usize + 1], time.fract());
-        let wanted = framed(morph, (time / (frames - 1) as f32).min(1.0), turns);
+        let wanted = framed(morph, &timeline, time);
         assert_alike(&played(&svg, time / frames as f32), &wanted, most_unlike, most_mean, format!("{name} at {time}"));
     }
 }
@@ -97,7 +96,7 @@ fn assert_plays(name: &str, morph: &Morph, frames: usize, times: &[f32], most_un
 fn each_built_in_shape_is_drawn_as_the_rasteriser_draws_it() {
     for (name, morph) in builtins() {
         let got = resvg_picture(&exported(&morph, Export { at: Some(0.6), ..Export::default() }));
-        assert_alike(&got, &framed(&morph, 0.6, 0.0), 60, 1.5, format!("{name} still"));
+        assert_alike(&got, &framed(&morph, &Timeline::still(0.6), 0.0), 60, 1.5, format!("{name} still"));
     }
 }
 
@@ -314,7 +313,7 @@ fn a_file_that_would_be_too_large_is_refused_before_most_of_it_is_drawn() {
 fn groups_and_their_layers_are_drawn_and_played_as_the_rasteriser_draws_them() {
     for (name, morph) in samples() {
         let got = resvg_picture(&exported(&morph, Export { at: Some(0.6), ..Export::default() }));
-        assert_alike(&got, &framed(&morph, 0.6, 0.0), 30, 1.5, format!("{name} still"));
+        assert_alike(&got, &framed(&morph, &Timeline::still(0.6), 0.0), 30, 1.5, format!("{name} still"));
         assert_plays(name, &morph, 31, &[0.01, 7.0, 16.0, 29.0], 40, 1.5);
     }
 }

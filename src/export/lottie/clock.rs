@@ -83,8 +83,16 @@ impl<'a> Clock<'a> {
 
     /// The parameters that move something, and that neither the timeline nor time itself moves.
     fn unplayed(&self) -> impl Iterator<Item = usize> {
-        let is_unplayed = |index: &usize| *index != self.swept && self.shape.parameters[*index].play.is_none();
+        let is_unplayed = |index: &usize| {
+            let own = &self.shape.parameters[*index];
+            *index != self.swept && own.play.is_none() && !self.is_state(&own.name)
+        };
         (0..self.shape.parameters.len()).filter(is_unplayed).filter(|index| self.is_used(*index))
+    }
+
+    /// A state's marker wins over a parameter's of the same name.
+    fn is_state(&self, name: &str) -> bool {
+        self.shape.states.iter().any(|state| state.name == name)
     }
 
     fn is_used(&self, parameter: usize) -> bool {
@@ -133,7 +141,7 @@ impl<'a> Clock<'a> {
                 Some(Marker { name: &state.name, start, frames: end.map_or(0, |end| end.saturating_sub(start)) })
             });
         let name = &self.shape.parameters[self.swept].name;
-        let whole = named(name).is_none().then_some(Marker { name, start: 0, frames: values.len() as u32 });
+        let whole = (!self.is_state(name)).then_some(Marker { name, start: 0, frames: values.len() as u32 });
         whole.into_iter().chain(passed).chain(self.sections.iter().map(|section| Marker { ..section.marker })).collect()
     }
 

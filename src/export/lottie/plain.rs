@@ -11,8 +11,8 @@ use crate::shape::{FillRule, Gradient, GradientKind, Paint, Part, PartKind, Spre
 
 /// How far a triangle's colours may be off, before it gets a second gradient.
 const COLOR_TOLERANCE: f32 = 0.02;
-/// Opaque triangles are grown by this much, or anti-aliasing would open seams between them.
-const OVERLAP_PX: f32 = 0.5;
+/// Opaque triangles overlap by this much, or anti-aliasing would open seams between them.
+const OVERLAP_PX: f32 = 0.75;
 /// Of a gradient that repeats.
 const MOST_PERIODS: f32 = 64.0;
 
@@ -23,8 +23,9 @@ pub fn parts(history: &History<&Part>, px: f32) -> History<Vec<Part>> {
     let starts = history.0.iter().map(|piece| piece.samples[0].1).chain(history.values().last().copied());
     let mesh = (first.kind == PartKind::Triangles).then(|| Mesh::new(&starts.cloned().collect::<Vec<_>>()));
     let shaded = mesh.as_ref().filter(|_| first.style.fill == Some(Paint::PerVertex));
-    let triangles = shaded.into_iter().flat_map(|mesh| mesh.sources.as_chunks().0);
-    let facets: Vec<_> = triangles.map(|vertices| Facet::new(history, *vertices)).collect();
+    let facets =
+        shaded.into_iter().flat_map(|mesh| (0..mesh.sources.len() / 3).map(|own| Facet::new(history, mesh, own)));
+    let facets: Vec<_> = facets.collect();
     let is_even = history.values().flat_map(|part| &part.contours).all(|contour| contour.width_scale == 1.0);
     let fills = periods(history, |style| &style.fill);
     let borders = periods(history, |style| &style.border);
@@ -78,7 +79,8 @@ fn ramp((start, from): (Vec2, Color), (end, to): (Vec2, Color)) -> Paint {
 /// offset of that is like the third, a second gradient fades that colour in over it.
 struct Facet {
     vertices: [usize; 3],
-    is_opaque: bool,
+    /// Whether the edge from each corner goes on under a later triangle.
+    overlaps: [bool; 3],
     has_overlay: bool,
 }
 
@@ -99,19 +101,24 @@ fn corners(part: &Part, vertices: [usize; 3]) -> [Vertex; 3] {
 }
 
 impl Facet {
-    fn new(history: &History<&Part>, [a, b, c]: [usize; 3]) -> Self {
+    fn new(history: &History<&Part>, mesh: &Mesh, triangle: usize) -> Self {
+        let [a, b, c] = [0, 1, 2].map(|edge| 3 * triangle + edge);
+        let vertices = |edges: [usize; 3]| edges.map(|edge| mesh.sources[edge]);
         let best = |miss: fn([Vertex; 3]) -> f32| {
-            let turns =
-                [[a, b, c], [b, c, a], [c, a, b]].map(|turn| (history.most(|part| miss(corners(part, turn))), turn));
+            let turns = [[a, b, c], [b, c, a], [c, a, b]]
+                .map(|turn| (history.most(|part| miss(corners(part, vertices(turn)))), turn));
             turns.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or(turns[0])
         };
         let plain = best(|corners| nearest_offset(corners).1);
         // An overlay is off by up to an eighth of the way between the first two colours.
         let overlaid = best(|corners| color_ways(corners)[0].abs().max_element() / 8.0);
-        let alphas = |part: &&Part| corners(part, [a, b, c]).map(|corner| corner.fill.alpha() * part.style.opacity);
+        let alphas =
+            |part: &&Part| corners(part, vertices([a, b, c])).map(|corner| corner.fill.alpha() * part.style.opacity);
         let is_opaque = history.values().flat_map(alphas).all(|alpha| alpha > 0.999);
         let has_overlay = is_opaque && plain.0 > overlaid.0.max(COLOR_TOLERANCE);
-        Self { vertices: if has_overlay { overlaid.1 } else { plain.1 }, is_opaque, has_overlay }
+        let edges = if has_overlay { overlaid.1 } else { plain.1 };
+        let overlaps = edges.map(|edge| is_opaque && mesh.edges.twin(edge) > Some(edge));
+        Self { vertices: vertices(edges), overlaps, has_overlay }
     }
 
     fn parts(&self, whole: &Part, px: f32) -> impl Iterator<Item = Part> {
@@ -124,7 +131,7 @@ impl Facet {
         let third = if self.has_overlay { 0.5 } else { nearest_offset(corners).0 };
         let base = ramp((a.at, a.fill), (end(Vec2::new(1.0, third)), b.fill));
         let overlay = self.has_overlay.then(|| ramp((a.at, c.fill.faded(0.0)), (end(Vec2::Y), c.fill)));
-        let points = grown(corners.map(|corner| corner.at), if self.is_opaque { OVERLAP_PX * px } else { 0.0 });
+        let points = grown(corners.map(|corner| corner.at), self.overlaps, OVERLAP_PX * px);
         [base].into_iter().chain(overlay).map(move |fill| Part {
             contours: vec![Contour::through(points, true)],
             style: Style { fill: Some(fill), opacity: whole.style.opacity, ..Style::default() },
@@ -133,11 +140,13 @@ impl Facet {
     }
 }
 
-/// A triangle with its sides moved out by `margin`, but no corner by over three times that.
-fn grown([a, b, c]: [Vec2; 3], margin: f32) -> [Vec2; 3] {
-    [[a, b, c], [b, c, a], [c, a, b]].map(|[own, next, last]| {
-        let [one, other] = [next, last].map(|end| (own - end).normalize_or_zero());
-        own + margin * ((one + other) / one.perp_dot(other).abs().max(1e-3)).clamp_length_max(3.0)
+/// A triangle with some `sides` moved out by `margin`, but no corner by over twice that.
+fn grown(points: [Vec2; 3], sides: [bool; 3], margin: f32) -> [Vec2; 3] {
+    std::array::from_fn(|own| {
+        let (next, last) = ((own + 1) % 3, (own + 2) % 3);
+        let [one, other] = [next, last].map(|end| (points[own] - points[end]).normalize_or_zero());
+        let way = one * f32::from(sides[last]) + other * f32::from(sides[own]);
+        points[own] + margin * (way / one.perp_dot(other).abs().max(1e-3)).clamp_length_max(2.0)
     })
 }
 
