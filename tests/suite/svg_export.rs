@@ -9,7 +9,7 @@ use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::render::Image;
 
-use crate::export_samples::{GROUND, PAGE, assert_alike, builtins, framed, on_ground, samples};
+use crate::export_samples::{GROUND, PAGE, assert_alike, builtins, framed, group, on_ground, samples};
 use crate::support::*;
 use crate::svg::resvg_picture;
 
@@ -121,6 +121,13 @@ fn what_happens_between_two_frames_is_followed() {
         ("steps", through(&[&format!("{SQUARE}\nease = 'step-end'"), &format!("{LENS}\nease = 'step-end'"), WEDGE])),
         ("spin", through(&[&with("spin = 50"), &with("spin = 50\ncopies = 0.001")])),
         ("spread", through(&[&with("copies = 4\ncopy_spread = 0.1"), &with("copies = 4")])),
+        (
+            "arm",
+            morph(&group(
+                "path = 'M0 -1H9V1H0Z'; fill = 'red'",
+                &["at = 0; rotation = 0", "at = 0.3; rotation = 200; x = 4", "at = 1; rotation = 0; x = 0"],
+            )),
+        ),
         ("fade", through(&[&format!("{SQUARE}\nopacity = 0"), SQUARE])),
     ] {
         assert_plays(name, &morph, 2, &times, 10, 2.5);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::display::{DisplayList, Draw, Geometry};
 use crate::error::{Error, Result};
-use crate::geom::UVec2;
+use crate::geom::{UVec2, stretches};
 use crate::scene::Scene;
 use crate::shape::Paint;
 
@@ -14,6 +14,10 @@ const MOST_NUMBERS: usize = 40_000_000;
 const ANCHOR_PRECISION: f32 = 1e-5;
 /// Likewise the time at which a part or a copy fades in or out.
 const FADE_PRECISION: f32 = 1.0 / 256.0;
+
+/// How far a group may stray between two moments, as a share of the picture, unless they are this few frames apart.
+const BEND: f32 = 0.005;
+const SHORTEST_BEND: f32 = 1.0 / 32.0;
 
 /// Counts numbers, and refuses a file that would have too many.
 #[derive(Default)]
@@ -106,7 +110,7 @@ impl<'a> Recording<'a> {
     fn bisect(&mut self, from: &Moment, to: &Moment) -> Result<()> {
         let passes_anchor = !tracks(&from.list).eq(tracks(&to.list));
         if !passes_anchor && parts(&from.list).eq(parts(&to.list)) {
-            return Ok(());
+            return self.follow_bend(from, to);
         }
         if to.time - from.time > if passes_anchor { ANCHOR_PRECISION } else { FADE_PRECISION } {
             let middle = self.resolve(from.time.midpoint(to.time) * self.frames);
@@ -117,6 +121,26 @@ impl<'a> Recording<'a> {
         let anchor = if from.time == self.last_drawn { from.time } else { to.time };
         self.keep(from, if passes_anchor { anchor } else { from.time })?;
         self.keep(to, if passes_anchor { anchor } else { to.time })
+    }
+
+    /// Adds moments between two of one structure, wherever a group strays from the straight way.
+    fn follow_bend(&mut self, from: &Moment, to: &Moment) -> Result<()> {
+        if from.list.layers.is_empty() || (to.time - from.time) * self.frames < SHORTEST_BEND {
+            return Ok(());
+        }
+        let (middle, most) =
+            (self.resolve(from.time.midpoint(to.time) * self.frames), BEND * self.size.max_element() as f32);
+        let strays = |((from, to), own): ((&Draw, &Draw), &Draw)| {
+            let radius = if let Geometry::Track(track) = middle.list.geometry(own) { track.extent.radius } else { 0.0 };
+            let bend = stretches(own.matrix - (from.matrix + to.matrix) / 2.0).0;
+            own.translation.distance(from.translation.midpoint(to.translation)) + bend * radius > most
+        };
+        if from.list.draws.iter().zip(&to.list.draws).zip(&middle.list.draws).any(strays) {
+            self.bisect(from, &middle)?;
+            self.keep(&middle, middle.time)?;
+            self.bisect(&middle, to)?;
+        }
+        Ok(())
     }
 }
 
