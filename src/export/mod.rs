@@ -2,10 +2,9 @@
 //!
 //! An [`Export`] frames one shape, as `vecmorph render` does. An [`Animation`] saves any scenes or
 //! images. Frames are encoded on all cores as they come, so a long animation needs no more memory
-//! than a short one. SVG is the exception: it is written from the display lists of all frames.
+//! than a short one. SVG is written from the display lists of all frames, and Lottie from the shape itself.
 
 mod animation;
-mod decimal;
 mod deflate;
 mod frames;
 mod framing;
@@ -17,6 +16,7 @@ mod lzw;
 mod motion;
 mod palette;
 mod png;
+mod samples;
 mod shaded;
 mod sheet;
 mod svg;

@@ -11,6 +11,7 @@ use super::plain;
 use super::transform::{self, Lengths, PERCENT_TOLERANCE};
 use crate::color::Color;
 use crate::error::Result;
+use crate::export::samples::pairwise;
 use crate::geom::{Affine2, Vec2, stretches};
 use crate::keyframes::{Ease, Weights};
 use crate::morph::{Leaf, Mix, Restyle};
@@ -279,10 +280,6 @@ fn in_units(part: &Part, px: f32) -> Part {
         dash.iter_mut().chain([width, dash_offset]).for_each(|length| *length *= px);
     }
     part
-}
-
-fn pairwise<T>(a: &[T], b: &[T], agree: impl Fn(&T, &T) -> bool) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
 }
 
 /// Whether two parts differ only in what keyframes can change.

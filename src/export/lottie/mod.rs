@@ -29,7 +29,7 @@ use motion::Motion;
 use notes::Notes;
 
 use super::Timeline;
-use super::decimal::rounded;
+use super::samples::rounded;
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::geom::{Affine2, UVec2};

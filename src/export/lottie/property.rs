@@ -8,7 +8,7 @@ use glam::{Mat2, Vec2};
 use super::clock::{Tick, in_frames};
 use super::history::History;
 use super::json::{Object, list, still};
-use crate::export::decimal::rounded;
+use crate::export::samples::rounded;
 use crate::keyframes::{Ease, mix};
 
 /// Fewer samples between two keyframes would fit any easing.

@@ -2,6 +2,7 @@
 
 use super::history::History;
 use super::json::{Object, still};
+use crate::export::samples::nearest_turn;
 use crate::geom::{Affine2, Vec2};
 use crate::shape::Transform;
 
@@ -75,7 +76,7 @@ pub fn factors<T>(history: &History<T>, matrix: impl Fn(&T) -> Affine2) -> Histo
     let mut last = 0.0;
     history.map(|value| {
         let own = Transform::from_affine(matrix(value));
-        last = own.rotation + 360.0 * ((last - own.rotation) / 360.0f32).round();
+        last = nearest_turn(own.rotation, last);
         Transform { rotation: last, ..own }
     })
 }

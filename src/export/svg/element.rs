@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 
 use crate::color::Color;
+use crate::export::samples::pairwise;
 use crate::geom::{Contour, Rect};
 use crate::shape::Bitmap;
 use crate::source::toml::Keyword;
@@ -128,9 +129,6 @@ impl Element {
 
     /// Whether the two differ in their numbers alone.
     pub fn has_form_of(&self, other: &Self) -> bool {
-        fn pairwise<T>(a: &[T], b: &[T], agree: impl Fn(&T, &T) -> bool) -> bool {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
-        }
         (self.tag, &self.id, &self.image) == (other.tag, &other.id, &other.image)
             && pairwise(&self.attributes, &other.attributes, |a, b| (a.name, &a.pattern) == (b.name, &b.pattern))
             && pairwise(&self.contours, &other.contours, |a, b| {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::definitions::{Definitions, Id};
 use super::element::{Attribute, Element, SLOT};
 use crate::export::Timeline;
-use crate::export::decimal::rounded;
+use crate::export::samples::{nearest_turn, rounded};
 use crate::geom::Contour;
 use crate::keyframes::mix;
 
@@ -168,10 +168,9 @@ struct Series {
 impl Series {
     fn new(mut moments: Vec<(f32, Attribute)>) -> Self {
         if moments[0].1.pattern.starts_with("rotate") {
-            // From one moment to the next it turns the short way.
             let mut last = moments[0].1.numbers[0];
             for (_, Attribute { numbers, .. }) in &mut moments {
-                numbers[0] += 360.0 * ((last - numbers[0]) / 360.0).round();
+                numbers[0] = nearest_turn(numbers[0], last);
                 last = numbers[0];
             }
         }
