@@ -13,6 +13,11 @@ const REGION: &str =
 const HARD_ALPHA: &str =
     "<feColorMatrix in='SourceAlpha' values='0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 127 0' result='hard'/>";
 
+/// Three pixels by two.
+const GREY_JPEG: &str = "data:image/jpeg;base64,\
+    /9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAAIBAQEBAQIBAQECAgICAgQDAgICAgUEBAMEBgUGBgYFBgYGBwkIBgcJBwYGCAsICQoKCgoKBggLDA\
+    sKDAkKCgr/wAALCAACAAMBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAABv/EABQQAQAAAAAAAAAAAAAAAAAAAAD/2gAIAQEAAD8APv/Z";
+
 fn filtered(primitives: &str, content: &str) -> String {
     format!("<filter id='f' {REGION}>{primitives}</filter><g filter='url(#f)'>{content}</g>")
 }
@@ -202,6 +207,10 @@ fn endless_work_and_huge_images_are_refused() {
 #[test]
 fn images_keep_their_bytes_and_bad_ones_are_named() {
     assert!(matches!(Bitmap::decode(too_wide()), Err(vecmorph::Error::Limit(_))));
+
+    let grey = Bitmap::from_address(GREY_JPEG).unwrap();
+    assert_eq!(grey.level(Vec2::splat(9.0)).rgba, [[120, 120, 120, 255]; 6]);
+    assert_eq!(grey.to_address().unwrap(), GREY_JPEG);
 
     let address = png(5);
     let bitmap = Bitmap::from_address(&address).unwrap();

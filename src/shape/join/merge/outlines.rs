@@ -60,9 +60,10 @@ impl Merger<'_> {
             let drawing = self.add(Group { parent, range: fade.range(), collides: is_rig, ..Group::default() });
             let copies = self.copy(stop, contents[stop], drawing);
             if is_rig {
-                let anchors = [timeline.stops[stop].to, timeline.stops[visit.end - 1].from];
-                let keys = anchors.into_iter().zip([Vec4::ZERO, Vec4::X]).take(visit.len());
-                let keys = Keyframes::new(keys.map(|(at, time)| ControlPoint::new(at, time)).collect());
+                let (start, end) = (&timeline.stops[stop], &timeline.stops[visit.end - 1]);
+                let first = ControlPoint { at: start.to, ease: start.ease.clone(), value: Vec4::ZERO };
+                let keys = [first, ControlPoint::new(end.from, Vec4::X)];
+                let keys = Keyframes::new(keys[..visit.len()].to_vec());
                 self.groups[copies[0]].set(Channel::new(Property::Time, keys.expect("a visit has a stop")));
             }
             // Faded as one picture, it would no longer blend with what is under it.

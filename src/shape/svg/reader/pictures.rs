@@ -51,6 +51,7 @@ impl Reader<'_> {
         let is_blocky = matches!(image.rendering_mode(), OptimizeSpeed | CrispEdges | Pixelated);
         let bitmap = match image.kind() {
             ImageKind::PNG(bytes) | ImageKind::JPEG(bytes) if !is_blocky => self.decoded(bytes, window.size())?,
+            _ if !scope.is_sketch => return self.picture(std::slice::from_ref(node), scope),
             _ => Some(self.whole(std::slice::from_ref(node), window.size(), scope.transform)?),
         };
         let paint = bitmap.map(|bitmap| Paint::Image(Box::new(image_paint(bitmap, window, scope.transform))));
