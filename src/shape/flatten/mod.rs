@@ -2,6 +2,8 @@
 
 #[cfg(feature = "svg")]
 mod cut;
+#[cfg(feature = "svg")]
+mod stencil;
 
 use super::channel::Settings;
 use super::figure::{Figure, Part};
@@ -69,7 +71,7 @@ pub struct Flattener<'a> {
     pub roles: Vec<Role>,
     t: f32,
     #[cfg(feature = "svg")]
-    cutters: cut::Cutters,
+    stencils: stencil::Stencils,
 }
 
 impl<'a> Flattener<'a> {
@@ -94,7 +96,7 @@ impl<'a> Flattener<'a> {
             roles,
             t,
             #[cfg(feature = "svg")]
-            cutters: Default::default(),
+            stencils: Default::default(),
         })
     }
 

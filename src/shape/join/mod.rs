@@ -11,23 +11,12 @@ mod timeline;
 use std::path::Path;
 
 use member::Member;
+pub use timeline::Joining;
 use timeline::Timeline;
 
 use super::model::Shape;
 use super::style::ColorSpace;
 use crate::error::{Error, Result};
-use crate::keyframes::Ease;
-
-/// How joined shapes follow each other.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Joining {
-    /// The easing of each morph from one shape to the next.
-    pub ease: Ease,
-    /// The rest on each shape, as a share of the length of one morph.
-    pub hold: f32,
-    /// Whether a last morph leads back to the first shape.
-    pub cycle: bool,
-}
 
 impl Shape {
     /// Joins shapes into one that passes through each in turn, on evenly spaced anchors.

@@ -2,9 +2,19 @@
 
 use std::ops::Range;
 
-use super::Joining;
 use super::member::{Kind, Member};
 use crate::keyframes::{ControlPoint, Ease, Keyframes};
+
+/// How joined shapes follow each other.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Joining {
+    /// The easing of each morph from one shape to the next.
+    pub ease: Ease,
+    /// The rest on each shape, as a share of the length of one morph.
+    pub hold: f32,
+    /// Whether a last morph leads back to the first shape.
+    pub cycle: bool,
+}
 
 /// One control point of one member; of a rig, its start or its end.
 pub struct Stop {
