@@ -1,7 +1,7 @@
 # `make run` and `make test` install what they need first. Give the program arguments with
 # `make run ARGS="view star"`.
 
-.PHONY: run test lint
+.PHONY: run test lint web web-package serve web-test
 
 # Where rustup puts cargo, for a shell that was opened before it did.
 export PATH := $(PATH):$(HOME)/.cargo/bin
@@ -29,6 +29,25 @@ lint:
 	cargo fmt --check
 	cargo fmt --check --manifest-path benches/peers/Cargo.toml
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo fmt --check --manifest-path web/rust/Cargo.toml
 	cargo clippy --all-targets -- -D warnings
 	scripts/features
 	cargo check --all-features
+
+web-package:
+	@scripts/setup web
+	web/build
+	cd web && npm pack --silent
+
+web: web-package
+	web/build-app playground synth collage
+	web/build-site
+
+serve: web
+	node web/serve.js
+
+# The element is held against the native program. Building an example with it reuses the tests' crates.
+web-test: web
+	@scripts/setup web-test
+	cargo build --bin vecmorph --example blob
+	cd web/test && npm install --silent --no-package-lock && $(QUIETLY) node --test --test-concurrency=1 *.test.js

@@ -17,8 +17,8 @@ struct Post {
     parameter: f32,
     // How loud the sound is, from 0 to 1.
     level: f32,
-    // 1, unless the app asks for more or less of the effect.
-    strength: f32,
+    // 1, unless the app asks for more or less of the effect. WebGL2 needs the struct filled to 16 bytes.
+    @size(16) strength: f32,
 }
 
 @group(0) @binding(0) var<uniform> post: Post;

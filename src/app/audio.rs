@@ -36,12 +36,18 @@ impl AudioOutput {
     }
 
     /// Follows a tick. Muted sound is still mixed, so that whatever draws it looks the same.
-    #[cfg_attr(not(feature = "audio-device"), expect(unused_variables))]
+    #[cfg_attr(not(any(feature = "audio-device", on_page)), expect(unused_variables))]
     pub fn advance(&mut self, seconds: f64, is_muted: bool) {
         self.has_sounded |= self.recorded.is_some() || self.mixer.as_ref().is_some_and(Mixer::is_busy);
         #[cfg(feature = "audio-device")]
         if let Some(mixer) = self.mixer.take_if(|_| self.has_sounded && !is_muted && self.recorded.is_none()) {
             self.speaker = Some(crate::sound::Speaker::new(mixer));
+        }
+        #[cfg(on_page)]
+        match self.mixer.take_if(|_| self.has_sounded && !is_muted && crate::page::may_play()) {
+            Some(mixer) => crate::page::listen(crate::sound::PageMixer(mixer).into()),
+            None if self.mixer.is_none() => crate::page::wake_speaker(),
+            None => {}
         }
         if let (Some(mixer), true) = (&mut self.mixer, self.has_sounded) {
             self.owed_frames = self.owed_frames.fract() + seconds * f64::from(RATE);

@@ -2,7 +2,6 @@
 
 use winit::event::KeyEvent;
 use winit::keyboard::{Key as Logical, KeyLocation, ModifiersState, NamedKey, PhysicalKey};
-use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::input::{Input, Key};
 
@@ -14,7 +13,15 @@ pub fn feed(input: &mut Input, event: &KeyEvent, modifiers: ModifiersState) -> O
     let text = event.text.iter().filter(|_| is_down && !is_shortcut);
     input.text.extend(text.flat_map(|text| text.chars()).filter(|character| !character.is_control()));
 
-    let plain = event.key_without_modifiers();
+    #[cfg(not(on_page))]
+    let plain = winit::platform::modifier_supplement::KeyEventExtModifierSupplement::key_without_modifiers(event);
+    // A browser does not say what a key types without its modifiers.
+    #[cfg(on_page)]
+    let plain = match &event.logical_key {
+        Logical::Character(_) if !modifiers.is_empty() => Logical::Dead(None),
+        Logical::Character(text) => Logical::Character(text.to_lowercase().into()),
+        named => named.clone(),
+    };
     let position = position(event, &plain).filter(|_| !event.repeat)?;
     if let Some(plain) = character(&plain).filter(|_| is_down) {
         input.layout.learn(position, plain, character(&event.logical_key));

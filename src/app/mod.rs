@@ -6,6 +6,7 @@
 mod audio;
 mod compositor;
 mod cpu_painter;
+#[cfg(not(on_page))]
 mod framebuffer;
 mod game;
 #[cfg(feature = "gamepad")]
@@ -20,6 +21,7 @@ mod overlay;
 mod pass;
 mod replay;
 mod runner;
+#[cfg_attr(on_page, path = "canvas.rs")]
 mod screen;
 mod script;
 mod setup;

@@ -62,11 +62,7 @@ impl<G> Runner<G> {
             app.load_effect(name)?;
         }
         let replay = app.options.replay.as_ref().map(|path| Replay::load(path, rate)).transpose()?;
-        let seed = replay
-            .as_ref()
-            .map(|replay| replay.header.seed)
-            .or(app.options.seed)
-            .unwrap_or_else(|| fastrand::u32(..).into());
+        let seed = replay.as_ref().map(|replay| replay.header.seed).or(app.options.seed).unwrap_or_else(fresh_seed);
         // Everything has been read by now, so the run's inputs are known.
         app.options.check_outputs()?;
         let recorder = app.options.record.as_ref().map(|path| Recorder::new(path, seed, rate));
@@ -225,6 +221,12 @@ impl<G: Game + ?Sized> Runner<G> {
         let recorded = self.recorder.as_mut().map_or(Ok(()), Recorder::save);
         self.video.take().map_or(Ok(()), VideoRecorder::save).and(recorded)
     }
+}
+
+fn fresh_seed() -> u64 {
+    #[cfg(on_page)]
+    fastrand::seed(crate::page::random().to_bits());
+    fastrand::u32(..).into()
 }
 
 /// Why a file did not reload, across the top of the window. Gives its height.

@@ -50,7 +50,7 @@ impl Screen {
                 let adapter = found.into_adapter();
                 self.on_cpu(|| Gpu::open(adapter))
             }
-            Ok(found) => match Swapchain::new(self.window.clone(), found) {
+            Ok(found) => match pollster::block_on(Swapchain::new(self.window.clone(), found)) {
                 Ok(swapchain) => Ok(Presenter::Gpu(swapchain.into())),
                 Err(error) => self.give_up_gpu(error),
             },

@@ -13,7 +13,7 @@ use super::runner::Runner;
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::render::Gpu;
-use crate::render::gpu::device::{best_adapter, request_adapter};
+use crate::render::gpu::device::request_adapter;
 use crate::render::gpu::resources::texture;
 
 const READABLE: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -43,24 +43,44 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
 }
 
 impl Candidate {
+    async fn request(
+        descriptor: wgpu::InstanceDescriptor,
+        window: &Arc<Window>,
+        display: &OwnedDisplayHandle,
+    ) -> Option<Self> {
+        let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
+        let surface = create_surface(&instance, window).ok()?;
+        let adapter = request_adapter(&instance, Some(&surface)).await?;
+        Some(Self { instance, surface, adapter })
+    }
+
+    #[cfg(not(on_page))]
     pub fn find(window: &Arc<Window>, display: &OwnedDisplayHandle) -> Result<Self> {
-        let ((instance, surface), adapter) = best_adapter(|descriptor| {
-            let instance = wgpu::Instance::new(descriptor.with_display_handle(Box::new(display.clone())));
-            let surface = create_surface(&instance, window).ok()?;
-            request_adapter(&instance, Some(&surface)).map(|adapter| ((instance, surface), adapter))
-        })?;
+        let request = |descriptor| pollster::block_on(Self::request(descriptor, window, display));
+        let with_adapter = |Self { instance, surface, adapter }| ((instance, surface), adapter);
+        let ((instance, surface), adapter) =
+            crate::render::gpu::device::best_adapter(|descriptor| request(descriptor).map(with_adapter))?;
         Ok(Self { instance, surface, adapter })
     }
 
+    #[cfg(on_page)]
+    pub async fn among(backends: wgpu::Backends, window: &Arc<Window>, display: &OwnedDisplayHandle) -> Result<Self> {
+        let descriptor =
+            wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+        let found = Self::request(descriptor, window, display).await;
+        found.ok_or_else(|| Error::Gpu("this browser has neither WebGPU nor WebGL2".into(), None))
+    }
+
     /// Lets go of the window, for something else to draw to it.
+    #[cfg(not(on_page))]
     pub fn into_adapter(self) -> wgpu::Adapter {
         self.adapter
     }
 }
 
 impl Swapchain {
-    pub fn new(window: Arc<Window>, Candidate { instance, surface, adapter }: Candidate) -> Result<Self> {
-        let gpu = Gpu::open(adapter)?;
+    pub async fn new(window: Arc<Window>, Candidate { instance, surface, adapter }: Candidate) -> Result<Self> {
+        let gpu = Gpu::request(adapter).await?;
         let mut config = surface
             .get_default_config(&gpu.adapter, 0, 0)
             .ok_or_else(|| Error::Window("the GPU cannot draw to this window".into(), None))?;

@@ -1,6 +1,6 @@
 //! How long the phases of an app's frames take, for `--timings`.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use crate::render::Gpu;
 

@@ -1,10 +1,10 @@
 //! Feeds a window's events and clock to a runner.
 
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window, WindowId};
@@ -76,9 +76,13 @@ struct Handler<'a, 'b> {
 impl Handler<'_, '_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let app = &self.runner.app;
-        let attributes = Window::default_attributes()
-            .with_title(&app.title)
-            .with_inner_size(LogicalSize::new(app.size.x, app.size.y));
+        let attributes = Window::default_attributes().with_title(&app.title);
+        #[cfg(not(on_page))]
+        let attributes = attributes.with_inner_size(LogicalSize::new(app.size.x, app.size.y));
+        // A page sets the size of its canvas.
+        #[cfg(on_page)]
+        let attributes =
+            winit::platform::web::WindowAttributesExtWebSys::with_canvas(attributes, Some(crate::page::canvas()));
         let window = events
             .create_window(attributes)
             .map_err(|error| Error::Window(format!("cannot open a window: {error}"), Some(error.into())))?;
@@ -109,6 +113,8 @@ impl Handler<'_, '_> {
         self.runner.live.display_scale = Some(screen.window.scale_factor() as f32);
         #[cfg(feature = "gamepad")]
         self.gamepads.poll(&mut self.runner.live);
+        #[cfg(on_page)]
+        self.runner.app.watcher.look();
         // A video has no frames of a hidden window, so its time stands still meanwhile.
         if self.is_shown || self.runner.video.is_none() {
             self.runner.advance(seconds);
@@ -117,7 +123,9 @@ impl Handler<'_, '_> {
         if std::mem::take(&mut self.runner.requests.toggles_fullscreen) {
             screen.window.set_fullscreen(screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
         }
-        if let Some(size) = self.runner.requests.size.take().filter(|_| screen.window.fullscreen().is_none()) {
+        if let Some(size) =
+            self.runner.requests.size.take().filter(|_| !cfg!(on_page) && screen.window.fullscreen().is_none())
+        {
             let display = screen.window.current_monitor().map(|monitor| monitor.size());
             let most = display.map(|most| most.to_logical(screen.window.scale_factor()));
             let size =
@@ -134,7 +142,15 @@ impl Handler<'_, '_> {
         let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let refresh = Duration::from_secs_f32(900.0 / millihertz.unwrap_or(0).max(60_000) as f32);
         let refresh = if self.runner.video.is_some() { Duration::from_secs_f64(FRAME_SECONDS) } else { refresh };
-        self.next_frame = now + if self.is_shown { refresh } else { HIDDEN_PAUSE };
+        // A browser paces the frames itself.
+        self.next_frame = now
+            + if cfg!(on_page) {
+                Duration::ZERO
+            } else if self.is_shown {
+                refresh
+            } else {
+                HIDDEN_PAUSE
+            };
         Ok(())
     }
 
@@ -177,6 +193,13 @@ impl ApplicationHandler for Handler<'_, '_> {
             WindowEvent::CursorMoved { position, .. } => {
                 input.move_pointer(vec2(position.x as f32, position.y as f32) / scale)
             }
+            // A finger is the pointer, with its left button down.
+            WindowEvent::Touch(Touch { phase, location, .. }) => {
+                input.move_pointer(vec2(location.x as f32, location.y as f32) / scale);
+                if phase != TouchPhase::Moved {
+                    input.set(Key::MouseLeft, phase == TouchPhase::Started);
+                }
+            }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => input.scroll += lines,
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
                 input.scroll += by.y as f32 / (scale * PIXELS_PER_LINE)
@@ -204,6 +227,8 @@ impl ApplicationHandler for Handler<'_, '_> {
             (Err(error), _) => log::error!("{error}"),
             (Ok(()), _) => {}
         }
+        #[cfg(on_page)]
+        crate::page::ended(self.outcome.take().and_then(Result::err).map(|error| error.to_string()).as_deref());
         // The surface must go before its display does.
         self.screen = None;
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::live::{Live, WeakLive};
@@ -20,7 +20,11 @@ const PAUSE_PER_LOOK: u32 = 30;
 /// Watches files, and reloads on a thread of its own so that no frame waits. Dropping it stops that.
 #[derive(Default)]
 pub struct Watcher {
-    thread: Option<Sender<Watch>>,
+    #[cfg(not(on_page))]
+    thread: Option<mpsc::Sender<Watch>>,
+    /// A page has no threads, and says itself when its files have changed. This is the last revision seen.
+    #[cfg(on_page)]
+    watches: (Option<u32>, Vec<Watch>),
     assets: Vec<Arc<dyn Asset>>,
 }
 
@@ -39,7 +43,12 @@ impl Watcher {
         load: impl Fn(&Path, &mut Vec<PathBuf>) -> Result<T> + Send + 'static,
     ) -> Result<Live<T>> {
         let mut files = Files::new(path);
-        let live = Live::fixed(files.load(&load)?);
+        // What `main` returns is not shown on a page.
+        let live = Live::fixed(files.load(&load).inspect_err(|error| {
+            if cfg!(on_page) {
+                log::error!("{error}")
+            }
+        })?);
         self.watch(files, &live, load);
         Ok(live)
     }
@@ -67,14 +76,36 @@ impl Watcher {
         let value = Arc::new(live.downgrade());
         self.assets.retain(|asset| asset.is_held());
         self.assets.push(value.clone());
+        let (asset, reload) = (value.clone(), move |files: &mut Files| value.update(files.load(&load)));
+        self.keep(Watch { files, asset, reload: Box::new(reload) });
+    }
+
+    #[cfg(not(on_page))]
+    fn keep(&mut self, watch: Watch) {
         let thread = self.thread.get_or_insert_with(|| {
             let (sender, receiver) = mpsc::channel();
             std::thread::spawn(move || poll(&receiver));
             sender
         });
-        let (asset, reload) = (value.clone(), move |files: &mut Files| value.update(files.load(&load)));
         // The thread is gone only if a loader panicked, which has been reported.
-        let _ = thread.send(Watch { files, asset, reload: Box::new(reload) });
+        let _ = thread.send(watch);
+    }
+
+    #[cfg(on_page)]
+    fn keep(&mut self, watch: Watch) {
+        self.watches.1.push(watch);
+    }
+
+    /// Reloads everything if the page has changed any file.
+    #[cfg(on_page)]
+    pub(crate) fn look(&mut self) {
+        let (revision, (seen, watches)) = (crate::page::revision(), &mut self.watches);
+        if seen.replace(revision) != Some(revision) {
+            watches.retain(|watch| watch.asset.is_held());
+            watches.iter_mut().filter(|_| revision > 0).for_each(|watch| (watch.reload)(&mut watch.files));
+            let errors: Vec<_> = self.assets.iter().filter_map(|asset| asset.error()).collect();
+            crate::page::reloaded(Some(&*errors.join("\n")).filter(|all| !all.is_empty()));
+        }
     }
 }
 
@@ -123,7 +154,8 @@ impl Files {
 
     fn load<T>(&mut self, load: impl Fn(&Path, &mut Vec<PathBuf>) -> Result<T>) -> Result<T> {
         let main = if absolute(&self.main) == self.absolute_main { &self.main } else { &self.absolute_main };
-        let (started, mut paths) = (SystemTime::now(), vec![main.clone()]);
+        let (started, mut paths) =
+            (if cfg!(on_page) { SystemTime::UNIX_EPOCH } else { SystemTime::now() }, vec![main.clone()]);
         let (outcome, read) = inputs_of(|| load(main, &mut paths));
         let paths: BTreeSet<_> = paths.iter().chain(&read).map(|path| absolute(path)).collect();
         self.stamps.retain(|path, _| paths.contains(path));

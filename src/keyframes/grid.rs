@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use super::{ControlPoint, Ease, progress};
+use super::ease::Ease;
+use super::line::{ControlPoint, progress};
 use crate::limits;
 
 /// A sum of control points, each by its index and its share. The shares add up to 1.

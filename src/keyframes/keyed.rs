@@ -2,8 +2,9 @@
 
 use glam::Vec2;
 
+use super::ease::Ease;
 use super::grid::Grid;
-use super::{ControlPoint, Ease, Keyframes};
+use super::line::Keyframes;
 
 /// What one key of a group is at each value of the group's parameters.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,11 +77,5 @@ impl<T> Keyed<T> {
 impl<T> From<Keyframes<T>> for Keyed<T> {
     fn from(line: Keyframes<T>) -> Self {
         Self::Line(line)
-    }
-}
-
-impl<T, N: Copy> ControlPoint<T, N> {
-    pub(super) fn map<U>(&self, change: impl FnOnce(&T) -> U) -> ControlPoint<U, N> {
-        ControlPoint { at: self.at, ease: self.ease.clone(), value: change(&self.value) }
     }
 }

@@ -109,6 +109,14 @@ impl Pose {
         Ok(self.slots[parameter.index_in(&self.morph)?])
     }
 
+    /// The value of the parameter that the shape's sound follows, and whether the pointer holds it on.
+    pub fn heard(&self) -> (f32, bool) {
+        let shape = self.morph.shape();
+        let Some(parameter) = shape.parameters.get(shape.sound_parameter) else { return (0.0, false) };
+        let value = self.slots[shape.sound_parameter].clamp(0.0, 1.0);
+        (value, matches!(parameter.follow, Some(Follow::Press | Follow::Hover)) && value > 0.0)
+    }
+
     /// Sends a parameter to `value`: by its spring if it has one, and otherwise at once. One that plays by
     /// itself goes on from there.
     #[inline]

@@ -27,6 +27,7 @@
 //! # Ok::<(), vecmorph::Error>(())
 //! ```
 
+#[cfg_attr(target_arch = "wasm32", path = "memory.rs")]
 mod atomic;
 mod inputs;
 #[cfg(feature = "window")]
@@ -36,8 +37,9 @@ pub(crate) mod temporary;
 use std::path::Path;
 
 pub use atomic::AtomicFile;
-pub(crate) use inputs::inputs_of;
-pub use inputs::note_input;
+#[cfg(target_arch = "wasm32")]
+pub use atomic::take_written;
+pub use inputs::{inputs_of, note_input};
 #[cfg(feature = "window")]
 pub use signals::{Shutdown, handle_signals};
 

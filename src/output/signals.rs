@@ -31,6 +31,9 @@ pub fn handle_signals() {
                 clean_up_and_exit()
             });
         };
+        #[cfg(on_page)]
+        let _no_signals = on_signal;
+        #[cfg(not(on_page))]
         ctrlc::set_handler(on_signal).unwrap_or_else(|error| log::debug!("signals are not handled: {error}"));
     });
 }

@@ -30,10 +30,13 @@ mod cue;
 mod device;
 mod effects;
 pub(crate) mod files;
+mod follower;
 mod kernel;
 mod mixer;
 mod model;
 pub mod music;
+#[cfg(target_arch = "wasm32")]
+mod page;
 mod polynomial;
 mod ramp;
 pub(crate) mod read_toml;
@@ -52,6 +55,9 @@ pub use cue::Cue;
 #[cfg(feature = "audio-device")]
 pub use device::Speaker;
 pub use effects::Echo;
+pub use follower::Follower;
 pub use mixer::Mixer;
 pub use model::{MorphPosition, Sound};
+#[cfg(target_arch = "wasm32")]
+pub use page::PageMixer;
 pub use tone::{Channel, Component, Frame, Tone};

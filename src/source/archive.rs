@@ -14,7 +14,7 @@ pub fn unpack(path: &Path, bytes: &[u8]) -> Result<(Vec<u8>, Vec<Member>)> {
     let mut members = members(bytes).map_err(|cause| Diagnostic::new(path, cause))?;
     let manifest = members.iter().find(|(name, _)| name == "manifest.json");
     let manifest: Option<Manifest> =
-        manifest.and_then(|(_, bytes)| serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).ok());
+        manifest.and_then(|(_, bytes)| serde_json::from_str(&super::decode::text(bytes)).ok());
     let wanted = manifest.and_then(|manifest| {
         let initial = manifest.initial.and_then(|initial| initial.animation).or(manifest.active);
         initial.or(manifest.animations.into_iter().next().map(|animation| animation.id))

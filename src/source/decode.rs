@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::Format;
+use super::{Format, preloaded};
 use crate::error::{Diagnostic, Error, Result};
 use crate::output::note_input;
 
@@ -58,6 +58,10 @@ pub fn gunzip(path: &Path, bytes: &[u8], most: u64) -> Result<Vec<u8>> {
 pub fn read_if(path: &Path, most: u64, accept: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
     // Before it is opened, so that a missing file is watched for.
     note_input(path);
+    if let Some(bytes) = preloaded::get(path) {
+        accept(&bytes[..bytes.len().min(HEAD_BYTES)])?;
+        return if bytes.len() as u64 > most { Err(too_large(path, "larger", most)) } else { Ok(bytes) };
+    }
     let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
     (&file).take(HEAD_BYTES as u64).read_to_end(&mut bytes).map_err(Error::reading(path))?;
     accept(&bytes)?;
@@ -83,7 +87,8 @@ fn refuse_binary(path: &Path, head: &[u8]) -> Result<()> {
 /// What a file that starts with `head` is, such as "a video (MP4)", unless it is text.
 fn binary_kind(head: &[u8]) -> Option<String> {
     use infer::MatcherType::*;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(head);
+    let text = text(head);
+    let is_malformed = text.contains(char::REPLACEMENT_CHARACTER);
     // Some signatures are two letters, with which text could start too.
     let known = infer::get(head).filter(|kind| kind.matcher_type() != Text);
     match known {
@@ -99,5 +104,19 @@ fn binary_kind(head: &[u8]) -> Option<String> {
             Some(format!("{noun} ({})", kind.extension().to_uppercase()))
         }
         _ => text.contains('\0').then(|| "a binary file".into()),
+    }
+}
+
+/// Bytes as UTF-8, or as their byte order mark says. Those that are neither become U+FFFD.
+///
+/// encoding_rs does this too, but brings 130 kB of tables into a web page.
+pub fn text(bytes: &[u8]) -> String {
+    let utf_16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf_16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf_16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
     }
 }

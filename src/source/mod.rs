@@ -7,6 +7,7 @@ pub mod classic;
 mod decode;
 mod embedded;
 pub(crate) mod pitch;
+mod preloaded;
 pub mod toml;
 pub(crate) mod writer;
 
@@ -14,8 +15,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use decode::Packing;
-pub(crate) use decode::read_bytes;
+pub(crate) use decode::{read_bytes, text as decode_text};
 pub use embedded::Embedded;
+pub use preloaded::{forget_preloaded, preload};
 
 use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
@@ -133,7 +135,7 @@ impl Source {
             #[cfg(feature = "lottie-archives")]
             Packing::Zip => archive::unpack(path, &bytes).map(|(bytes, members)| (bytes, Some(members)))?,
         };
-        Ok(Self { members, ..Self::new(path, encoding_rs::UTF_8.decode(&bytes).0) })
+        Ok(Self { members, ..Self::new(path, decode::text(&bytes)) })
     }
 
     /// A fault on the line that holds the byte at `offset`.

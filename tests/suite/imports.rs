@@ -5,7 +5,8 @@ use std::path::Path;
 
 /// A module may import only from earlier layers than its own. Each module has to be here.
 const LAYERS: &[&[&str]] = &[
-    &["color", "error", "keyframes", "limits"],
+    &["limits", "page"],
+    &["color", "error", "keyframes"],
     &["geom", "output"],
     &["camera", "input", "source"],
     &["sound", "text"],

@@ -43,7 +43,7 @@ pub enum Command {
     /// Draw a shape or shape a sound, in a window
     Edit(Edit),
     /// Play the collage game
-    Play(Play),
+    Play(crate::play::Args),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of a TOML format, for text editors
@@ -186,27 +186,6 @@ pub struct Edit {
     /// Print the canvas's back end and how long the window took to open
     #[arg(long)]
     pub timings: bool,
-}
-
-#[derive(Args)]
-pub struct Play {
-    /// A level, or a folder of them, in TOML or Transcend's format [default: the built-in campaign]
-    #[arg(value_name = "LEVELS_DIR")]
-    pub levels: Option<PathBuf>,
-    /// Watch the game play itself
-    #[arg(long)]
-    pub autopilot: bool,
-    /// Compose, with no enemies
-    #[arg(long, conflicts_with = "autopilot")]
-    pub calm: bool,
-    /// Start at this level, counted from 1
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
-    pub level: Option<usize>,
-    /// Write the built-in campaign to a new folder, to edit, instead of playing
-    #[arg(long, value_name = "DIR", exclusive = true)]
-    pub copy_levels: Option<PathBuf>,
-    #[command(flatten)]
-    pub options: app::Options,
 }
 
 #[derive(Args)]

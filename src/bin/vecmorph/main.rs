@@ -37,7 +37,8 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(&args),
         Command::Sound(args) => sound::run(&args),
         Command::Edit(args) => edit::run(&args),
-        Command::Play(args) => play::run(args),
+        Command::Play(args) => play::run(args)
+            .and_then(|won| won.map_or(Ok(()), |won| stdout::print(|out| writeln!(out, "levels won: {won}")))),
         Command::Completions { shell } => complete::completions(shell),
         Command::Schema { kind } => complete::schema(kind),
     };

@@ -144,8 +144,15 @@ impl Rasterizer {
     /// A copy of the last picture.
     pub fn image(&mut self) -> Image {
         let mut image = Image::with_capacity(self.cut_for.0);
-        self.rows().for_each(|row| image.push_premultiplied(row));
+        self.copy_to(&mut image);
         image
+    }
+
+    /// As [`image`](Self::image), reusing the memory of another.
+    pub fn copy_to(&mut self, image: &mut Image) {
+        image.size = self.cut_for.0;
+        image.pixels.clear();
+        self.rows().for_each(|row| image.push_premultiplied(row));
     }
 }
 

@@ -22,7 +22,7 @@ impl Gpu {
     pub fn new() -> Result<Self> {
         let (_, adapter) = best_adapter(|descriptor| {
             let instance = wgpu::Instance::new(descriptor);
-            Some(((), request_adapter(&instance, None)?))
+            Some(((), pollster::block_on(request_adapter(&instance, None))?))
         })?;
         Self::open(adapter)
     }
@@ -33,8 +33,12 @@ impl Gpu {
     }
 
     pub(crate) fn open(adapter: wgpu::Adapter) -> Result<Self> {
+        pollster::block_on(Self::request(adapter))
+    }
+
+    pub(crate) async fn request(adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
             Error::Gpu(
                 format!(
                     "cannot open {}: {error}; try another driver with WGPU_BACKEND=gl or vulkan",
@@ -77,10 +81,13 @@ pub(crate) fn has_one_texture(device: &wgpu::Device) -> bool {
     info.backend == wgpu::Backend::Gl && can_compute && version.is_some_and(|version| version < 4.2)
 }
 
-pub(crate) fn request_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Option<wgpu::Adapter> {
+pub(crate) async fn request_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Option<wgpu::Adapter> {
     let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
     let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-    pollster::block_on(instance.request_adapter(&options)).ok()
+    instance.request_adapter(&options).await.ok()
 }
 
 /// The best adapter that `find` gets from any kind of instance, with whatever else it made on the way.

@@ -93,5 +93,5 @@ fn embedded_image(bytes: Arc<Vec<u8>>, depth: usize) -> Option<ImageKind> {
 }
 
 pub fn image_source(bytes: &[u8]) -> Source {
-    Source::new("an SVG image", encoding_rs::UTF_8.decode(bytes).0)
+    Source::new("an SVG image", crate::source::decode_text(bytes))
 }

@@ -1,5 +1,6 @@
 //! `vecmorph play`: the collage game.
 
+mod args;
 mod autopilot;
 pub mod campaign;
 mod controls;
@@ -15,6 +16,7 @@ mod sound;
 mod tests;
 mod world;
 
+pub use args::Args;
 use campaign::Entry;
 use hints::Hints;
 use hud::{Pen, clock};
@@ -24,24 +26,24 @@ use round::{Mode, Round};
 use vecmorph::prelude::*;
 use world::{DT, Event, TICKS_PER_SECOND};
 
-use crate::{args, stdout};
-
 const TITLE: &str = "Collage";
 const KEYS: &str = "↑ ↓ fly     ← → turn     S F slide     Space fire     D pick up, drop\nP pause     Q quit     After Jason Rohrer's Transcend";
 const NOTICE_SECONDS: f32 = 5.0;
 /// The autopilot behind the title is heard this loud.
 const ATTRACT_VOLUME: f32 = 0.5;
 
-pub fn run(args: args::Play) -> Result<()> {
+/// Gives the number of levels won, after a headless run.
+pub fn run(args: Args) -> Result<Option<u32>> {
     if let Some(folder) = &args.copy_levels {
-        return campaign::copy_built_in(folder);
+        return campaign::copy_built_in(folder).map(|()| None);
     }
     let (is_headless, is_replay) = (args.options.headless, args.options.replay.is_some());
     let is_repeatable = is_replay || args.options.record.is_some();
     let mut app = App::with_options("vecmorph: Collage", args.options).ticks_per_second(TICKS_PER_SECOND);
     let levels = args.levels.as_ref().map_or_else(campaign::built_in, |path| campaign::at(path, &mut app.watcher))?;
     if args.level.is_some_and(|level| level > levels.len()) {
-        args::bad_usage("play", format_args!("--level must be from 1 to {}", levels.len()));
+        clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("--level must be from 1 to {}\n", levels.len()))
+            .exit();
     }
     let progress = Progress::open(Progress::usual_file().filter(|_| !is_headless && !is_replay));
     let first_mode = match args.levels.is_some() || args.level.is_some() {
@@ -57,10 +59,7 @@ pub fn run(args: args::Play) -> Result<()> {
 
     let mut game = Play::new(levels, progress, first_mode, selected);
     app.play(&mut game)?;
-    if is_headless {
-        stdout::print(|out| writeln!(out, "levels won: {}", game.levels_won))?;
-    }
-    Ok(())
+    Ok(is_headless.then_some(game.levels_won))
 }
 
 struct Play {

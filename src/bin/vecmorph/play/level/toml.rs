@@ -127,7 +127,7 @@ impl Format for Reader<'_> {
         let value =
             self.get(name).or_else(|| is_required.then(|| self.file.refuse(format!("`{name}` is missing")))?)?;
         let shapes = self.assets(value, count, SHAPES, Document::parse_shape)?;
-        shapes.iter().for_each(crate::names::warn);
+        shapes.iter().flat_map(|shape| &shape.warnings).for_each(|warning| log::warn!("{warning}"));
         Some(shapes)
     }
 
