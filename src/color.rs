@@ -45,6 +45,18 @@ impl Color {
         csscolorparser::Color::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp().to_array().into()
     }
 
+    /// Its lightness, two axes of hue and alpha, in which even steps look even. As in CSS they are
+    /// premultiplied, so a faint colour has little say in a blend.
+    pub(crate) fn to_oklab(self) -> Vec4 {
+        Vec4::from(csscolorparser::Color::from(self.to_array()).to_oklaba()).with_w(1.0) * self.alpha()
+    }
+
+    /// What sRGB cannot show is clipped.
+    pub(crate) fn from_oklab(color: Vec4) -> Self {
+        let [lightness, a, b, _] = (color / color.w.max(1e-9)).to_array();
+        csscolorparser::Color::from_oklaba(lightness, a, b, color.w).clamp().to_array().into()
+    }
+
     /// How opaque it is.
     #[inline]
     pub fn alpha(self) -> f32 {

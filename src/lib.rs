@@ -49,6 +49,7 @@ pub use wgpu;
 #[cfg(all(doctest, feature = "window"))]
 #[doc = include_str!("../docs/effects.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/morphs.md")]
 #[doc = include_str!("../docs/sketching.md")]
 #[doc = include_str!("../docs/sounds.md")]
 struct Manual;
@@ -63,7 +64,7 @@ pub mod prelude {
     pub use crate::error::Result;
     pub use crate::geom::{Affine2, DVec3, Rect, Vec2, dvec3, vec2};
     pub use crate::input::{Input, Key};
-    pub use crate::morph::{Morph, Parameter, Pose, Spin};
+    pub use crate::morph::{Morph, Parameter, Pose, Spin, Switch};
     #[cfg(feature = "gpu")]
     pub use crate::render::Effect;
     pub use crate::scene::{Blend, Crowd, Member, Scene};

@@ -144,10 +144,11 @@ impl<'a> Body<'a> {
         Affine2::from_mat2_translation(self.matrix, self.position)
     }
 
-    /// Whether one blend of the shape's own parts is all that there is to it.
+    /// The blend of the shape's own parts, if that is all that there is to it.
     #[inline(always)]
-    pub(super) fn is_plain(&self) -> bool {
-        self.pose.is_none() && self.morph.rig().is_plain
+    pub(super) fn plain_mix(&self) -> Option<crate::morph::Mix<'a>> {
+        let is_plain = self.pose.is_none() && self.morph.rig().is_plain;
+        is_plain.then(|| self.morph.pose(&self.parameter)).filter(|mix| mix.plan.movers.is_none())
     }
 
     #[inline(always)]
@@ -190,8 +191,9 @@ impl<'a> Body<'a> {
     /// at its borders. The radius is NaN if it has none.
     #[inline(always)]
     pub fn circle(&self) -> (Vec2, f32) {
-        let mut circle = if self.is_plain() && !self.is_morphing() {
-            let mix = self.morph.pose(&self.parameter);
+        let mut circle = if !self.is_morphing()
+            && let Some(mix) = self.plain_mix()
+        {
             let borders = mix.plan.borders();
             let circle = mix.weights.blend(|key| borders.circles[key]);
             let circle = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });

@@ -34,13 +34,10 @@ fn load<S: Simd>(simd: S, group: &EdgeGroup) -> [f32x16<S>; 4] {
 #[inline(always)]
 fn place<S: Simd>(simd: S, body: &Body, groups: &mut Vec<Placed>) -> (Option<FillRule>, Rect) {
     groups.clear();
-    if body.is_plain() {
-        let mix = body.morph.pose(&body.parameter);
-        if !mix.plan.has_copies {
-            let borders = mix.plan.borders();
-            let bounds = place_copy(simd, borders, &mix.weights, body.to_world(), groups);
-            return (borders.regions.first().filter(|_| borders.is_one_region).map(|(_, rule)| *rule), bounds);
-        }
+    if let Some(mix) = body.plain_mix().filter(|mix| !mix.plan.has_copies) {
+        let borders = mix.plan.borders();
+        let bounds = place_copy(simd, borders, &mix.weights, body.to_world(), groups);
+        return (borders.regions.first().filter(|_| borders.is_one_region).map(|(_, rule)| *rule), bounds);
     }
     (
         None,

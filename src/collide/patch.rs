@@ -52,7 +52,7 @@ impl Deref for PatchBorders<'_> {
 fn for_each_piece<'a>(body: &Body<'a>, mut each: impl FnMut(Piece<'a>)) {
     let rig = body.morph.rig();
     if rig.is_plain && body.pose.is_none() {
-        return each(Piece::own(rig, &body.parameter));
+        return Piece::own(rig, &body.parameter).split().for_each(each);
     }
     SKELETON.with_borrow_mut(|skeleton| {
         skeleton.start(rig, body.parameter.first(), body.pose.map(|pose| &pose.slots[..]));
@@ -68,8 +68,10 @@ fn for_each_piece<'a>(body: &Body<'a>, mut each: impl FnMut(Piece<'a>)) {
 pub fn list<'a>(body: &Body<'a>, patches: &mut Patches<'a>) {
     for_each_piece(body, |piece| {
         let Mix { plan, weights } = piece.mix;
-        let is_trimmed = |track: &Arc<Track>| piece.settings.trim(track.trim(&weights)).share() < 1.0;
-        let (borders, weights) = if !body.morph.rig().is_plain && plan.tracks.iter().any(is_trimmed) {
+        let is_trimmed = |track: &Arc<Track>| {
+            (track.has_trim || piece.node.is_some()) && piece.settings.trim(track.trim(&weights)).share() < 1.0
+        };
+        let (borders, weights) = if plan.tracks.iter().any(is_trimmed) {
             let parts = plan.tracks.iter().map(|track| piece.shaped(track)).filter(|part| !part.contours.is_empty());
             let tracks: Vec<_> = parts.map(Track::transient).map(Arc::new).collect();
             (PatchBorders::Trimmed(Borders::new(&tracks, 1, plan.extent.radius).into()), Weights::ONE)

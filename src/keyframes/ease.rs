@@ -67,6 +67,16 @@ impl Ease {
         }
     }
 
+    /// Whether [`reach`](Self::reach) goes outside 0 to 1 on its way.
+    pub(crate) fn overshoots(&self) -> bool {
+        let is_outside = |output: &f64| !(0.0..=1.0).contains(output);
+        match self {
+            Self::Bezier([_, y1, _, y2]) => is_outside(y1) || is_outside(y2),
+            Self::Stops(stops) => stops.iter().any(|stop| is_outside(&stop[1])),
+            Self::Linear | Self::Steps { .. } => false,
+        }
+    }
+
     /// `tolerance` is of the progress.
     #[inline(never)]
     fn curve(&self, progress: f64, tolerance: f64) -> f64 {

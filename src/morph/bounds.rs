@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::leaf::Leaf;
+use super::moves;
 use super::node::Node;
 use super::rig::Rig;
 use super::skeleton::{Piece, Skeleton};
@@ -27,6 +28,7 @@ const SIZE_PX: f32 = 1024.0;
 /// Groups are looked at along each parameter in turn, and then with all of them at their ends in some ways.
 pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
     let mut bounds = rig.own.shapes.iter().map(|points| swept(points, spinning)).fold(Rect::EMPTY, Rect::union);
+    bounds = bounds.union(turned(rig, spinning));
     let (mut skeleton, mut random, mut work) = (Skeleton::default(), fastrand::Rng::with_seed(0), 0);
     let is_still =
         |node: &Node| node.gate.is_none() && node.leaf.as_ref().is_none_or(Leaf::is_still) && node.restyle.is_none();
@@ -72,6 +74,33 @@ pub fn of_group(rig: &Rig, place: usize) -> Rect {
         }
     }
     bounds
+}
+
+/// The bounds of whatever turns between the shape's own control points, and so leaves their hulls.
+fn turned(rig: &Rig, spinning: bool) -> Rect {
+    let [points] = &rig.own.shapes[..] else { return Rect::EMPTY };
+    let segments =
+        points.points().windows(2).enumerate().filter(|(_, ends)| moves::applies(&ends[0].value, &ends[1].value));
+    let movers = segments.filter_map(|(first, _)| rig.own.between(first).movers.as_ref()).flat_map(|own| own.0.iter());
+    let mut bounds = Rect::EMPTY;
+    for mover in movers.filter(|mover| mover.turn.is_some()) {
+        let hulls = [0.0, 1.0].map(|weight| hull(&mover.at(weight).0.figure()));
+        for (weight, turn) in even_steps(SAMPLES).filter_map(|weight| Some((weight, mover.turn?.at(weight)))) {
+            let [a, b] =
+                hulls.each_ref().map(|hull| around(hull.iter().map(|point| turn.transform_point2(*point)), spinning));
+            let blend = Rect { min: mix(a.min, b.min, weight), max: mix(a.max, b.max, weight) };
+            bounds = bounds.union(if a.is_empty() || b.is_empty() { a.union(b) } else { blend });
+        }
+    }
+    bounds
+}
+
+/// With `spinning`, a square that holds `points` at any angle.
+fn around(points: impl Iterator<Item = Vec2>, spinning: bool) -> Rect {
+    match spinning {
+        true => Rect::around(points.flat_map(|point| [-1.0, 1.0].map(|side| Vec2::splat(side * point.length())))),
+        false => Rect::around(points),
+    }
 }
 
 fn of_nodes(rig: &Rig, skeleton: &mut Skeleton, places: Range<usize>, work: &mut usize) -> Rect {
@@ -142,16 +171,8 @@ fn swept(points: &Keyframes<Figure>, spinning: bool) -> Rect {
                 spread: blend(|copies| copies.spread),
             };
             for (placement, _) in copies.placements() {
-                let [a, b] = [from, to].map(|key| {
-                    let points = hulls[key].iter().map(|point| placement.transform_point2(*point));
-                    if spinning {
-                        Rect::around(
-                            points.flat_map(|point| [-1.0, 1.0].map(|side| Vec2::splat(side * point.length()))),
-                        )
-                    } else {
-                        Rect::around(points)
-                    }
-                });
+                let [a, b] = [from, to]
+                    .map(|key| around(hulls[key].iter().map(|point| placement.transform_point2(*point)), spinning));
                 let either = a.is_empty() || b.is_empty() || figures[from].parts.len() != figures[to].parts.len();
                 bounds = bounds.union(if either {
                     a.union(b)

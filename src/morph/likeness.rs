@@ -39,7 +39,7 @@ fn looks(parts: &[&Part]) -> Vec<Looks> {
 }
 
 /// Partners among the parts whose indices are `free`.
-pub fn partners(parts: [&[&Part]; 2], free: [Vec<usize>; 2]) -> Vec<[usize; 2]> {
+pub fn partners(parts: [&[&Part]; 2], free: [Vec<usize>; 2], is_choosy: bool) -> Vec<[usize; 2]> {
     let looks = parts.map(looks);
     let cost = |a: usize, b: usize| {
         let (a, b) = (&looks[0][a], &looks[1][b]);
@@ -49,14 +49,25 @@ pub fn partners(parts: [&[&Part]; 2], free: [Vec<usize>; 2]) -> Vec<[usize; 2]> 
         let sizes = [a, b].map(|looks| 0.5 * looks.size.element_sum() + 0.02);
         let color = (a.color - b.color).to_array().iter().map(|gap| gap * gap).sum::<f32>().sqrt();
         let unlike = 2.0 * a.center.distance_squared(b.center)
-            + 0.5 * (a.size / sizes[0]).distance_squared(b.size / sizes[1]) * sizes[0].min(sizes[1])
+            + 0.5
+                * (a.size / sizes[0]).distance_squared(b.size / sizes[1])
+                * if is_choosy { 0.45 } else { sizes[0].min(sizes[1]) }
             + 0.5 * color
-            + 0.3 * (a.depth - b.depth).powi(2)
+            + if is_choosy { 0.12 } else { 0.3 } * (a.depth - b.depth).powi(2)
             + 0.5 * f32::from(a.is_line != b.is_line);
         // Whatever is left over shrinks away, so the large ones gain most from a partner.
-        unlike * (sizes[0] + sizes[1]) - 3.0 * sizes[0] * sizes[1]
+        let cost = unlike * (sizes[0] + sizes[1]) - 3.0 * sizes[0] * sizes[1];
+        // The same thing in another place is the best partner, and worth following however far.
+        let is_same = color < 0.02 && a.size.abs_diff_eq(b.size, 0.15 * sizes[0]);
+        match (is_choosy, is_same) {
+            (false, _) => cost,
+            (true, false) => cost.min(0.0),
+            (true, true) => (cost - 1.5 * sizes[0] * sizes[1]).min(1e-3 * (unlike - 9.0) * sizes[0]),
+        }
     };
     let [mut before, mut after] =
         [0, 1].map(|side| free[side].iter().map(|index| (*index, looks[side][*index].center)).collect::<Vec<_>>());
-    assign([&mut before, &mut after], &cost)
+    let mut pairs = assign([&mut before, &mut after], &cost);
+    pairs.retain(|[a, b]| !is_choosy || cost(*a, *b) < 0.0);
+    pairs
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::parameter::{DEPTH, Parameter};
 use super::plan::{Mix, Plan};
-use super::{join, parts};
+use super::{join, parts, segment};
 use crate::keyframes::{Ease, Keyframes, Place, Weights};
 use crate::shape::Figure;
 
@@ -20,6 +20,8 @@ pub struct Line {
     overshoots: OnceLock<Box<[[OnceLock<Box<Plan>>; 2]]>>,
     /// Whether the borders' widths are set from outside.
     has_free_width: bool,
+    /// Whether each part must stay one track, since a group's keys restyle it.
+    pub keeps_parts: bool,
 }
 
 /// One control point, or two neighbours.
@@ -54,7 +56,12 @@ pub fn digits(shape: &Keyframes<Figure>) -> usize {
 impl Line {
     pub fn new(shapes: Vec<Keyframes<Figure>>, has_free_width: bool) -> Self {
         let plans = (0..shapes.iter().map(digits).product()).map(|_: usize| OnceLock::new()).collect();
-        Self { shapes, plans, whole: OnceLock::new(), overshoots: OnceLock::new(), has_free_width }
+        Self { shapes, plans, whole: OnceLock::new(), overshoots: OnceLock::new(), has_free_width, keeps_parts: false }
+    }
+
+    /// One that pairs other figures in the same way.
+    pub fn with_figures(&self, figures: Keyframes<Figure>) -> Self {
+        Self { keeps_parts: self.keeps_parts, ..Self::new(vec![figures], false) }
     }
 
     pub fn pair_all(&self) {
@@ -91,10 +98,8 @@ impl Line {
         let plans =
             self.overshoots.get_or_init(|| self.shapes[0].points().iter().map(|_| Default::default()).collect());
         let (start, end): (f32, _) = if weight > 0.0 { (1.0, 1) } else { (-1.0, 0) };
-        let plan = plans[index][end].get_or_init(|| {
-            let blends = [start, start + 1.0].map(|weight| [weight, end as f32].map(Weights::pair));
-            Box::new(self.between(index).resampled(&blends).with_free_width(self.has_free_width))
-        });
+        let plan = plans[index][end]
+            .get_or_init(|| Box::new(self.between(index).overshot(end).with_free_width(self.has_free_width)));
         Mix { plan, weights: Weights::pair((weight - start).clamp(0.0, 1.0)) }
     }
 
@@ -164,6 +169,11 @@ impl Line {
             let keys =
                 chosen().flat_map(|(depth, _, segment)| segment.points().map(move |point| before(depth) + point));
             return whole.select(&keys.collect::<Vec<_>>());
+        }
+        if let ([shape], [Some(Segment { first, between: true }), ..], false) =
+            (&shapes[..], segments, self.keeps_parts)
+        {
+            return segment::plan([first, first + 1].map(|point| &shape.points()[point].value));
         }
         let of_shape = |(_, shape, segment): (usize, &Keyframes<Figure>, Segment)| {
             join::chain(shape.points()[segment.points()].iter().map(|point| Plan::still(&point.value)))

@@ -142,8 +142,18 @@ impl<T: Settable> Varying<T> {
 }
 
 impl Restyle {
+    /// Whether it is one that a group sets on each of its own parts.
+    pub fn sets(property: Property) -> bool {
+        (Property::FillOpacity..=Property::CopySpread).contains(&property)
+    }
+
+    fn is_needed(group: &Group) -> bool {
+        group.fill.is_some()
+            || group.border.is_some()
+            || group.channels.iter().any(|channel| Self::sets(channel.property))
+    }
+
     pub fn of(group: &Group) -> Option<Box<Self>> {
-        let wanted = |property| (Property::FillOpacity..=Property::CopySpread).contains(&property);
         let color_space = group.figures.values().flat_map(|figure| &figure.parts).next()?.style.color_space;
         let swatch = |paint: &Option<Paint>| {
             let style = Style { fill: paint.clone(), color_space, ..Style::default() };
@@ -152,9 +162,7 @@ impl Restyle {
         };
         let [fill, border] =
             [&group.fill, &group.border].map(|paints| Some(Leaf::new(paints.as_ref()?.map(swatch), false)));
-        let is_needed =
-            fill.is_some() || border.is_some() || group.channels.iter().any(|channel| wanted(channel.property));
-        is_needed.then(|| Box::new(Self { settings: Varying::of(group, wanted), fill, border }))
+        Self::is_needed(group).then(|| Box::new(Self { settings: Varying::of(group, Self::sets), fill, border }))
     }
 }
 
@@ -178,8 +186,20 @@ pub fn leaf(group: &Group, clips: bool) -> Option<Leaf> {
         style.fill = fill.clone().or(style.fill.take()).or(clips.then_some(Paint::Solid(Color::TRANSPARENT)));
         style.border = border.clone().or(style.border.take());
         style.stroke.width = widest.unwrap_or(style.stroke.width);
+        style.trim = stand_in_trim(group, style.trim);
     }
-    Some(Leaf::new(figures, widest.is_some()))
+    let mut leaf = Leaf::new(figures, widest.is_some());
+    if let Leaf::Line(line) = &mut leaf {
+        line.keeps_parts = Restyle::is_needed(group);
+    }
+    Some(leaf)
+}
+
+/// A whole lap of offset draws the same, and tells pairing that the group's trim needs the outline's start kept.
+pub fn stand_in_trim(group: &Group, own: Trim) -> Trim {
+    let is_trimmed =
+        group.channels.iter().any(|channel| (Property::Trim..=Property::TrimOffset).contains(&channel.property));
+    if is_trimmed && own == Trim::WHOLE { Trim { offset: 1.0, ..own } } else { own }
 }
 
 /// The outline of a group's own parts, if that is always one upright rectangle.

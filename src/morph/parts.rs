@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::{likeness, styles};
 use crate::geom::Rect;
-use crate::shape::{Figure, Paint, Pairing, Part, PartKind};
+use crate::shape::{Figure, Pairing, Part, PartKind};
 
 /// Bounds the cost of finding whether a part can be drawn early.
 const DEEPEST_SINK: usize = 2048;
@@ -18,6 +18,12 @@ pub enum Link {
     Before(usize),
     /// A part that grows from a point.
     After(usize),
+}
+
+impl Link {
+    pub fn couple(&self) -> Option<[usize; 2]> {
+        if let Self::Both(a, b, _) = *self { Some([a, b]) } else { None }
+    }
 }
 
 /// Whether two partners' vertices are paired in the order listed.
@@ -38,14 +44,15 @@ pub fn all_by_index(a: &Figure, b: &Figure) -> bool {
     a.parts.len() == b.parts.len() && a.parts.iter().zip(&b.parts).all(|(a, b)| a.id == b.id && by_index(a, b))
 }
 
-/// The tracks between two lists of parts, in painter's order.
-pub fn link(before: &[&Part], after: &[&Part]) -> Vec<Link> {
-    order([before, after], &partners(before, after))
+/// The tracks between two lists of parts, in painter's order. If `is_choosy`, parts that go by
+/// their looks would rather have no partner than an unlike one.
+pub fn link(before: &[&Part], after: &[&Part], is_choosy: bool) -> Vec<Link> {
+    order([before, after], &partners(before, after, is_choosy))
 }
 
 /// For each part of `before`, its partner in `after`: by id, and the rest by their looks if they
 /// pair automatically, or else in the order listed.
-fn partners(before: &[&Part], after: &[&Part]) -> Vec<Option<usize>> {
+fn partners(before: &[&Part], after: &[&Part], is_choosy: bool) -> Vec<Option<usize>> {
     let mut by_id: HashMap<&str, VecDeque<usize>> = HashMap::new();
     for (index, part) in after.iter().enumerate() {
         if let Some(id) = &part.id {
@@ -64,7 +71,7 @@ fn partners(before: &[&Part], after: &[&Part]) -> Vec<Option<usize>> {
         (0..sides[side].len()).filter(is_free).collect::<Vec<_>>()
     });
     let pairs = if by_looks {
-        likeness::partners(sides, free)
+        likeness::partners(sides, free, is_choosy)
     } else {
         free[0].iter().zip(&free[1]).map(|(a, b)| [*a, *b]).collect()
     };
@@ -98,7 +105,7 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
         let can_sink = |side: usize, part: usize| {
             let hides = |below: usize| {
                 bounds[side][below].touches(bounds[side][part])
-                    && !same_flat_color(parts[side][below], parts[side][part])
+                    && !styles::is_one_color([parts[side][below], parts[side][part]])
             };
             part - next[side].min(part) <= DEEPEST_SINK
                 && (next[side]..part).all(|below| done[side][below] || !hides(below))
@@ -126,10 +133,4 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
 pub fn painted_bounds(part: &Part) -> Rect {
     let stroke = &part.style.stroke;
     part.bounds().grown(if part.style.border.is_some() { stroke.width * stroke.reach() } else { 0.0 })
-}
-
-/// Whether it makes no difference which of two parts is on top.
-fn same_flat_color(a: &Part, b: &Part) -> bool {
-    let mut paints = [a, b].into_iter().flat_map(|part| [&part.style.fill, &part.style.border]).flatten();
-    paints.next().is_none_or(|first| matches!(first, Paint::Solid(_)) && paints.all(|paint| paint == first))
 }

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 use super::borders::Borders;
 use super::styles;
 use super::track::{Extent, Track, unique_id};
+use super::turn::Turn;
+use crate::geom::Affine2;
 use crate::keyframes::Weights;
 use crate::shape::{Copies, Figure, Part};
 
@@ -18,6 +20,8 @@ pub struct Plan {
     pub has_copies: bool,
     /// Of the figure itself, without copies.
     pub extent: Extent,
+    /// What it has in place of tracks, if anything turns or is drawn on, and their weight where its own is 0.
+    pub movers: Option<(Arc<[Mover]>, f32)>,
     borders: OnceLock<Borders>,
 }
 
@@ -30,7 +34,7 @@ impl Plan {
             Extent::of(tracks.iter().flat_map(|track| &track.keys))
         };
         let has_copies = motions.iter().any(|(copies, _)| copies.count > 0.0);
-        Self { id: unique_id(), extent, tracks, has_copies, motions, borders: OnceLock::new() }
+        Self { id: unique_id(), extent, tracks, has_copies, motions, movers: None, borders: OnceLock::new() }
     }
 
     #[inline]
@@ -67,6 +71,17 @@ impl Plan {
         Self::new(tracks.collect(), motions.map(|mix| (mix.copies(), mix.spin())).collect())
     }
 
+    /// The plan that carries on from one `end` of this one's two keys, for as far again.
+    pub fn overshot(&self, end: usize) -> Self {
+        let start = 2.0 * end as f32 - 1.0;
+        let blends = [start, start + 1.0].map(|weight| [weight, end as f32].map(Weights::pair));
+        self.resampled(&blends).with_movers(self.movers.clone().map(|(movers, _)| (movers, start)))
+    }
+
+    pub fn with_movers(self, movers: Option<(Arc<[Mover]>, f32)>) -> Self {
+        Self { movers, ..self }
+    }
+
     /// Says whether the widths of its borders are set from outside. It must be newly made.
     pub fn with_free_width(mut self, is_free: bool) -> Self {
         self.tracks
@@ -90,7 +105,15 @@ pub struct Mix<'a> {
     pub weights: Weights,
 }
 
-impl Mix<'_> {
+impl<'a> Mix<'a> {
+    /// The blends that have its tracks, each with its transform: itself, or else those of its movers.
+    #[inline(always)]
+    pub fn pieces(self) -> impl Iterator<Item = (Self, Option<Affine2>)> {
+        let (movers, start) = self.plan.movers.as_ref().map_or((&[][..], 0.0), |(movers, start)| (movers, *start));
+        let moved = movers.iter().map(move |mover| mover.at(start + self.weights.second()));
+        movers.is_empty().then_some((self, None)).into_iter().chain(moved)
+    }
+
     pub fn copies(&self) -> Copies {
         let blend = |value: fn(&Copies) -> f32| self.weights.blend(|key| value(&self.plan.motions[key].0));
         let count = blend(|copies| copies.count);
@@ -104,7 +127,41 @@ impl Mix<'_> {
     }
 
     pub fn figure(&self) -> Figure {
-        let parts = self.plan.tracks.iter().map(|track| track.blend(&self.weights)).collect();
+        let mut parts = Vec::new();
+        for (Mix { plan, weights }, turn) in self.pieces() {
+            parts.extend(plan.tracks.iter().map(|track| {
+                let mut part = track.blend(&weights);
+                turn.inspect(|turn| part.transform(*turn));
+                part
+            }));
+        }
         Figure { parts, copies: self.copies(), spin: self.spin() }
+    }
+}
+
+/// Tracks of a morph that turn alike and have keys at the same weights. It is what one group would hold.
+pub struct Mover {
+    /// From 0 to 1.
+    pub weights: Vec<f32>,
+    /// From each of those to the next.
+    pub plans: Vec<Plan>,
+    pub turn: Option<Turn>,
+    /// The plans that carry on from its start and from its end, if it has just those two keys.
+    pub overshoots: [OnceLock<Plan>; 2],
+}
+
+impl Mover {
+    /// Its blend at `weight`, which may overshoot by up to 1, and its transform there.
+    pub fn at(&self, weight: f32) -> (Mix<'_>, Option<Affine2>) {
+        let weight = if self.plans.len() > 1 { weight.clamp(0.0, 1.0) } else { weight };
+        let first = self.weights.partition_point(|own| *own <= weight).clamp(1, self.plans.len()) - 1;
+        let (plan, within) = match weight {
+            ..0.0 => (self.overshoots[0].get_or_init(|| self.plans[0].overshot(0)), weight + 1.0),
+            0.0..=1.0 => {
+                (&self.plans[first], (weight - self.weights[first]) / (self.weights[first + 1] - self.weights[first]))
+            }
+            _ => (self.overshoots[1].get_or_init(|| self.plans[0].overshot(1)), weight - 1.0),
+        };
+        (Mix { plan, weights: Weights::pair(within) }, self.turn.map(|turn| turn.at(weight)))
     }
 }

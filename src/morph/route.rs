@@ -42,26 +42,31 @@ impl Route {
     }
 
     /// The contour redrawn with a vertex at each station: the same curve, with other vertices.
-    fn follow(&self, part: &Part, closed: bool) -> Option<Contour> {
+    fn follow(&self, contours: &[Contour], closed: bool) -> Option<Contour> {
         let Self::Along { contour, reversed, stations } = self else { return None };
-        let mut source = part.contours[*contour].clone();
+        let mut source = contours[*contour].clone();
         if *reversed {
             source.reverse();
         }
-        let following = stations.iter().skip(1).chain(stations.first().filter(|_| closed)).map(Some).chain([None]);
-        let lone_edge = source.vertices.len() == 1;
-        let vertices = stations.iter().zip(following).enumerate().map(|(index, (here, next))| {
-            let wraps = lone_edge && index + 1 == stations.len();
-            let to = match next {
-                Some(next) if next.vertex == here.vertex && next.along >= here.along && !wraps => next.along,
-                Some(_) => 1.0,
-                None => here.along,
-            };
-            let edge_end = &source.vertices[(here.vertex + 1) % source.vertices.len()];
-            source.vertices[here.vertex].piece(edge_end, here.along, to)
-        });
-        Some(Contour { vertices: vertices.collect(), closed, width_scale: source.width_scale })
+        Some(resampled(&source, stations, closed))
     }
+}
+
+/// The same curve as `source`, with a vertex at each of `stations`.
+pub fn resampled(source: &Contour, stations: &[Station], closed: bool) -> Contour {
+    let following = stations.iter().skip(1).chain(stations.first().filter(|_| closed)).map(Some).chain([None]);
+    let lone_edge = source.vertices.len() == 1;
+    let vertices = stations.iter().zip(following).enumerate().map(|(index, (here, next))| {
+        let wraps = lone_edge && index + 1 == stations.len();
+        let to = match next {
+            Some(next) if next.vertex == here.vertex && next.along >= here.along && !wraps => next.along,
+            Some(_) => 1.0,
+            None => here.along,
+        };
+        let edge_end = &source.vertices[(here.vertex + 1) % source.vertices.len()];
+        source.vertices[here.vertex].piece(edge_end, here.along, to)
+    });
+    Contour { vertices: vertices.collect(), closed, width_scale: source.width_scale }
 }
 
 /// Gives the keys on either side the same contours, with vertices paired as `pairs` says.
@@ -69,14 +74,32 @@ pub fn apply(pairs: &[Pair], sides: [&mut Vec<Part>; 2]) {
     let meeting = [sides[0][sides[0].len() - 1].clone(), sides[1][0].clone()];
     for (side, keys) in sides.into_iter().enumerate() {
         for key in keys {
-            let contour = |pair: &Pair| match &pair.routes[side] {
-                Route::Seed(seed) => {
-                    pair.routes[1 - side].follow(&meeting[1 - side], pair.closed).map(|partner| shrunk(partner, *seed))
-                }
-                route => route.follow(key, pair.closed),
-            };
-            key.contours = pairs.iter().filter_map(contour).collect();
+            let mut sources = meeting.each_ref().map(|part| &part.contours[..]);
+            sources[side] = &key.contours;
+            key.contours = pairs.iter().filter_map(|pair| pair.contour(side, sources)).collect();
         }
+    }
+}
+
+/// Each pair's two contours, made from `sources`.
+pub fn contours(pairs: &[Pair], sources: [&[Contour]; 2]) -> Vec<[Contour; 2]> {
+    pairs.iter().filter_map(|pair| Some([pair.contour(0, sources)?, pair.contour(1, sources)?])).collect()
+}
+
+impl Pair {
+    fn contour(&self, side: usize, sources: [&[Contour]; 2]) -> Option<Contour> {
+        match &self.routes[side] {
+            Route::Seed(seed) => Some(shrunk(self.routes[1 - side].follow(sources[1 - side], self.closed)?, *seed)),
+            route => route.follow(sources[side], self.closed),
+        }
+    }
+}
+
+/// `part` shrunk to the point that it grows from.
+pub fn seed(part: &Part, point: Vec2) -> Part {
+    Part {
+        contours: part.contours.iter().map(|contour| shrunk(contour.clone(), point_seed(point))).collect(),
+        ..part.clone()
     }
 }
 

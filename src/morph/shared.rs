@@ -11,7 +11,7 @@ use super::rig::Rig;
 use super::skeleton::Skeleton;
 use super::tangle::TOO_TANGLED;
 use super::track::unique_id;
-use super::{bounds, tangle};
+use super::{bounds, paired, tangle};
 use crate::error::{Error, Result};
 use crate::geom::Rect;
 use crate::keyframes::Weights;
@@ -43,6 +43,7 @@ struct Shared {
     id: u64,
     shapes: Vec<Shape>,
     rig: OnceLock<Rig>,
+    paired: OnceLock<Box<Shape>>,
     bounds: OnceLock<Rect>,
     spun_bounds: OnceLock<Rect>,
 }
@@ -89,6 +90,7 @@ impl Morph {
             id: unique_id(),
             shapes,
             rig: OnceLock::new(),
+            paired: OnceLock::new(),
             bounds: OnceLock::new(),
             spun_bounds: OnceLock::new(),
         }))
@@ -97,6 +99,18 @@ impl Morph {
     /// The shape it was made of; of a nest, the first.
     pub fn shape(&self) -> &Shape {
         &self.0.shapes[0]
+    }
+
+    /// The same morph with its pairing written out: wherever parts or vertices had to be matched, each
+    /// segment is one or more groups with a `range`, whose figures have one structure and pair by index.
+    /// Turns are those groups' rotations. Of a nest, it is the first shape's.
+    pub fn paired(&self) -> &Shape {
+        self.0.paired.get_or_init(|| Box::new(paired::shape(self.shape(), self.rig())))
+    }
+
+    /// Whether it has neighbouring control points whose pairing is left to their geometry, with no pins.
+    pub fn pairs_automatically(&self) -> bool {
+        paired::is_automatic(self.shape())
     }
 
     /// Pairs all neighbouring control points now, so that no frame has to.

@@ -21,6 +21,7 @@ pub struct Skeleton {
 }
 
 /// The shape's own parts, or those of one group, in one pose.
+#[derive(Clone, Copy)]
 pub struct Piece<'a> {
     /// `None` for the shape's own.
     pub node: Option<&'a Node>,
@@ -31,6 +32,8 @@ pub struct Piece<'a> {
     pub at: Vec2,
     /// What the group changes about its parts. The opacity is that of the group and all its ancestors.
     pub settings: Settings,
+    /// How many of the group's parts come before these.
+    pub first_part: usize,
 }
 
 impl Skeleton {
@@ -88,12 +91,12 @@ impl Skeleton {
         let at = self.at(node.slots);
         let mix = node.leaf.as_ref()?.mix(at);
         let settings = node.restyle.as_ref().map_or(Settings::PLAIN, |restyle| restyle.settings.at(at));
-        Some(Piece { node: Some(node), mix, transform: self.transform(rig, &node.frame), at, settings })
+        Some(Piece { node: Some(node), mix, transform: self.transform(rig, &node.frame), at, settings, first_part: 0 })
     }
 
     /// Calls `each` with every piece that is neither hidden nor out of its range, in painter's order.
     pub fn visit<'a>(&mut self, rig: &'a Rig, parameter: &Parameter, mut each: impl FnMut(Piece<'a>)) {
-        each(Piece { transform: self.root, ..Piece::own(rig, parameter) });
+        Piece { transform: self.root, ..Piece::own(rig, parameter) }.split().for_each(&mut each);
         // Where the descendants of each translucent ancestor end, and their opacity.
         let (mut fades, mut place) = (smallvec::SmallVec::<[(usize, f32); 8]>::new(), 0);
         while let Some(node) = rig.nodes.get(place) {
@@ -107,7 +110,7 @@ impl Skeleton {
             );
             if let Some(mut piece) = self.piece(rig, node) {
                 piece.settings.opacity = fades.iter().map(|(_, opacity)| opacity).product();
-                each(Piece { transform: self.root * piece.transform, ..piece });
+                Piece { transform: self.root * piece.transform, ..piece }.split().for_each(&mut each);
             }
             place += 1;
         }
@@ -117,7 +120,7 @@ impl Skeleton {
     pub fn figure(&mut self, rig: &Rig, parameter: &Parameter) -> Figure {
         let own = rig.own.mix(parameter);
         let mut figure = Figure { parts: Vec::new(), copies: Copies::default(), spin: own.spin() };
-        if rig.nodes.is_empty() {
+        if rig.nodes.is_empty() && own.plan.movers.is_none() {
             figure = Figure { parts: Piece::own(rig, parameter).parts(), copies: own.copies(), ..figure };
             if self.root != Affine2::IDENTITY {
                 figure.parts.iter_mut().for_each(|part| part.transform(self.root));
@@ -139,7 +142,18 @@ impl<'a> Piece<'a> {
             transform: Affine2::IDENTITY,
             at: Vec2::ZERO,
             settings: Settings::PLAIN,
+            first_part: 0,
         }
+    }
+
+    /// Itself, or a piece for each of its plan's movers. Only those have tracks.
+    #[inline(always)]
+    pub fn split(self) -> impl Iterator<Item = Self> {
+        let placed = move |turn: Option<Affine2>| turn.map_or(self.transform, |turn| self.transform * turn);
+        self.mix.pieces().scan(0, move |parts, (mix, turn)| {
+            let first_part = std::mem::replace(parts, *parts + mix.plan.tracks.len());
+            Some(Self { mix, transform: placed(turn), first_part, ..self })
+        })
     }
 
     #[inline]
@@ -198,6 +212,9 @@ impl<'a> Piece<'a> {
 
     /// The parts of each copy, in the shape's coordinates.
     pub fn placed_parts(&self) -> Vec<Part> {
+        if self.mix.plan.movers.is_some() {
+            return self.split().flat_map(|piece| piece.placed_parts()).collect();
+        }
         let (parts, mut placed) = (self.parts(), Vec::new());
         for (placement, opacity) in self.copies().placements() {
             placed.extend(parts.iter().cloned().map(|mut part| {

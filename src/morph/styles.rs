@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::color::Color;
 use crate::geom::{Affine2, Vertex};
 use crate::keyframes::{Weights, partner};
-use crate::shape::{Gradient, ImagePaint, Paint, Pairing, Part, Stop, Stroke, Style, Trim};
+use crate::shape::{ColorSpace, Gradient, ImagePaint, Paint, Pairing, Part, Stop, Stroke, Style, Trim};
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,9 +48,26 @@ impl Layer {
     }
 }
 
+/// Whether two parts have the same kinds of paint, which blend as they stand.
+pub fn are_alike(a: &Part, b: &Part) -> bool {
+    Layer::BOTH.into_iter().all(|layer| {
+        let form = |part: &Part| {
+            let paint = layer.of(&part.style).as_ref();
+            paint.map(|paint| (std::mem::discriminant(paint), paint.gradient().map(|own| own.stops.len())))
+        };
+        form(a) == form(b) && layer.blends(a, b)
+    })
+}
+
 /// Whether everything that a part paints hides what is under it.
 pub fn is_opaque(part: &Part) -> bool {
     part.style.opacity == 1.0 && [&part.style.fill, &part.style.border].into_iter().flatten().all(Paint::is_opaque)
+}
+
+/// Whether it makes no difference which of `parts` is on top.
+pub fn is_one_color<'a>(parts: impl IntoIterator<Item = &'a Part>) -> bool {
+    let mut paints = parts.into_iter().flat_map(|part| [&part.style.fill, &part.style.border]).flatten();
+    paints.next().is_none_or(|first| matches!(first, Paint::Solid(_)) && paints.all(|paint| paint == first))
 }
 
 /// Joins the keys of two parts whose vertices are already paired. A paint that cannot blend with
@@ -146,15 +163,16 @@ fn adapt(part: &mut Part, other: &Part, layer: Layer) {
 
 /// Blends styles that have been reconciled.
 pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style {
+    let space = style(0).color_space;
     let paint = |layer: Layer| {
         let paint = |key| layer.of(style(key)).as_ref();
         Some(match paint(0)? {
-            Paint::Solid(_) => {
-                Paint::Solid(weights.blend(|key| paint(key).map_or(Color::TRANSPARENT, Paint::base_color)))
-            }
+            Paint::Solid(_) => Paint::Solid(blend_color(weights, space, |key| {
+                paint(key).map_or(Color::TRANSPARENT, Paint::base_color)
+            })),
             Paint::Gradient(first) => {
                 let gradient = |key| paint(key).and_then(Paint::gradient).unwrap_or(first);
-                let stops = blend_stops(weights, gradient).collect();
+                let stops = blend_stops(weights, space, gradient).collect();
                 Paint::Gradient(Box::new(Gradient { stops, ..blend_gradient(weights, gradient) }))
             }
             Paint::PerVertex => Paint::PerVertex,
@@ -171,9 +189,19 @@ pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style
         stroke: Stroke { dash: blend_dashes(weights, stroke).collect(), ..blend_stroke(weights, stroke) },
         opacity: weights.blend(|key| style(key).opacity),
         trim: blend_trim(weights, |key| style(key).trim),
-        color_space: style(0).color_space,
+        color_space: space,
         fill_is_current: (0..weights.shares().len()).all(|key| style(key).fill_is_current),
         border_is_current: (0..weights.shares().len()).all(|key| style(key).border_is_current),
+    }
+}
+
+#[inline]
+fn blend_color(weights: &Weights, space: ColorSpace, color: impl Fn(usize) -> Color) -> Color {
+    // The way there and back would round a colour that should be exact.
+    let differs = |key| color(key).opaque() != color(0).opaque();
+    match space == ColorSpace::Oklab && !weights.shares().contains(&1.0) && (1..weights.shares().len()).any(differs) {
+        true => Color::from_oklab(weights.blend(|key| color(key).to_oklab())),
+        false => weights.blend(color),
     }
 }
 
@@ -227,10 +255,11 @@ pub fn blend_gradient<'a>(weights: &Weights, gradient: impl Fn(usize) -> &'a Gra
 
 pub fn blend_stops<'a>(
     weights: &Weights,
+    space: ColorSpace,
     gradient: impl Fn(usize) -> &'a Gradient,
 ) -> impl ExactSizeIterator<Item = Stop> {
     (0..gradient(0).stops.len()).map(move |index| Stop {
         offset: weights.blend(|key| gradient(key).stops[index].offset),
-        color: weights.blend(|key| gradient(key).stops[index].color),
+        color: blend_color(weights, space, |key| gradient(key).stops[index].color),
     })
 }

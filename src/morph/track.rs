@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 use super::flattened::{Flattened, Levels};
 use super::styles;
 use crate::color::Color;
-use crate::geom::{Contour, Rect, Vec2};
+use crate::geom::{Contour, Rect, Vec2, Vec4};
 use crate::keyframes::Weights;
 use crate::outline::Mesh;
-use crate::shape::{Paint, Part, PartKind, Trim, Units};
+use crate::shape::{ColorSpace, Paint, Part, PartKind, Trim, Units};
 
 /// A number that no other call returns, and never 0.
 pub fn unique_id() -> u64 {
@@ -26,6 +26,8 @@ pub struct Track {
     pub(crate) id: u64,
     /// The numbers of each key's style, packed to be blended for every instance.
     looks: SmallVec<[Look; 2]>,
+    /// The fill and the border of each key in Oklab, if they are blended there and change.
+    pub(crate) oklab: Option<Box<[[Vec4; 2]]>>,
     pub(crate) extent: Extent,
     /// In each key.
     pub(crate) vertices: usize,
@@ -154,6 +156,7 @@ impl Track {
             _ => 1.0,
         };
         let looks: SmallVec<[_; 2]> = keys.iter().map(Look::of).collect();
+        let hues = |look: &Look| [look.fill, look.border].map(Color::opaque);
         let least_border_alpha = keys.iter().map(alpha).fold(1.0, f32::min);
         Self {
             id: unique_id(),
@@ -174,6 +177,8 @@ impl Track {
                 .any(|look| look.border.alpha() * look.opacity * least_border_alpha < 0.99),
             border_hides_edge: style.stroke.dash.is_empty() && is_whole,
             has_moving_miters: keys.iter().any(|key| key.style.stroke.miter_limit != style.stroke.miter_limit),
+            oklab: (style.color_space == ColorSpace::Oklab && looks.iter().any(|look| hues(look) != hues(&looks[0])))
+                .then(|| looks.iter().map(|look| [look.fill, look.border].map(Color::to_oklab)).collect()),
             looks,
             keys,
             mesh: OnceLock::new(),
@@ -203,7 +208,10 @@ impl Track {
 
     #[inline(always)]
     pub(crate) fn look(&self, weights: &Weights) -> Look {
-        weights.blend(|key| self.looks[key])
+        let look = weights.blend(|key| self.looks[key]);
+        let Some(colors) = &self.oklab else { return look };
+        let [fill, border] = [0, 1].map(|paint| Color::from_oklab(weights.blend(|key| colors[key][paint])));
+        Look { fill, border, ..look }
     }
 
     /// Its looks in the first key and in the last.
@@ -228,20 +236,26 @@ impl Track {
     /// # Panics
     /// If there are more weights than keys.
     pub fn blend(&self, weights: &Weights) -> Part {
-        let contours = self.first().contours.iter().enumerate().map(|(index, contour)| Contour {
-            vertices: (0..contour.vertices.len())
-                .map(|vertex| weights.blend(|key| self.keys[key].contours[index].vertices[vertex]))
-                .collect(),
-            closed: contour.closed,
-            width_scale: weights.blend(|key| self.keys[key].contours[index].width_scale),
-        });
-        Part {
-            kind: self.first().kind,
-            contours: contours.collect(),
-            style: styles::blend(weights, |key| &self.keys[key].style),
-            id: self.keys.iter().find_map(|key| key.id.clone()),
-            pins: if self.keys.len() == 1 { self.first().pins.clone() } else { Vec::new() },
-            pairing: self.first().pairing,
-        }
+        blend_parts(|key| &self.keys[key], weights)
+    }
+}
+
+/// Blends parts that have the same contours, numbers of vertices and kinds of paint.
+pub fn blend_parts<'a>(part: impl Fn(usize) -> &'a Part, weights: &Weights) -> Part {
+    let (first, count) = (part(0), weights.shares().len());
+    let contours = first.contours.iter().enumerate().map(|(index, contour)| Contour {
+        vertices: (0..contour.vertices.len())
+            .map(|vertex| weights.blend(|key| part(key).contours[index].vertices[vertex]))
+            .collect(),
+        closed: contour.closed,
+        width_scale: weights.blend(|key| part(key).contours[index].width_scale),
+    });
+    Part {
+        kind: first.kind,
+        contours: contours.collect(),
+        style: styles::blend(weights, |key| &part(key).style),
+        id: (0..count).find_map(|key| part(key).id.clone()),
+        pins: if count == 1 { first.pins.clone() } else { Vec::new() },
+        pairing: first.pairing,
     }
 }

@@ -172,6 +172,22 @@ pub trait Drawable {
     }
 }
 
+impl Drawable for crate::morph::Switch {
+    #[inline]
+    fn identity(&self) -> u64 {
+        self.pose().identity()
+    }
+
+    fn current(&self) -> Morph {
+        self.pose().current()
+    }
+
+    #[inline]
+    fn pose(&self) -> Option<&Pose> {
+        Some(Self::pose(self))
+    }
+}
+
 impl Drawable for Pose {
     #[inline]
     fn identity(&self) -> u64 {

@@ -25,6 +25,7 @@ mod kinds;
 mod layers;
 mod lottie_export;
 mod materials;
+mod motion;
 mod music;
 mod oracle;
 mod pairing;

@@ -1,7 +1,6 @@
 //! Automatic correspondence.
 
 use fastrand::Rng;
-use vecmorph::geom::Contour;
 use vecmorph::prelude::*;
 use vecmorph::render::Offscreen;
 
@@ -98,7 +97,7 @@ fn a_line_is_run_whichever_way_travels_less_and_opens_a_ring() {
     let line = through(&["path = 'M0 0L100 0'", "path = 'M100 10L0 10'"]);
     assert_eq!(line.figure(0.5).parts[0].bounds(), Rect::new(0.0, 5.0, 100.0, 0.0));
     let ring = through(&["path = 'M0 0H100V100H0Z'\nborder_width = 6", "path = 'M0 50H100'\nborder_width = 6"]);
-    assert!(matches!(ring.figure(0.5).parts[0].contours[..], [Contour { closed: false, .. }]));
+    assert!(ring.figure(0.5).parts[0].contours.iter().all(|contour| !contour.closed));
     assert_gradual(&ring, 1500);
 }
 

@@ -11,6 +11,7 @@ use vecmorph::render::Backend;
 use vecmorph::sound::MorphPosition;
 use vecmorph::{Error, Result, app, limits};
 
+use crate::joining::Joining;
 use crate::posing::Posing;
 
 /// Shapes and sounds that morph by one parameter, drawn on the GPU or without one.
@@ -69,6 +70,14 @@ pub struct View {
     /// Fill the shapes with a WGSL file, or with plasma, fire, water, foil, nebula or halftone
     #[arg(long, value_name = "FILE.wgsl")]
     pub material: Option<PathBuf>,
+    /// Show the shapes as one morph, as `render` does; --ease, --hold, --cycle and --length imply it
+    #[arg(long, requires = "shapes")]
+    pub join: bool,
+    /// The seconds that the joined morph lasts [default: 2, and its rests]
+    #[arg(long, value_name = "S", value_parser = seconds, requires = "shapes")]
+    pub length: Option<f32>,
+    #[command(flatten)]
+    pub joining: Joining,
     #[command(flatten)]
     pub posing: Posing,
     #[command(flatten)]
@@ -93,6 +102,8 @@ pub struct Render {
     /// How long it lasts; with --frames, this sets the rate [default: the shape's own length, or 60 frames]
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<f32>,
+    #[command(flatten)]
+    pub joining: Joining,
     /// Frames a second
     #[arg(long, value_name = "N", value_parser = number::<f32>, default_value = "30")]
     pub fps: f32,
@@ -151,6 +162,11 @@ pub struct Convert {
     /// The file to write
     #[arg(short, long, value_name = "OUT.toml")]
     pub output: PathBuf,
+    /// The seconds that joined shapes last, for --hold and --cycle [default: 2, and the rests]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    pub length: Option<f32>,
+    #[command(flatten)]
+    pub joining: Joining,
 }
 
 #[derive(Args)]

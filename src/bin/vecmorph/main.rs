@@ -7,6 +7,7 @@ mod complete;
 mod convert;
 mod edit;
 mod inspect;
+mod joining;
 mod names;
 mod play;
 mod posing;

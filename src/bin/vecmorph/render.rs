@@ -54,6 +54,11 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
         let is_gpu = backend == Backend::Gpu || backend == Backend::Auto && has_materials;
         log::info!("back end: {}", if is_gpu { "gpu" } else { "cpu" });
     }
+    if let (Some(morph), Kind::Svg, None, None) = (&morph, kind, args.when.frames, args.when.at) {
+        // Without a length it would be a still.
+        let t = &morph.shape().parameters[0];
+        export.seconds = export.seconds.or(t.play.filter(|_| args.joining.is_given()).map(|_| t.seconds));
+    }
     if let (Some(morph), None, None) = (&morph, args.when.frames, &args.posing.parameter) {
         // Unless it is asked to move, `t` is held like any other.
         let held = args.posing.held(morph)?.into_iter().rfind(|(parameter, _)| *parameter == 0);
@@ -88,9 +93,10 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
 }
 
 /// The named shapes as one morph, unless `vecmorph check` would refuse to draw one of them.
-fn checked(args::Render { shapes, material, .. }: &args::Render) -> Result<Morph> {
-    let mut shape = names::joined(shapes)?;
-    shape.material = material.as_ref().map(Material::load).transpose()?.or(shape.material);
+fn checked(args: &args::Render) -> Result<Morph> {
+    let (shapes, seconds) = (&args.shapes, args.seconds.or(args.when.frames.map(|frames| frames as f32 / args.fps)));
+    let mut shape = args.joining.shape(shapes, seconds)?;
+    shape.material = args.material.as_ref().map(Material::load).transpose()?.or(shape.material);
     let morph = Morph::new(shape);
     let is_at_fault = |name: &&PathBuf| names::shape(name).is_ok_and(|shape| Morph::new(shape).check().is_err());
     morph.check().map_err(|error| Diagnostic::new(shapes.iter().find(is_at_fault).unwrap_or(&shapes[0]), error))?;

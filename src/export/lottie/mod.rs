@@ -75,7 +75,7 @@ impl Lottie<'_> {
     }
 
     fn document(self, name: &str, notes: &Notes, proceed: &mut dyn FnMut() -> Result<()>) -> Result<String> {
-        let (shape, size) = (self.morph.shape(), self.size);
+        let (shape, size) = (self.morph.paired(), self.size);
         shape.materials().for_each(|material| material.warn_left_out("a Lottie file"));
         let tree = Tree::new(&shape.groups, shape.parameters.len());
         let tree = tree.map_err(|fault| Error::Refused(format!("`{}` {}", fault.key, fault.cause)))?;

@@ -54,6 +54,32 @@ impl Mask {
     }
 }
 
+/// What several masks cover together, where a mask within another is a hole in it.
+#[derive(Clone)]
+pub struct Picture([u128; SIDE]);
+
+impl Picture {
+    pub fn of<'a>(masks: impl Iterator<Item = &'a Mask>) -> Self {
+        let mut rows = [0; SIDE];
+        masks.for_each(|mask| mask.used.clone().for_each(|row| rows[row] ^= mask.rows[row]));
+        Self(rows)
+    }
+
+    /// What both cover, less a pixel all round, if that is most of what either does.
+    pub fn common(&self, other: &Self) -> Option<Self> {
+        let both = |row: usize| self.0.get(row).map_or(0, |own| own & other.0[row]);
+        let either = area((0..SIDE).map(|row| self.0[row] | other.0[row]));
+        (area((0..SIDE).map(both)) > 0.6 * either).then(|| {
+            Self(std::array::from_fn(|row| both(row.wrapping_sub(1)) & both(row + 1) & both(row) << 1 & both(row) >> 1))
+        })
+    }
+
+    /// The share of it that `other` does not cover.
+    pub fn share_outside(&self, other: &Self) -> f32 {
+        area((0..SIDE).map(|row| self.0[row] & !other.0[row])) / area(self.0.into_iter()).max(PIXEL)
+    }
+}
+
 fn area(rows: impl Iterator<Item = u128>) -> f32 {
     rows.filter(|row| *row != 0).map(u128::count_ones).sum::<u32>() as f32 * PIXEL
 }

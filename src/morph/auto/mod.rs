@@ -8,31 +8,67 @@
 mod align;
 mod effort;
 mod flaws;
+pub mod lines;
 mod mask;
+mod mirror;
 mod motion;
 mod nest;
 mod search;
 mod trace;
 
 pub use effort::Effort;
-use nest::Forest;
-pub use nest::wound_plainly;
+pub use flaws::{Backdrop, Verdict};
+pub use mirror::{Mirror, lapped, overlay};
+pub use nest::{Forest, wound_plainly};
+pub use trace::Trace;
 
-use super::route::Pair;
-use crate::geom::Rect;
+use super::route::{self, Pair};
+use crate::geom::{Affine2, Contour, Rect};
 use crate::shape::{FillRule, Part};
+
+/// Fits `parts` into the unit square, in which all of pairing's lengths are measured.
+pub fn to_unit<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Affine2 {
+    let bounds = parts.into_iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
+    let bounds = if bounds.size().max_element() > 0.0 { bounds } else { bounds.grown(1.0) };
+    bounds.fit(Rect::new(0.0, 0.0, 1.0, 1.0))
+}
 
 /// The pairs, and a fill rule that then gives both parts' pictures, if there is one.
 pub fn pair(parts: [&Part; 2], effort: Effort) -> (Vec<Pair>, Option<FillRule>) {
-    let bounds = parts[0].bounds().union(parts[1].bounds());
-    let bounds = if bounds.size().max_element() > 0.0 { bounds } else { bounds.grown(1.0) };
-    let to_unit = bounds.fit(Rect::new(0.0, 0.0, 1.0, 1.0));
-    let is_filled = parts.iter().any(|part| part.style.fill.is_some());
+    let (to_unit, is_filled) = (to_unit(parts), parts.iter().any(|part| part.style.fill.is_some()));
     let forests = parts.map(|part| Forest::new(part, to_unit, is_filled));
-    let pairs = search::arrange(&forests, is_filled, effort)
-        .iter()
-        .flat_map(|motion| motion.pairs(&forests, to_unit))
-        .collect();
+    let (motions, _) = search::arrange(&forests, is_filled, effort, None, None);
+    (motions.iter().flat_map(|motion| motion.pairs(&forests)).collect(), shared_rule(parts, &forests))
+}
+
+/// A fill rule that gives both parts' pictures once they are wound as their forests say.
+pub fn shared_rule(parts: [&Part; 2], forests: &[Forest; 2]) -> Option<FillRule> {
     let serves = |rule: &FillRule| (0..2).all(|side| forests[side].is_plain || parts[side].style.fill_rule == *rule);
-    (pairs, [FillRule::NonZero, FillRule::EvenOdd].into_iter().find(serves))
+    [FillRule::NonZero, FillRule::EvenOdd].into_iter().find(serves)
+}
+
+/// Contours that pair by index, and what moves them off their straight way half way, if anything does.
+pub type Way = ([Contour; 2], Option<Affine2>);
+
+/// Pairs the filled contours that are left in `forests`, clear of `backdrop` and true to `mirror`.
+pub fn pair_rest(
+    forests: &[Forest; 2],
+    effort: Effort,
+    backdrop: Option<&Backdrop>,
+    mirror: Option<Mirror>,
+) -> (Vec<Way>, Verdict) {
+    let symmetry = mirror.and_then(|mirror| mirror::Symmetry::new(forests, mirror));
+    let (motions, verdict) = search::arrange(forests, true, effort, backdrop, symmetry.as_ref());
+    let ways = motions.iter().flat_map(|motion| {
+        let to_unit = motion.heads().map(|(side, head)| forests[side].traces[head].to_unit()).next();
+        let detour = motion.detour.zip(to_unit).map(|(detour, to_unit)| to_unit.inverse() * detour * to_unit);
+        let pairs = route::contours(&motion.pairs(forests), forests.each_ref().map(|forest| &forest.contours[..]));
+        pairs.into_iter().map(move |pair| (pair, detour))
+    });
+    (ways.collect(), verdict)
+}
+
+/// How badly the contours of `backdrop` cross; 0 if they do not.
+pub fn flaw(forests: &[Forest; 2], backdrop: &Backdrop) -> f32 {
+    flaws::Judge::new(forests, true, Some(backdrop), None).backdrop_flaw()
 }

@@ -6,7 +6,7 @@ use super::align::Alignment;
 use super::mask::Mask;
 use super::nest::Forest;
 use super::trace::{SAME, Trace};
-use crate::geom::{Affine2, Vec2, polygon};
+use crate::geom::{Affine2, Rect, Vec2, polygon};
 use crate::keyframes::mix;
 use crate::morph::route::{Pair, Route, Station};
 
@@ -17,6 +17,7 @@ pub fn weight(moment: usize) -> f32 {
     moment as f32 / (MOMENTS - 1) as f32
 }
 
+#[derive(Clone)]
 pub enum Course {
     /// The second trace is its own, since an unfilled line may be run either way.
     Becomes { from: usize, to: Rc<Trace>, alignment: Alignment },
@@ -30,21 +31,23 @@ pub struct Motion {
     pub path: Vec<[Vec2; 2]>,
     /// At each moment. Empty for an open line, and where there is no effort to spare.
     pub masks: Vec<Mask>,
-    /// The area at weight t is less than the blend of the ends' areas by t(1 − t) times this.
-    pub sag: f32,
+    /// Moves it off its straight way: by this much half way, and by less towards the ends.
+    pub detour: Option<Affine2>,
+    /// By how much its area is less than the blend of its ends' areas, at each moment.
+    pub sags: [f32; MOMENTS],
 }
 
 impl Motion {
-    pub fn new(course: Course, forests: &[Forest; 2], is_judged: bool) -> Self {
-        let (path, sag, trace): (Vec<_>, _, _) = match &course {
+    pub fn new(course: Course, detour: Option<Affine2>, forests: &[Forest; 2], is_judged: bool) -> Self {
+        // `solidity` is the share of its area that what lies in it leaves.
+        let (path, solidity, trace): (Vec<_>, _, _) = match &course {
             Course::Becomes { from, to, alignment } => {
                 let traces = [&forests[0].traces[*from], &**to];
-                let stops = merged(traces, &alignment.knots, |trace| {
+                let stops = merged(traces, &alignment.knots, 0.0, |trace| {
                     &trace.distances[..trace.distances.len() - usize::from(trace.closed)]
                 });
                 let path: Vec<_> = stops.into_iter().map(|[a, b]| [traces[0].at(a), traces[1].at(b)]).collect();
-                let sag = polygon::area(path.iter().map(|[a, b]| *b - *a));
-                (path, sag, if traces[0].closed { traces[1] } else { traces[0] })
+                (path, 1.0, if traces[0].closed { traces[1] } else { traces[0] })
             }
             Course::Alone { side, head, seed } => {
                 let (forest, trace) = (&forests[*side], &forests[*side].traces[*head]);
@@ -53,14 +56,21 @@ impl Motion {
                 let area: f32 = forest.family(*head).iter().map(|member| forest.traces[*member].area).sum();
                 (
                     trace.points.iter().map(ends).collect(),
-                    area * (1.0 - seed.matrix2.x_axis.x - seed.matrix2.y_axis.y),
+                    if trace.area == 0.0 { 0.0 } else { area / trace.area },
                     trace,
                 )
             }
         };
-        let mask = |moment| Mask::new(path.iter().map(move |[a, b]| mix(*a, *b, weight(moment))), trace.area >= 0.0);
-        let masks = (0..MOMENTS).filter(|_| is_judged && trace.closed).map(mask).collect();
-        Self { course, path, masks, sag }
+        let (masks, sags) = match is_judged && trace.closed {
+            true => pictures(&path, detour, trace.area >= 0.0),
+            false => Default::default(),
+        };
+        Self { course, path, masks, detour, sags: sags.map(|sag| sag * solidity) }
+    }
+
+    /// Its middle, half way.
+    pub fn center(&self) -> Vec2 {
+        Rect::around(self.path.iter().map(|[a, b]| a.midpoint(*b))).center()
     }
 
     /// Where a point near it on one side would be carried on the other.
@@ -78,14 +88,24 @@ impl Motion {
         point + sum / weights
     }
 
-    pub fn pairs(&self, forests: &[Forest; 2], to_unit: Affine2) -> Vec<Pair> {
+    /// The contours that it moves, each with its side.
+    pub fn heads(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        match &self.course {
+            Course::Becomes { from, to, .. } => [Some((0, *from)), Some((1, to.contour))],
+            Course::Alone { side, head, .. } => [Some((*side, *head)), None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn pairs(&self, forests: &[Forest; 2]) -> Vec<Pair> {
         let along =
             |trace: &Trace, stations| Route::Along { contour: trace.contour, reversed: trace.reversed, stations };
         match &self.course {
             Course::Becomes { from, to, alignment } => {
                 let traces = [&forests[0].traces[*from], &**to];
                 let closed = traces.iter().all(|trace| trace.closed);
-                let mut stops = merged(traces, &alignment.knots, |trace| &trace.vertices);
+                let mut stops = merged(traces, &alignment.knots, 0.0, |trace| &trace.vertices);
                 stops.truncate(stops.len() - usize::from(closed));
                 let stations = |side: usize| stops.iter().map(|stop| traces[side].station(stop[side])).collect();
                 vec![Pair { routes: [0, 1].map(|side| along(traces[side], stations(side))), closed }]
@@ -96,7 +116,7 @@ impl Motion {
                     let count = trace.station(trace.vertices[trace.vertices.len() - 1]).vertex + 1;
                     let mut routes = [
                         along(trace, (0..count).map(|vertex| Station { vertex, along: 0.0 }).collect()),
-                        Route::Seed(to_unit.inverse() * *seed * to_unit),
+                        Route::Seed(trace.to_unit().inverse() * *seed * trace.to_unit()),
                     ];
                     routes.rotate_left(*side);
                     Pair { routes, closed: trace.closed }
@@ -108,7 +128,8 @@ impl Motion {
 }
 
 /// The knots, and between them each of either trace's `marks` with its place on the other.
-fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], marks: impl Fn(&Trace) -> &[f64]) -> Vec<[f64; 2]> {
+/// Marks within `slack` of each other are made partners.
+pub fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], slack: f64, marks: impl Fn(&Trace) -> &[f64]) -> Vec<[f64; 2]> {
     let mut pending = traces.map(|trace| {
         let (marks, laps) = (marks(trace), if trace.closed { 3 } else { 1 });
         (0..laps).flat_map(move |lap| marks.iter().map(move |mark| mark + f64::from(lap) * trace.length())).peekable()
@@ -126,11 +147,25 @@ fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], marks: impl Fn(&Trace) -> &[f
             let Some(share) = next.iter().flatten().map(|(_, share)| *share).reduce(f64::min) else { break };
             // Marks that all but meet are made partners, which spares a sliver of an edge.
             stops.push([0, 1].map(|side| match next[side] {
-                Some((mark, own)) if own - share < 1e-4 => mark,
+                Some((mark, own)) if own - share < 1e-4 + slack / (end[side] - start[side]) => mark,
                 _ => mix(start[side], end[side], share).max(last[side]),
             }));
         }
         stops.push(end);
     }
     stops
+}
+
+/// A mask of `path` at each moment, and by how much its area sags there.
+pub fn pictures(path: &[[Vec2; 2]], detour: Option<Affine2>, is_clockwise: bool) -> (Vec<Mask>, [f32; MOMENTS]) {
+    let (mut masks, mut points) = (Vec::with_capacity(MOMENTS), Vec::with_capacity(path.len()));
+    let areas: [f32; MOMENTS] = std::array::from_fn(|moment| {
+        let pull = 1.0 - (2.0 * weight(moment) - 1.0).abs();
+        let aside = |middle: Vec2| detour.map_or(Vec2::ZERO, |map| (map.transform_point2(middle) - middle) * pull);
+        points.clear();
+        points.extend(path.iter().map(|[a, b]| mix(*a, *b, weight(moment)) + aside(a.midpoint(*b))));
+        masks.push(Mask::new(points.iter().copied(), is_clockwise));
+        polygon::area(points.iter().copied())
+    });
+    (masks, std::array::from_fn(|moment| mix(areas[0], areas[MOMENTS - 1], weight(moment)) - areas[moment]))
 }

@@ -1,10 +1,13 @@
 //! Which contour lies in which, with solids wound clockwise and holes the other way.
 
 use super::trace::Trace;
-use crate::geom::{Affine2, Rect, polygon};
+use crate::geom::{Affine2, Contour, Rect, polygon};
 use crate::shape::{Cap, FillRule, Join, Part};
 
+#[derive(Clone)]
 pub struct Forest {
+    /// As they are given; a trace may run the other way.
+    pub contours: Vec<Contour>,
     pub traces: Vec<Trace>,
     pub roots: Vec<usize>,
     pub children: Vec<Vec<usize>>,
@@ -61,6 +64,7 @@ impl Forest {
         let has_flat_ends = stroke.cap != Cap::Round && traces.iter().any(|trace| !trace.closed);
         let is_angular = part.style.border.is_some() && (stroke.join != Join::Round || has_flat_ends);
         Self {
+            contours: part.contours.clone(),
             traces,
             roots,
             children,
@@ -68,6 +72,35 @@ impl Forest {
             is_angular,
             is_plain: is_plain || part.style.fill.is_none(),
         }
+    }
+
+    /// Leaves out the contours that `is_settled` picks. Whatever lay in one becomes a root.
+    pub fn without(&self, is_settled: impl Fn(usize) -> bool) -> Self {
+        let mut forest = self.clone();
+        for index in (0..self.traces.len()).filter(|index| is_settled(*index)) {
+            forest.roots.append(&mut forest.children[index]);
+        }
+        forest.children.iter_mut().chain([&mut forest.roots]).for_each(|own| own.retain(|index| !is_settled(*index)));
+        forest
+    }
+
+    /// Puts `pieces` in the place of a root and all that lies in it. Each is a solid, followed by its holes.
+    pub fn replace(&mut self, root: usize, pieces: Vec<Vec<Contour>>) {
+        self.roots.retain(|own| *own != root);
+        self.family(root).into_iter().for_each(|member| self.traces[member].area = 0.0);
+        for piece in pieces {
+            let (first, to_unit) = (self.traces.len(), self.traces[root].to_unit());
+            self.roots.push(first);
+            self.children.push((first + 1..first + piece.len()).collect());
+            self.children.resize(first + piece.len(), Vec::new());
+            self.traces.extend((first..).zip(&piece).map(|(index, contour)| Trace::new(index, contour, to_unit)));
+            self.contours.extend(piece);
+        }
+    }
+
+    /// Every contour that has not been left out.
+    pub fn members(&self) -> impl Iterator<Item = &Trace> {
+        self.roots.iter().flat_map(|root| self.family(*root)).map(|index| &self.traces[index])
     }
 
     /// A contour and all that lie in it.

@@ -1,12 +1,14 @@
 //! Gives every contour a motion, and then looks for better ones wherever the in-betweens have flaws.
 
+use std::mem::discriminant;
 use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::align::{Aligner, Side, Taste};
+use super::align::{Aligner, Alignment, Side, Taste};
 use super::effort::Effort;
-use super::flaws::{Judge, Node};
+use super::flaws::{Backdrop, Judge, Node, Verdict};
+use super::mirror::{Half, Kind, Symmetry};
 use super::motion::{Course, Motion};
 use super::nest::Forest;
 use super::trace::Trace;
@@ -16,13 +18,23 @@ use crate::morph::assign::{NEVER, assign};
 
 /// With more contours than this, the first arrangement stands.
 const MOST_JUDGED: usize = 160;
+/// Straight ways look best and are the cheapest to draw, so they get this many tries first.
+const STRAIGHT_TRIES: f32 = 16.0;
 
 /// A motion for every contour, each before those that lie in it.
-pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc<Motion>> {
+pub fn arrange(
+    forests: &[Forest; 2],
+    is_filled: bool,
+    effort: Effort,
+    backdrop: Option<&Backdrop>,
+    symmetry: Option<&Symmetry>,
+) -> (Vec<Rc<Motion>>, Verdict) {
     let contours = forests.iter().map(|forest| forest.traces.len()).sum::<usize>();
     let mut search = Search {
         forests,
-        judge: Judge::new(forests, is_filled),
+        judge: Judge::new(forests, is_filled, backdrop, symmetry),
+        symmetry,
+        has_backdrop: backdrop.is_some(),
         is_filled,
         is_judged: contours <= MOST_JUDGED && effort.search > 200.0,
         effort,
@@ -34,13 +46,16 @@ pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc
     let (mut tries, mut last_gain) = (0.0, 0.0);
     while search.is_judged
         && search.effort.search > 0.0
-        && tries - last_gain < verdict.patience()
+        && tries - last_gain < verdict.patience() * if effort.may_detour { 3.0 } else { 1.0 }
         && let Some(path) = verdict.pick_culprit(&mut search.random)
     {
         // The usual taste looks best, so the first tries stay close to it.
         tries += 1.0;
-        let mut changed = best.clone();
-        search.change(None, &mut changed, &path, f32::min(0.25 + tries / 24.0, 1.0));
+        let (mut changed, daring) = (best.clone(), f32::min(0.25 + tries / 24.0, 1.0));
+        match effort.may_detour && tries > STRAIGHT_TRIES && search.random.f32() < 0.6 {
+            true => search.divert(&mut changed, &path),
+            false => search.change(None, &mut changed, &path, daring),
+        }
         let new = search.judge.verdict(&changed);
         search.effort.search -= new.work;
         if new.total < verdict.total {
@@ -51,15 +66,21 @@ pub fn arrange(forests: &[Forest; 2], is_filled: bool, effort: Effort) -> Vec<Rc
     let mut motions = Vec::new();
     best.reverse();
     while let Some(node) = best.pop() {
+        let twin = symmetry.and_then(|symmetry| symmetry.twin_course(&node.motion, forests));
+        let detour = symmetry.zip(node.motion.detour).map(|(symmetry, detour)| symmetry.twin_detour(detour));
         motions.push(node.motion);
+        motions.extend(twin.map(|course| Rc::new(Motion::new(course, detour, forests, false))));
         best.extend(node.children.into_iter().rev());
     }
-    motions
+    (motions, verdict)
 }
 
 struct Search<'a> {
     forests: &'a [Forest; 2],
-    judge: Judge,
+    judge: Judge<'a>,
+    /// Of two twins only one is arranged, and the other mirrors it.
+    symmetry: Option<&'a Symmetry>,
+    has_backdrop: bool,
     is_filled: bool,
     is_judged: bool,
     effort: Effort,
@@ -73,8 +94,12 @@ impl Search<'_> {
         2.0 * self.random.f32() - 1.0
     }
 
-    fn motion(&mut self, course: Course) -> Rc<Motion> {
-        let motion = Motion::new(course, self.forests, self.is_judged);
+    fn kind(&self, side: usize, contour: usize) -> Kind {
+        self.symmetry.map_or(Kind::Free, |symmetry| symmetry.kinds[side][contour])
+    }
+
+    fn motion(&mut self, course: Course, detour: Option<Affine2>) -> Rc<Motion> {
+        let motion = Motion::new(course, detour, self.forests, self.is_judged);
         self.effort.search -= 15.0 + 0.25 * motion.path.len() as f32;
         Rc::new(motion)
     }
@@ -88,16 +113,16 @@ impl Search<'_> {
             return self.change(Some(motion), children, rest, daring);
         }
         let (old, roll) = (group.remove(path[0]), self.random.f32());
+        // The largest solid always has a partner, or else one drawing would shrink as the other grew.
+        let traces = &self.forests[0].traces;
+        let is_body = |own: usize| {
+            self.forests[0].roots.iter().all(|root| traces[*root].area <= traces[own].area) || group.is_empty()
+        };
         match &old.motion.course {
             _ if roll < 0.08 && !group.is_empty() => {
                 let mut members = [Vec::new(), Vec::new()];
                 for node in group.iter().chain([&old]) {
-                    match &node.motion.course {
-                        Course::Becomes { from, to, .. } => {
-                            (0..2).for_each(|side| members[side].push([*from, to.contour][side]))
-                        }
-                        Course::Alone { side, head, .. } => members[*side].push(*head),
-                    }
+                    node.motion.heads().for_each(|(side, head)| members[side].push(head));
                 }
                 *group = self.place_group(parent, [&members[0], &members[1]], daring);
             }
@@ -106,7 +131,9 @@ impl Search<'_> {
                 group.push(node);
             }
             Course::Becomes { from, to, .. }
-                if roll < 0.25 * daring && to.pins.is_empty() && (parent.is_some() || !group.is_empty()) =>
+                if roll < 0.25 * daring
+                    && to.pins.is_empty()
+                    && (parent.is_some() || self.has_backdrop || !is_body(*from)) =>
             {
                 for (side, head) in [(0, *from), (1, to.contour)] {
                     let node = self.place_alone(parent, group, side, head, daring);
@@ -121,12 +148,43 @@ impl Search<'_> {
         }
     }
 
+    /// Has the node that `path` leads to shrink, swell or step aside half way, with all that lies in it or without.
+    fn divert(&mut self, group: &mut [Node], path: &[usize]) {
+        let node = path[1..].iter().fold(&mut group[path[0]], |node, child| &mut node.children[*child]);
+        let (center, reach) = (node.motion.center(), self.random.f32());
+        let mut shift = vec2(self.spread(), self.spread()) * 0.08 * reach;
+        let scale = match node.motion.course {
+            Course::Alone { .. } if self.random.f32() < 0.5 => {
+                Vec2::splat(self.random.f32() * f32::from(self.random.bool()))
+            }
+            _ => (vec2(self.spread(), self.spread()) * 0.3 * reach - 0.1 * reach).exp(),
+        };
+        let is_centered = node.motion.heads().any(|(side, head)| matches!(self.kind(side, head), Kind::Centered(_)));
+        self.symmetry.filter(|_| is_centered).inspect(|symmetry| shift[symmetry.mirror.axis] = 0.0);
+        let step = Affine2::from_scale_angle_translation(scale, 0.0, center + shift - scale * center);
+        let (mut waiting, takes_children) = (vec![node], self.random.bool());
+        while let Some(Node { motion, children }) = waiting.pop() {
+            let detour = step * motion.detour.unwrap_or_default();
+            // Only what has no partner may vanish early, and nothing may swell much.
+            let sizes = vec2(detour.matrix2.x_axis.x, detour.matrix2.y_axis.y);
+            let least = if matches!(motion.course, Course::Alone { .. }) { 0.0 } else { 0.45 };
+            if sizes.min_element() >= least && sizes.max_element() < 1.35 {
+                *motion = self.motion(motion.course.clone(), Some(detour));
+            }
+            waiting.extend(children.iter_mut().filter(|_| takes_children));
+        }
+    }
+
     fn place_children(&mut self, parent: &Motion) -> Vec<Node> {
         let (Course::Becomes { from, to, .. }, forests) = (&parent.course, self.forests) else { return Vec::new() };
         self.place_group(Some(parent), [&forests[0].children[*from], &forests[1].children[to.contour]], 0.0)
     }
 
     fn place_group(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], daring: f32) -> Vec<Node> {
+        let leaders = [0, 1].map(|side| {
+            Vec::from_iter(members[side].iter().copied().filter(|own| self.kind(side, *own) != Kind::Follower))
+        });
+        let members = [&leaders[0][..], &leaders[1]];
         let (mut group, mut is_taken) = (Vec::new(), members.map(|members| vec![false; members.len()]));
         for [a, b] in self.partners(parent, members, daring) {
             let motion = self.align(parent, [members[0][a], members[1][b]], 0.0);
@@ -151,10 +209,9 @@ impl Search<'_> {
             traces.each_ref().map(|traces| traces.iter().map(|trace| trace.bounds).fold(Rect::EMPTY, Rect::union));
         let mut places = [0, 1].map(|side| {
             let place = |trace: &&Trace| {
-                let carried = parent.map_or_else(
-                    || trace.center + frames[1 - side].center() - frames[side].center(),
-                    |parent| parent.carry(side, trace.center),
-                );
+                let shift =
+                    if self.has_backdrop { Vec2::ZERO } else { frames[1 - side].center() - frames[side].center() };
+                let carried = parent.map_or_else(|| trace.center + shift, |parent| parent.carry(side, trace.center));
                 trace.center.midpoint(carried) + vec2(self.spread(), self.spread()) * 0.25 * daring
             };
             traces[side].iter().map(place).enumerate().collect::<Vec<_>>()
@@ -172,8 +229,9 @@ impl Search<'_> {
             let is_pinned = from.pins.iter().any(|pin| to.pins.iter().any(|other| other.0 == pin.0));
             // Cutting a ring open would move its dashes.
             let cuts_dashes = from.closed != to.closed && forests[usize::from(to.closed)].is_dashed;
-            if from.is_gone() || to.is_gone() || cuts_dashes || parent.is_some() && (from.area < 0.0) != (to.area < 0.0)
-            {
+            let turns_inside_out = (parent.is_some() || self.has_backdrop) && (from.area < 0.0) != (to.area < 0.0);
+            let breaks_symmetry = discriminant(&self.kind(0, from.contour)) != discriminant(&self.kind(1, to.contour));
+            if from.is_gone() || to.is_gone() || cuts_dashes || turns_inside_out || breaks_symmetry {
                 return NEVER;
             }
             // Whatever is left over shrinks away, so the large ones gain most from a partner.
@@ -205,8 +263,14 @@ impl Search<'_> {
         let vertices = a.vertices.len().max(b.vertices.len());
         let count =
             ((40.0 * a.length().max(b.length()).sqrt()) as usize).clamp(16, 40 + vertices).min(self.effort.samples);
-        let side = |trace, index| {
-            let samples = Trace::samples(trace, count);
+        // A contour that is its own mirror image is aligned from the top of the mirror to the bottom.
+        let halves = match (self.kind(0, from), self.kind(1, to)) {
+            (Kind::Centered(top), Kind::Centered(other)) => Some([Half::new(a, top), Half::new(b, other)]),
+            _ => None,
+        };
+        let count = if halves.is_some() { count * 2 / 3 } else { count };
+        let side = |sampled, index: usize| {
+            let (samples, trace) = (Trace::samples(sampled, count), [a, b][index]);
             let size = trace.bounds.size().max(Vec2::splat(0.5 * trace.radius));
             let scale = mix(Vec2::splat(trace.radius), 0.5 * size, squareness).recip();
             let place = |at: Vec2| match parent {
@@ -216,8 +280,14 @@ impl Search<'_> {
                 }
                 None => (at - trace.center) * scale,
             };
-            Side { trace, places: samples.iter().map(|sample| place(sample.at)).collect(), samples }
+            Side { trace: sampled, places: samples.iter().map(|sample| place(sample.at)).collect(), samples }
         };
+        self.effort.search -= 20.0 + (count * count) as f32 * (0.01 + count as f32 / 8000.0);
+        if let Some(halves) = &halves {
+            let half = self.aligner.align([&side(&halves[0].line, 0), &side(&halves[1].line, 1)], taste);
+            let alignment = Alignment { knots: Half::whole_knots(halves, &half.knots), ..half };
+            return self.motion(Course::Becomes { from, to: Rc::new(b.clone()), alignment }, None);
+        }
         let is_free = !self.is_filled && (!a.closed || !b.closed || b.pins.len() > 2);
         let (first, flipped) = (side(a, 0), is_free.then(|| b.flipped()));
         let tried = [Some(b), flipped.as_ref()]
@@ -225,8 +295,7 @@ impl Search<'_> {
             .flatten()
             .map(|to| (self.aligner.align([&first, &side(to, 1)], taste), to));
         let (alignment, to) = tried.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).expect("one way was tried");
-        self.effort.search -= 20.0 + (count * count) as f32 * (0.01 + count as f32 / 8000.0);
-        self.motion(Course::Becomes { from, to: Rc::new(to.clone()), alignment })
+        self.motion(Course::Becomes { from, to: Rc::new(to.clone()), alignment }, None)
     }
 
     /// Finds a place for a contour with no partner to shrink to, clear of its solid's edge and its siblings.
@@ -251,12 +320,13 @@ impl Search<'_> {
                 if enclosure.is_empty() { frame.contains(*point) } else { polygon::winding(&enclosure, *point) != 0 }
             };
             let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
+            let point = self.symmetry.map_or(point, |symmetry| symmetry.seed(side, head, point));
             // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
             let along = if self.random.bool() { Vec2::X } else { Vec2::Y };
             let is_flattened = self.is_filled && self.random.f32() < daring - 0.4;
             let matrix = Mat2::from_diagonal(along) * if is_flattened { self.random.f32() } else { 0.0 };
             let seed = Affine2::from_mat2_translation(matrix, point - matrix * trace.center);
-            let motion = self.motion(Course::Alone { side, head, seed });
+            let motion = self.motion(Course::Alone { side, head, seed }, None);
             let flaw = if self.is_judged { self.judge.clashes(&motion, parent, siblings) } else { 0.0 };
             if best.as_ref().is_none_or(|best| flaw < best.0) {
                 best = Some((flaw, motion));

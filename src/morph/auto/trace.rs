@@ -2,7 +2,7 @@
 
 use crate::geom::{Affine2, Contour, Rect, Vec2, polygon};
 use crate::keyframes::mix;
-use crate::morph::route::Station;
+use crate::morph::route::{Station, resampled};
 
 /// In the unit square that both parts are fitted to.
 const FLATNESS: f32 = 1.5e-3;
@@ -101,6 +101,80 @@ impl Trace {
         let mut flipped = Self { reversed: !self.reversed, ..Self::new(self.contour, &contour, to_unit) };
         flipped.pins = self.pins.iter().map(|(name, at)| (name.clone(), flipped.nearest(self.at(*at)).0)).collect();
         flipped
+    }
+
+    /// Another contour, in the same unit square.
+    pub fn of(&self, contour: &Contour) -> Self {
+        Self::new(self.contour, contour, self.source.1)
+    }
+
+    /// If `is_cut`, the same places as those of an open line, which alignment then cannot start elsewhere.
+    pub fn opened(&self, is_cut: bool) -> Self {
+        Self { closed: self.closed && !is_cut, ..self.clone() }
+    }
+
+    /// The curve that it follows, in the shape's coordinates.
+    pub fn curve(&self) -> &Contour {
+        &self.source.0
+    }
+
+    pub fn to_unit(&self) -> Affine2 {
+        self.source.1
+    }
+
+    /// Its curve with a vertex at each of `distances`, which must leave out none of those that it has.
+    pub fn through(&self, distances: impl Iterator<Item = f64>, closed: bool) -> Contour {
+        resampled(self.curve(), &Vec::from_iter(distances.map(|distance| self.station(distance))), closed)
+    }
+
+    /// The distances of its vertices from `from` on, for up to two laps.
+    pub fn vertices_from(&self, from: f64) -> impl Iterator<Item = f64> {
+        let lap = if self.closed { (from / self.length()).floor() } else { 0.0 };
+        let laps = (0..if self.closed { 3 } else { 1 }).map(move |more| (lap + f64::from(more)) * self.length());
+        laps.flat_map(move |start| {
+            let first = self.vertices.partition_point(|vertex| start + vertex < from);
+            self.vertices[first..].iter().map(move |vertex| start + vertex)
+        })
+    }
+
+    /// The open piece of its curve between two distances.
+    pub fn slice(&self, from: f64, to: f64) -> Contour {
+        let inner = self.vertices_from(from + SAME).take_while(|vertex| *vertex < to - SAME);
+        self.through([from].into_iter().chain(inner).chain([to.max(from)]), false)
+    }
+
+    /// The distance of the nearest vertex within `slack` of `distance`, or else `distance`.
+    pub fn snapped(&self, distance: f64, slack: f64) -> f64 {
+        let near = self.vertices_from(distance - slack).take_while(|vertex| *vertex <= distance + slack);
+        near.min_by(|a, b| (a - distance).abs().total_cmp(&(b - distance).abs())).unwrap_or(distance)
+    }
+
+    /// The distances at which its coordinate `axis` passes `level`. Where it runs along that line for a
+    /// while, both ends count.
+    pub fn crossings(&self, axis: usize, level: f32) -> Vec<f64> {
+        let side = |point: Vec2| Some(point[axis] - level).filter(|gap| gap.abs() > 5e-4).map_or(0.0, f32::signum);
+        let pieces = self.points.windows(2).zip(self.distances.windows(2));
+        let crossings = pieces.filter(|(ends, _)| side(ends[0]) != side(ends[1])).map(|(ends, distances)| {
+            let share = match [side(ends[0]), side(ends[1])] {
+                [0.0, _] => 0.0,
+                [_, 0.0] => 1.0,
+                _ => (level - ends[0][axis]) / (ends[1][axis] - ends[0][axis]),
+            };
+            let distance = mix(distances[0], distances[1], f64::from(share));
+            if self.closed && distance > self.length() - SAME { 0.0 } else { distance }
+        });
+        let mut crossings: Vec<_> = crossings.collect();
+        crossings.sort_by(f64::total_cmp);
+        crossings.dedup_by(|next, kept| *next - *kept < 3e-3);
+        if let (true, [first, .., last]) = (self.closed, &crossings[..]) {
+            crossings.truncate(crossings.len() - usize::from(first + self.length() - last < 3e-3));
+        }
+        crossings
+    }
+
+    /// The distances of its corners, the sharpest first.
+    pub fn corners(&self) -> impl Iterator<Item = f64> {
+        self.corners.iter().map(|corner| corner.0)
     }
 
     pub fn length(&self) -> f64 {

@@ -3,7 +3,7 @@
 //! Partners are chosen between the two keys that meet, the last of one plan and the first of the
 //! other, and every other key follows its own plan's choice.
 
-mod hues;
+pub mod hues;
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use super::parts::{self, Link};
 use super::plan::Plan;
 use super::route::Pair;
 use super::{index, merge, route, styles};
-use crate::shape::{Part, PartKind};
+use crate::shape::{Part, PartKind, Trim};
 
 /// Joins plans in order. There must be at least one.
 pub fn chain(plans: impl Iterator<Item = Plan>) -> Plan {
@@ -32,8 +32,8 @@ fn join(before: &Plan, after: &Plan) -> Plan {
         [(0, counts[0] - 1), (1, 0)].map(|(side, key)| sides[side].iter().map(|track| &track[key]).collect::<Vec<_>>());
     let contours = meeting.each_ref().map(|parts| parts.iter().map(|part| part.contours.len()).sum::<usize>());
     let effort = Effort::shared(meeting[0].len().min(meeting[1].len()), contours[0].min(contours[1]));
-    let mut tracks = Vec::new();
-    for link in parts::link(&meeting[0], &meeting[1]) {
+    let (mut tracks, seed) = (Vec::new(), |part: &Part| route::seed(part, part.bounds().center()));
+    for link in parts::link(&meeting[0], &meeting[1], false) {
         match link {
             Link::Both(a, b, fade) => {
                 for mut track in blend(sides[0][a].clone(), sides[1][b].clone(), effort) {
@@ -49,20 +49,14 @@ fn join(before: &Plan, after: &Plan) -> Plan {
     Plan::new(tracks, [&before.motions[..], &after.motions].concat())
 }
 
-/// `part` shrunk to the point that it grows from.
-fn seed(part: &Part) -> Part {
-    let center = route::point_seed(part.bounds().center());
-    Part {
-        contours: part.contours.iter().map(|contour| route::shrunk(contour.clone(), center)).collect(),
-        ..part.clone()
-    }
-}
-
 /// The tracks that take one part to its partner: one, unless something has to cross-fade.
-fn blend(mut before: Vec<Part>, mut after: Vec<Part>, effort: Effort) -> Vec<Vec<Part>> {
+pub fn blend(mut before: Vec<Part>, mut after: Vec<Part>, effort: Effort) -> Vec<Vec<Part>> {
     let by_index = parts::by_index(&before[before.len() - 1], &after[0]);
     // With no border, an open contour looks just like a closed one.
-    let unbordered = before.iter_mut().chain(&mut after).filter(|key| !by_index && key.style.border.is_none());
+    let unbordered = before
+        .iter_mut()
+        .chain(&mut after)
+        .filter(|key| !by_index && key.style.border.is_none() && key.style.trim == Trim::WHOLE);
     unbordered.flat_map(|key| &mut key.contours).for_each(|contour| contour.closed = true);
     let meeting = [&before[before.len() - 1], &after[0]];
     let is_mesh = meeting.map(|part| part.kind == PartKind::Triangles);
@@ -75,8 +69,13 @@ fn blend(mut before: Vec<Part>, mut after: Vec<Part>, effort: Effort) -> Vec<Vec
         let (fading_out, fading_in) = (hidden(meeting[0], after.len()), hidden(meeting[1], before.len()));
         return vec![[before, fading_out].concat(), [fading_in, after].concat()];
     }
-    let (pairs, rule) = if by_index { (index::pair(meeting), None) } else { auto::pair(meeting, effort) };
-    let is_dashed = meeting.map(|part| !by_index && part.style.is_dashed());
+    let is_trimmed = meeting.map(|part| part.style.trim != Trim::WHOLE);
+    let (pairs, rule) = match is_trimmed {
+        _ if by_index => (index::pair(meeting), None),
+        [false, false] => auto::pair(meeting, effort),
+        _ => (auto::lines::from_starts(meeting, is_trimmed, effort), None),
+    };
+    let is_dashed = meeting.map(|part| !by_index && is_trimmed == [false; 2] && part.style.is_dashed());
     let kind = if meeting[0].kind == meeting[1].kind { meeting[0].kind } else { PartKind::Path };
     route::apply(&pairs, [&mut before, &mut after]);
     before

@@ -47,7 +47,8 @@ impl Resolver<'_> {
     pub(super) fn add_rigged(&mut self, walk: &Walk, parameter: &Parameter, posed: Option<&[f32]>) -> Rect {
         self.skeleton.start(walk.rig, parameter.first(), posed);
         let (own, mark) = (Piece::own(walk.rig, parameter), self.mark());
-        let bounds = if own.mix.plan.tracks.is_empty() { Rect::EMPTY } else { self.add_piece(walk, &own) };
+        let is_empty = own.mix.plan.tracks.is_empty() && own.mix.plan.movers.is_none();
+        let bounds = if is_empty { Rect::EMPTY } else { self.add_piece(walk, &own) };
         let (bounds, shape) = (bounds.union(self.add_nodes(walk, 0..walk.rig.nodes.len())), walk.morph.shape());
         if let Some(material) = self.material.or(shape.material.as_ref()) {
             let (to_pixels, parameter) = (walk.placed.to_pixels, self.skeleton.values()[0]);
@@ -82,6 +83,9 @@ impl Resolver<'_> {
     }
 
     fn add_piece(&mut self, walk: &Walk, piece: &Piece) -> Rect {
+        if piece.mix.plan.movers.is_some() {
+            return piece.split().map(|piece| self.add_piece(walk, &piece)).fold(Rect::EMPTY, Rect::union);
+        }
         if !piece.has_copies() {
             return self.add_piece_once(walk, piece, (0, piece.transform, 1.0));
         }
@@ -138,9 +142,10 @@ impl Resolver<'_> {
         let is_trimmed = track.has_trim || settings.trim_start.or(settings.trim_end).is_some();
         let trim = is_trimmed.then(|| settings.trim(track.trim(&mix.weights)));
         origins.draws.resize(first, None);
-        origins
-            .draws
-            .resize(self.list.draws.len(), Some(Origin { part, track: track.clone(), weights: mix.weights, trim }));
+        origins.draws.resize(
+            self.list.draws.len(),
+            Some(Origin { part: piece.first_part + part, track: track.clone(), weights: mix.weights, trim }),
+        );
     }
 
     #[inline(never)]

@@ -266,10 +266,9 @@ impl<'a> Resolver<'a> {
                 if *id != morph.id() {
                     self.shortcuts[slot] = (morph.id(), self.shortcut(morph, at));
                 }
-                match morph.rig() {
-                    rig if rig.is_plain && self.list.origins.is_none() => {
-                        self.add_copies(&rig.own.mix(parameter), placed)
-                    }
+                let rig = morph.rig();
+                match (rig.is_plain && self.list.origins.is_none()).then(|| rig.own.mix(parameter)) {
+                    Some(mix) if mix.plan.movers.is_none() => self.add_copies(&mix, placed),
                     _ => self.add_walk(&Walk::of(morph, placed), parameter, None),
                 }
             }
@@ -286,7 +285,8 @@ impl<'a> Resolver<'a> {
         } else {
             (parameters.start, (parameters.end - parameters.start).recip())
         };
-        let geometry = (!track.has_detail() && self.list.origins.is_none()).then(|| self.first_geometry(plan))?;
+        let geometry = (!track.has_detail() && track.oklab.is_none() && self.list.origins.is_none())
+            .then(|| self.first_geometry(plan))?;
         Some(Shortcut { parameters, start, rate, track, looks: track.end_looks(), geometry })
     }
 

@@ -65,7 +65,7 @@ impl Resolver<'_> {
         let in_key = |key| painted.in_key(key).and_then(Paint::gradient).unwrap_or(first);
         let ((mut to_ray, focus), start) = (blend_gradient(weights, in_key).unit_frame(), self.list.stops.len());
         to_ray.translation -= focus;
-        self.list.stops.extend(blend_stops(weights, in_key));
+        self.list.stops.extend(blend_stops(weights, painted.track.first().style.color_space, in_key));
         Some(Shading { to_ray, focus, kind: first.kind, spread: first.spread, stops: start..self.list.stops.len() })
     }
 }

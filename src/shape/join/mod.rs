@@ -14,6 +14,7 @@ use member::Member;
 pub use timeline::Joining;
 use timeline::Timeline;
 
+use super::group::Group;
 use super::model::Shape;
 use super::style::ColorSpace;
 use crate::error::{Error, Result};
@@ -42,6 +43,11 @@ impl Shape {
         let members = shapes.into_iter().map(|shape| Ok(Member::new(shape.within_limits(file)?, &mut joined)));
         let members = members.collect::<Result<Vec<_>>>()?;
         merge::merge(&members, &Timeline::new(&members, joining), &mut joined);
+        // A shape's own control points would clamp the easing.
+        if joining.ease.overshoots() && joined.groups.is_empty() {
+            let figures = std::mem::replace(&mut joined.points, Self::default().points).into();
+            joined.groups.push(Group { figures, ..Group::default() });
+        }
         if are_svg {
             joined.parts_mut().for_each(|part| part.style.color_space = ColorSpace::Oklab);
         }

@@ -9,6 +9,7 @@ pub mod swarm;
 mod widgets;
 
 use std::fmt::Write;
+use std::path::Path;
 
 use gallery::Exhibit;
 use knobs::Knobs;
@@ -16,11 +17,14 @@ use panel::{Control, Panel};
 use player::Player;
 use sound::Follower;
 use swarm::{Swarm, back_and_forth};
+use vecmorph::assets::Live;
+use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
+use vecmorph::shape::Play;
 use widgets::{BAR, Bar};
 
+use crate::args;
 use crate::posing::Posing;
-use crate::{args, names};
 
 /// For the parameter to run from 0 to 1, when playing and under an arrow key.
 const SWEEP_SECONDS: f32 = 2.0;
@@ -33,14 +37,32 @@ pub fn run(mut args: args::View) -> Result<()> {
     let mut app = App::with_options("vecmorph", args.options);
     let effects = effects.iter().map(|name| app.load_effect(name)).collect::<Result<_>>()?;
     let material = args.material.map(|name| app.load_material(name)).transpose()?;
+    let is_joined = args.join || args.length.is_some() || args.joining.is_given();
     let mut exhibits = Vec::new();
-    for path in &args.shapes {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        exhibits.push(if path.exists() {
-            Exhibit::new(&name, app.load_shape(path)?)
-        } else {
-            Exhibit::fixed(&name, names::shape(path)?)
-        });
+    for paths in args.shapes.chunks(if is_joined { usize::MAX } else { 1 }) {
+        let name =
+            Vec::from_iter(paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy())).join(", ");
+        let (joining, own) = (args.joining.clone(), paths.to_vec());
+        let load = move |path: &Path, _: &mut _| {
+            let mut shape = joining.shape(&own, args.length)?;
+            let t = &mut shape.parameters[0];
+            if is_joined && t.play != Some(Play::Loop) {
+                (t.seconds, t.play) =
+                    (args.length.or(t.play.map(|_| t.seconds)).unwrap_or(SWEEP_SECONDS), Some(Play::Bounce));
+            }
+            let morph = Morph::new(shape);
+            morph.check().map_err(|error| Diagnostic::new(path, error))?;
+            morph.pair_all();
+            Ok(morph)
+        };
+        exhibits.push(Exhibit::new(
+            &name,
+            match paths.iter().find(|path| path.exists()) {
+                Some(path) if !is_joined && args.joining.color.is_none() => app.load_shape(path)?,
+                Some(path) => app.watcher.load(path, load)?,
+                None => Live::fixed(load(&paths[0], &mut Vec::new())?),
+            },
+        ));
     }
     for exhibit in &exhibits {
         // A sound is read when it is first heard, but all its files must count as inputs before the run.
