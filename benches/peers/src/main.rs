@@ -2,6 +2,8 @@
 //! one run, and have their outputs compared.
 
 mod collide;
+#[cfg(feature = "lottie")]
+mod lottie;
 mod render;
 mod sound;
 
@@ -22,7 +24,7 @@ struct Args {
     /// Run only the contestants with these names
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Run only the render cases whose names start with this
+    /// Run only the render or Lottie cases whose names start with this
     #[arg(long, default_value = "")]
     case: String,
     /// Also race the morphing of this folder's multi-colour SVG icons
@@ -31,6 +33,9 @@ struct Args {
     /// Also race the enemy of this level of Transcend's
     #[arg(long, value_name = "DIR")]
     classic: Option<PathBuf>,
+    /// The folder of the Lottie race's files; those in it are searched too
+    #[arg(long, value_name = "DIR")]
+    files: Option<PathBuf>,
     /// How many threads draw, for those that draw on the CPU [default: every core, up to 8]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -51,6 +56,11 @@ impl Args {
         if self.case.ends_with("00") { name == self.case } else { name.starts_with(&self.case) }
     }
 
+    /// vello_cpu's default leaves a core free, and stops at 8 as more do not help it.
+    fn threads(&self) -> usize {
+        self.threads.unwrap_or(std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8)))
+    }
+
     fn wants(&self, contestant: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|name| name == contestant)
     }
@@ -59,6 +69,8 @@ impl Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Race {
     Render,
+    #[cfg(feature = "lottie")]
+    Lottie,
     Sound,
     Collide,
 }
@@ -97,11 +109,15 @@ fn print_table(rows: &[Row]) {
     );
     for row in rows {
         // A rasteriser on the CPU is held against ours on the CPU.
-        let rival = if row.contestant.ends_with("_cpu") { "vecmorph_cpu" } else { "vecmorph" };
+        let is_on_cpu = row.contestant.ends_with("_cpu") || ["thorvg", "rlottie"].contains(&row.contestant);
+        let rival = if is_on_cpu { "vecmorph_cpu" } else { "vecmorph" };
         let ours = rows.iter().find(|other| other.case == row.case && other.contestant == rival).unwrap_or(row);
+        // Their host time is all of their time, and is held against ours on the GPU.
+        let of_gpu = rows.iter().find(|other| other.case == row.case && other.contestant == "vecmorph");
+        let host_rival = of_gpu.filter(|_| !row.contestant.ends_with("_cpu")).unwrap_or(ours);
         let cell = |value: Option<f64>, digits: usize| value.map_or(String::new(), |value| format!("{value:.digits$}"));
         let (host, host_ratio) =
-            (cell(row.host_ms, 3), cell(row.host_ms.zip(ours.host_ms).map(|(theirs, ours)| theirs / ours), 1));
+            (cell(row.host_ms, 3), cell(row.host_ms.zip(host_rival.host_ms).map(|(theirs, ours)| theirs / ours), 1));
         let verdict = if row.wrong { "WRONG OUTPUT " } else { "" };
         let Row { case, contestant, ms, note, .. } = row;
         println!(
@@ -116,6 +132,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args = Args::parse();
     let rows = match args.race {
         Race::Render => render::race(&args)?,
+        #[cfg(feature = "lottie")]
+        Race::Lottie => lottie::race(&args)?,
         Race::Sound => sound::race(&args)?,
         Race::Collide => collide::race(&args),
     };

@@ -90,9 +90,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     let adapter = gpu.adapter.get_info();
     eprintln!("on {} ({:?}, {})", adapter.name, adapter.backend, adapter.driver_info);
     let frames = args.frames.unwrap_or(if gpu.is_software() { 15 } else { 61 });
-    // vello_cpu's default leaves a core free, and stops at 8 as more do not help it.
-    let threads = args.threads.unwrap_or(std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
-    let field = Field { gpu: gpu.clone(), threads, holds_to_avx2: args.avx2 };
+    let field = Field { gpu: gpu.clone(), threads: args.threads(), holds_to_avx2: args.avx2 };
     let mut rows = Vec::new();
     let mut swarms = vec![cases::swarm(10_000)];
     if !args.quick {
@@ -157,7 +155,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
 }
 
 /// The mean, of 255.
-fn difference(pixels: &[[u8; 4]], reference: &[[u8; 4]]) -> f64 {
+pub fn difference(pixels: &[[u8; 4]], reference: &[[u8; 4]]) -> f64 {
     let gaps = pixels
         .iter()
         .zip(reference)
