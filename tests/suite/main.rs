@@ -23,6 +23,7 @@ mod imports;
 mod joins;
 mod kinds;
 mod layers;
+mod lottie;
 mod lottie_export;
 mod materials;
 mod motion;
