@@ -341,8 +341,10 @@ fn repeaters_copy_what_is_above_them() {
 fn merges_combine_paths() {
     for (mode, wanted) in [(1, 700.0), (2, 700.0), (3, 300.0), (4, 100.0), (5, 600.0)] {
         let moving = json!({"ty": "sh", "ks": going([corners([0, 0, 20, 20])], [corners([20, 20, 40, 40])])});
-        let shapes = [block([0, 0, 20, 20]), moving, json!({"ty": "mm", "mm": mode}), fill(RED)];
-        assert_area(&file([layer(shapes)]), 50, wanted);
+        for second in [moving, block([10, 10, 30, 30])] {
+            let shapes = [block([0, 0, 20, 20]), second, json!({"ty": "mm", "mm": mode}), fill(RED)];
+            assert_area(&file([layer(shapes)]), 50, wanted);
+        }
     }
 }
 

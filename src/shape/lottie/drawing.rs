@@ -1,6 +1,6 @@
 //! Paths with a fill, a stroke or both, as the parts of a group.
 
-use super::builder::{Builder, Place, is_conformal};
+use super::builder::{Builder, Limit, Place, is_conformal};
 use super::clock::Clock;
 use super::merge::Merge;
 use super::numbers::Numbers;
@@ -10,8 +10,8 @@ use super::paint::Brush;
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Contour, Rect, Vec2};
-use crate::keyframes::Keyframes;
-use crate::shape::{Figure, Group, Paint, Pairing, Part, Property, Style};
+use crate::keyframes::{Keyed, Keyframes};
+use crate::shape::{Figure, FillRule, Group, Matte, Paint, Pairing, Part, Property, Style};
 
 impl Sample for Figure {
     fn numbers(&self, numbers: &mut Vec<f32>) -> usize {
@@ -47,6 +47,11 @@ pub fn draw(
     [fill, stroke]: [Option<&Brush>; 2],
     alpha: f32,
 ) -> Result<()> {
+    if let ([outline], Some(fill), None) = (outlines, fill, stroke)
+        && fill_by_clips(builder, clock, place, outline, fill, alpha)?
+    {
+        return Ok(());
+    }
     if stroke.is_some() && !is_conformal(place.pending.matrix2) {
         place = builder.settled(place, false)?;
     }
@@ -64,6 +69,39 @@ pub fn draw(
         builder.draw(place, leaf(clock, place.pending, run, [None, stroke], alpha)?)?;
     }
     Ok(())
+}
+
+/// Fills a merge that moves without working out its outline for each frame, and says whether it could.
+fn fill_by_clips(
+    builder: &mut Builder,
+    clock: &Clock,
+    mut place: Place,
+    outline: &Outline,
+    fill: &Brush,
+    alpha: f32,
+) -> Result<bool> {
+    let Some((merge, operands)) = outline.operands() else { return Ok(false) };
+    let can = match merge {
+        Merge::Subtract => true,
+        // Each further path is a clip within the others.
+        Merge::Intersect => operands.len() <= 4,
+        Merge::Union => alpha == 1.0 && fill.is_opaque(),
+        Merge::Append | Merge::Exclude => return Ok(false),
+    };
+    let mut pace = Pace::default();
+    outline.pace(&mut pace);
+    if !can || pace.is_still() || fill.fill_rule != FillRule::NonZero {
+        return Ok(false);
+    }
+    let (filled, others) = operands.split_at(if merge == Merge::Union { operands.len() } else { 1 });
+    for together in others.chunks(if merge == Merge::Subtract { others.len() } else { 1 }) {
+        let (cover, white) = (builder.hidden(place)?, Brush::white());
+        together.chunks(1).try_for_each(|one| draw(builder, clock, cover, one, [Some(&white), None], 1.0))?;
+        let matte = Matte { group: cover.parent, inverted: merge == Merge::Subtract };
+        place = builder.limited(place, Limit { matte, is_solid: true }, false)?;
+    }
+    filled.chunks(1).try_for_each(|one| draw(builder, clock, place, one, [Some(fill), None], alpha))?;
+    Ok(true)
 }
 
 /// A group of one part. Its `outlines` are trimmed alike.
@@ -101,7 +139,7 @@ fn leaf(
         if paints.points().len() == 1 {
             *still = paints.into_points().pop().map(|point| point.value);
         } else {
-            *keyed = Some(crate::keyframes::Keyed::from(paints).map(|paint| Some(paint.clone())));
+            *keyed = Some(Keyed::from(paints).map(|paint| Some(paint.clone())));
         }
     }
     style.fill_rule = brushes[0].map(|fill| fill.fill_rule).unwrap_or_default();

@@ -14,7 +14,6 @@ use crate::shape::{FillRule, Matte, Property};
 
 /// The standard deviation of a blur, for each unit of feather.
 const FEATHER: f32 = 0.38;
-const WHITE: Numbers = Numbers::Still(Vec4::ONE);
 
 /// How a mask is combined with those before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,8 +91,8 @@ impl Mask {
             let scale = FEATHER * place.pending.matrix2.determinant().abs().sqrt();
             builder.set(place.parent, Property::Blur, self.feather.clone().map(|own| blur(own * scale)));
         }
-        let fill = Brush::fill(WHITE, Numbers::ONE);
-        let rim = self.expands().then(|| Brush::round_stroke(WHITE, self.expansion.clone().map(|own| 2.0 * own)));
+        let fill = Brush::white();
+        let rim = self.expands().then(|| Brush::rim(self.expansion.clone().map(|own| 2.0 * own)));
         draw(builder, clock, place, std::slice::from_ref(&self.outline), [Some(&fill), rim.as_ref()], 1.0)?;
         if self.inverted {
             let inside = limit(builder, first);
@@ -156,7 +155,7 @@ pub fn read<'a>(builder: &mut Builder, clock: &Clock<'a>, place: Place, list: Js
         let cover = builder.hidden(place)?;
         if let (Mode::Difference, [_, _, ..]) = (run[0].mode, run) {
             let outlines: Vec<_> = run.iter().map(|mask| mask.outline.clone()).collect();
-            let mut fill = Brush::fill(WHITE, Numbers::ONE);
+            let mut fill = Brush::white();
             fill.fill_rule = FillRule::EvenOdd;
             draw(builder, clock, cover, &outlines, [Some(&fill), None], 1.0)?;
         } else {

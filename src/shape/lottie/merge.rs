@@ -47,7 +47,7 @@ impl Merge {
         use crate::geom::{DVec2, Rect};
 
         /// How far edges may stray from curves, as a share of a path's size.
-        const FLATNESS: f32 = 2e-4;
+        const FLATNESS: f32 = 4e-4;
 
         let rule = match self {
             Self::Append | Self::Union => OverlayRule::Union,
@@ -65,7 +65,7 @@ impl Merge {
             let polygons: Vec<_> = path.iter().map(polygon).collect();
             let edges: usize = polygons.iter().chain(merged.iter().flatten()).map(Vec::len).sum();
             // Every edge may cross every other.
-            file.spend(4 * edges + edges * edges / 256)?;
+            file.spend(4 * edges + edges * edges / 2048)?;
             merged = Some(match merged {
                 Some(merged) => merged.overlay(&polygons, rule, FillRule::NonZero).concat(),
                 None => polygons,

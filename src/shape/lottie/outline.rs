@@ -143,6 +143,21 @@ impl Outline {
         Self { is_compound: true, ..self.cut().wrapped(|node| Node::Repeated(repeater.clone(), node)) }
     }
 
+    /// How it is merged and of what, if a merge comes last.
+    pub fn operands(&self) -> Option<(Merge, Vec<Self>)> {
+        let (mut node, mut motions) = (&*self.node, Vec::new());
+        while let Node::Moved(motion, inner) = node {
+            motions.push(motion);
+            node = inner;
+        }
+        let (Node::Merged(merge, nodes), None) = (node, &self.trimmer) else { return None };
+        let operand = |node: &Rc<Node>| {
+            let node = motions.iter().rfold(node.clone(), |node, motion| Rc::new(Node::Moved(Rc::clone(motion), node)));
+            Self { node, ..self.clone() }
+        };
+        Some((*merge, nodes.iter().map(operand).collect()))
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.node, &other.node) && self.is_trimmed_like(other)
     }

@@ -94,10 +94,24 @@ impl Brush {
         Self { colors: Colors::Solid(color), opacity, fill_rule: FillRule::NonZero, pen: None }
     }
 
-    pub fn round_stroke(color: Numbers, width: Numbers) -> Self {
+    /// For clips and masks.
+    pub fn white() -> Self {
+        Self::fill(Numbers::Still(Vec4::ONE), Numbers::ONE)
+    }
+
+    /// A white stroke with round corners.
+    pub fn rim(width: Numbers) -> Self {
         let dash_offset = Numbers::Still(Vec4::ZERO);
         let pen = Pen { width, dash: Vec::new(), dash_offset, join: Join::Round, cap: Cap::Round, miter_limit: 4.0 };
-        Self { pen: Some(pen), ..Self::fill(color, Numbers::ONE) }
+        Self { pen: Some(pen), ..Self::white() }
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.opacity.is_always(1.0)
+            && match &self.colors {
+                Colors::Solid(_) => true,
+                Colors::Gradient(ramp) => ramp.stops.values().all(|own| own.len() == 4 * ramp.colors),
+            }
     }
 
     /// Its paint, moved by `transform`, with `alpha` in place of its own opacity.
