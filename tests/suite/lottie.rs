@@ -462,7 +462,7 @@ fn images_come_from_the_file_or_its_own_folder_and_from_nowhere_else() {
     for (place, name) in refused {
         let shape = load(place, name);
         let cause = &shape.warnings[0].cause;
-        assert!(shape.groups.is_empty() && (cause.contains("outside") || cause.contains("address")), "{cause}");
+        assert!(shape.includes.is_empty() && (cause.contains("outside") || cause.contains("address")), "{cause}");
     }
 }
 

@@ -41,7 +41,9 @@ impl Images {
         if name.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
             return Bitmap::from_address(name);
         }
-        let whole = format!("{folder}{}{name}", if folder.is_empty() { "" } else { "/" }).replace('\\', "/");
+        let whole =
+            format!("{folder}{}{name}", if folder.is_empty() || folder.ends_with(['/', '\\']) { "" } else { "/" })
+                .replace('\\', "/");
         let refused = |cause: &str| Error::Refused(format!("{:?} {cause}", whole.chars().take(80).collect::<String>()));
         if whole.contains(':') || whole.starts_with("//") {
             return Err(refused("is an address, and none is ever opened"));
