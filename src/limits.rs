@@ -56,6 +56,16 @@ pub const TEXT_BYTES: usize = 4096;
 pub const MAGNITUDE: f64 = 1e9;
 /// Components in one channel of a sound.
 pub const COMPONENTS: usize = 1024;
+/// Bands of noise in one channel of a sound.
+pub const BANDS: usize = 128;
+/// Corners in one curve of a sound.
+pub const CORNERS: usize = 100_000;
+/// Marks in one channel of a sound.
+pub const MARKS: usize = 64;
+/// Seconds in a recording that is analysed.
+pub const RECORDING_SECONDS: f64 = 60.0;
+/// Bytes in such a recording.
+pub const RECORDING_BYTES: u64 = 256 << 20;
 /// Seconds in a sound.
 pub const SOUND_SECONDS: f64 = 600.0;
 /// Frames a second in a sound file.

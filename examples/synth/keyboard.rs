@@ -38,7 +38,7 @@ pub fn key_at(point: Vec2) -> Option<usize> {
     bottom_to_top().rfind(|key| area(*key).contains(point))
 }
 
-pub fn draw(scene: &mut Scene, layout: &Layout, octave: i32, is_down: impl Fn(usize) -> bool) {
+pub fn draw(scene: &mut Scene, layout: &Layout, octave: u8, is_down: impl Fn(usize) -> bool) {
     for key in bottom_to_top() {
         let (area, resting) = (area(key), Color::hex(if is_black(key) { 0x141829 } else { 0x343b5e }));
         scene.rect(area, if is_down(key) { PINK } else { resting });
@@ -46,7 +46,7 @@ pub fn draw(scene: &mut Scene, layout: &Layout, octave: i32, is_down: impl Fn(us
         let label = |text, rise| Text::new(text).at([area.center().x, area.max.y - rise]).align(Align::Center);
         scene.text(label(&name, 20.0).color(INK));
         if key % 12 == 0 {
-            scene.text(label(OCTAVES[octave as usize + key / 12], 44.0).size(12.0).color(INK.faded(0.6)));
+            scene.text(label(OCTAVES[usize::from(octave) + key / 12], 44.0).size(12.0).color(INK.faded(0.6)));
         }
     }
 }

@@ -178,6 +178,7 @@ impl ApplicationHandler for Handler<'_, '_> {
             }
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(true) => self.ask_for_layout(events),
+            WindowEvent::DroppedFile(path) => input.dropped.push(path),
             WindowEvent::Focused(false) => input.release_all(),
             // Synthetic presses are keys that were already down when the focus arrived.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {

@@ -24,6 +24,8 @@ pub struct Input {
     pub size: Vec2,
     /// What was typed since the last tick, in the user's own layout.
     pub text: String,
+    /// Files that were dropped on the window since the last tick. A recording of the input leaves them out.
+    pub dropped: Vec<std::path::PathBuf>,
     /// A gamepad's sticks, each from −1 to 1 with y down.
     pub left_stick: Vec2,
     /// As `left_stick`.
@@ -77,7 +79,15 @@ impl Input {
     pub fn by_position(&self) -> Self {
         let [held, pressed, released] =
             [self.held, self.pressed, self.released].map(|positions| self.layout.with_stand_ins(positions));
-        Self { held, pressed, released, layout: Layout::default(), text: self.text.clone(), ..*self }
+        Self {
+            held,
+            pressed,
+            released,
+            layout: Layout::default(),
+            text: self.text.clone(),
+            dropped: self.dropped.clone(),
+            ..*self
+        }
     }
 
     /// Puts a button, or the key at a position, down or lets it up. Repeats change nothing.
@@ -102,6 +112,7 @@ impl Input {
     pub fn end_tick(&mut self) {
         (self.motion, self.scroll, self.pressed, self.released) = Default::default();
         self.text.clear();
+        self.dropped.clear();
     }
 
     /// Each key that went down or up since the last tick, with whether it went down.

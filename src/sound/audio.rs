@@ -24,6 +24,8 @@ pub enum Command {
 pub struct Playing {
     pub synth: Synth,
     pub controls: Arc<Controls>,
+    /// The frame of the next block at which it goes on.
+    pub frame: usize,
 }
 
 impl Drop for Playing {
@@ -41,6 +43,7 @@ pub struct Shared {
     /// Never locked while a buffer is filled.
     pub queue: Mutex<CommandQueue>,
     pub rate: AtomicU32,
+    pub now: Latest,
     /// Of effects, and of music.
     pub volumes: [Latest; 2],
     pub voice_limit: AtomicUsize,
@@ -66,11 +69,12 @@ impl Audio {
         sent
     }
 
-    /// Starts a sound, or a [`Cue`] of one, with the mixer's next block.
+    /// Starts a sound, or a [`Cue`] of one, with the mixer's next block or [at its time](Cue::start_at).
     pub fn play(&self, cue: impl Into<Cue>) -> Voice {
         let cue = cue.into();
         let voice = Voice::new(&cue);
-        self.send(|| Command::Voice(Box::new(Playing { synth: Synth::new(cue), controls: voice.0.clone() })));
+        let playing = Box::new(Playing { synth: Synth::new(cue), controls: voice.0.clone(), frame: 0 });
+        self.send(|| Command::Voice(playing));
         voice
     }
 
@@ -109,6 +113,12 @@ impl Audio {
         }
         let sent = self.send(|| Command::Echoes(EchoChain::new(echoes.iter().copied(), self.rate().into())));
         sent.then_some(()).ok_or_else(|| Error::Refused("the mixer is too far behind to take new echoes".into()))
+    }
+
+    /// The mixer's clock: the time in seconds of the first frame that it has yet to make. A sound that
+    /// is to start a little later than this, such as 50 ms, starts on exactly its frame.
+    pub fn now(&self) -> f64 {
+        self.0.now.get()
     }
 
     /// Frames a second. It follows the sound card, so it can change.

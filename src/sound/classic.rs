@@ -33,7 +33,7 @@ pub fn sound(source: &Source) -> Parsed<Sound> {
 fn channel(tokens: &mut Tokens) -> Parsed<Channel> {
     let components = tokens.list("a count of components", limits::COMPONENTS, |tokens| {
         let ratio = tokens.number("a frequency ratio", range::FREQUENCY)?;
-        Ok(Component { ratio, amplitude: tokens.number("an amplitude", range::LEVEL)? })
+        Ok(Component::new(ratio, tokens.number("an amplitude", range::LEVEL)?))
     })?;
     Ok(Channel {
         components,
@@ -42,5 +42,6 @@ fn channel(tokens: &mut Tokens) -> Parsed<Channel> {
             tokens.number("an end frequency", range::FREQUENCY)?,
         ],
         loudness: [tokens.number("a start loudness", range::LEVEL)?, tokens.number("an end loudness", range::LEVEL)?],
+        ..Channel::default()
     })
 }

@@ -39,13 +39,16 @@ pub struct Controls {
     pub note_hz: Latest,
     /// NaN until it is told to stop.
     pub fade_seconds: Latest,
-    pub released: AtomicBool,
+    /// On the mixer's clock. NaN until it is told when.
+    pub release_at: Latest,
+    /// Whether the cue says when to release it.
+    is_timed: bool,
     pub finished: AtomicBool,
 }
 
 /// A sound that is playing. Every change is smoothed, so it can be made as often as you like.
 ///
-/// Dropping the handle releases a held voice, and lets any other play to its end.
+/// Dropping the handle releases a held voice that has no time for its release, and lets any other play to its end.
 #[derive(Debug)]
 pub struct Voice(pub(super) Arc<Controls>);
 
@@ -59,7 +62,8 @@ impl Voice {
             pitch: Latest::new(cue.pitch),
             note_hz: Latest::new(cue.note_hz.unwrap_or(f64::NAN)),
             fade_seconds: Latest::new(f64::NAN),
-            released: AtomicBool::new(false),
+            release_at: Latest::new(f64::NAN),
+            is_timed: cue.release_after.is_some(),
             finished: AtomicBool::new(false),
         }))
     }
@@ -95,9 +99,14 @@ impl Voice {
         self.0.note_hz.set(bounded(frequency_hz, MOST_PITCH));
     }
 
-    /// Lets a [held](Cue::held) voice run the rest of its course.
+    /// Lets go of a voice that is [held](Cue::held) or [keyed](Cue::keyed).
     pub fn release(&self) {
-        self.0.released.store(true, Relaxed);
+        self.release_at(0.0);
+    }
+
+    /// As [`release`](Self::release), on the frame at which the mixer's [clock](super::Audio::now) reads `seconds`.
+    pub fn release_at(&self, seconds: f64) {
+        self.0.release_at.set(bounded(seconds, f64::MAX));
     }
 
     /// Fades it out over `seconds`, or as quickly as makes no click, and ends it.
@@ -114,6 +123,8 @@ impl Voice {
 
 impl Drop for Voice {
     fn drop(&mut self) {
-        self.release();
+        if !self.0.is_timed && self.0.release_at.get().is_nan() {
+            self.release();
+        }
     }
 }

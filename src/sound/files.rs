@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use super::model::Sound;
+#[cfg(feature = "recordings")]
+use super::recording::Recording;
 use super::{classic, read_toml, write_toml};
 use crate::error::{Diagnostic, Result};
 use crate::source::{self, Embedded, Format, Reference, Source};
@@ -11,8 +13,13 @@ use crate::source::{self, Embedded, Format, Reference, Source};
 pub static SOUNDS: Embedded = Embedded::new(&include_dir::include_dir!("$CARGO_MANIFEST_DIR/sounds"), ".toml");
 
 impl Sound {
-    /// Reads a TOML or classic sound file, or a classic file that names a pair.
+    /// Reads a TOML or classic sound file, or a classic file that names a pair. With the feature
+    /// `recordings`, it also analyses a WAV, AIFF, FLAC, Ogg or MP3 file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        #[cfg(feature = "recordings")]
+        if Recording::is_at(path.as_ref()) {
+            return Ok(Recording::load(path)?.analyse());
+        }
         Self::parse(&Source::read(path)?)
     }
 

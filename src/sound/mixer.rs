@@ -10,8 +10,8 @@ use super::kernel::{BLOCK, Bus};
 use super::ramp::{Ramp, SMOOTHING};
 use super::scope::Scope;
 use super::sequencer::Track;
-use super::synth::{CLASSIC_RATE, Clock};
-use super::tone::Frame;
+use super::synth::Clock;
+use super::tone::{CLASSIC_RATE, Frame};
 use crate::keyframes::mix;
 use crate::limits;
 
@@ -23,6 +23,8 @@ const MOST_FADING: usize = 128;
 const MOST_TRACKS: usize = 16;
 /// Commands that can wait for the next block.
 const QUEUE: usize = 4096;
+/// Voices that can wait for their time.
+const MOST_WAITING: usize = 4096;
 
 /// Turns what its [`Audio`] plays into samples.
 #[expect(clippy::vec_box, reason = "unboxing would free memory on the audio thread")]
@@ -31,6 +33,10 @@ pub struct Mixer {
     incoming: rtrb::Consumer<Command>,
     returns: Returns,
     clock: Clock,
+    /// The time at which the rate was last set, and the frames since.
+    epoch: (f64, u64),
+    waiting: Vec<Box<Playing>>,
+    started: u64,
     /// The oldest first.
     voices: Vec<Box<Playing>>,
     tracks: Vec<Box<Track>>,
@@ -70,10 +76,12 @@ impl Mixer {
     /// A mixer whose output is the plain sum, with no delay.
     pub fn without_limiter(rate: u32) -> Self {
         let (outgoing, incoming) = rtrb::RingBuffer::new(QUEUE);
-        let (returns, returned) = rtrb::RingBuffer::new(QUEUE + limits::VOICES + MOST_FADING + MOST_TRACKS + 4);
+        let (returns, returned) =
+            rtrb::RingBuffer::new(QUEUE + MOST_WAITING + limits::VOICES + MOST_FADING + MOST_TRACKS + 4);
         let shared = Shared {
             queue: Mutex::new(CommandQueue { outgoing, returned }),
             rate: rate.max(1).into(),
+            now: Latest::new(0.0),
             volumes: [1.0; 2].map(Latest::new),
             voice_limit: USUAL_VOICE_LIMIT.into(),
             voices: 0.into(),
@@ -84,7 +92,10 @@ impl Mixer {
             audio: Audio(Arc::new(shared)),
             incoming,
             returns: Returns(returns),
-            clock: Clock { rate: rate.max(1).into(), level: fearless_simd::Level::new() },
+            clock: Clock { rate: rate.max(1).into(), level: fearless_simd::Level::new(), now: 0.0 },
+            epoch: (0.0, 0),
+            started: 0,
+            waiting: Vec::with_capacity(MOST_WAITING),
             voices: Vec::with_capacity(limits::VOICES + MOST_FADING),
             tracks: Vec::with_capacity(MOST_TRACKS),
             buses: Box::new([[[0.0; 2 * BLOCK]; 2]; 2]),
@@ -104,7 +115,7 @@ impl Mixer {
 
     /// Whether a sound or music is playing, or about to.
     pub fn is_busy(&self) -> bool {
-        !(self.voices.is_empty() && self.tracks.is_empty() && self.incoming.is_empty())
+        !(self.voices.is_empty() && self.waiting.is_empty() && self.tracks.is_empty() && self.incoming.is_empty())
     }
 
     /// Changes the rate, keeping every voice. It allocates, so call it between streams.
@@ -114,7 +125,7 @@ impl Mixer {
         let _queue = audio.queue();
         if audio.0.rate.swap(rate.max(1), Relaxed) != rate.max(1) {
             self.receive();
-            self.clock.rate = rate.max(1).into();
+            (self.clock.rate, self.epoch) = (rate.max(1).into(), (self.clock.now, 0));
             self.echoes = self.echoes.at_rate(self.clock.rate);
         }
     }
@@ -142,7 +153,8 @@ impl Mixer {
         // Only what is there now, so that a busy sender cannot hold up the block.
         for _ in 0..self.incoming.slots() {
             match self.incoming.pop() {
-                Ok(Command::Voice(playing)) => self.admit(playing),
+                Ok(Command::Voice(playing)) if playing.synth.first_frame(self.clock).is_some() => self.admit(playing),
+                Ok(Command::Voice(playing)) if self.waiting.len() < MOST_WAITING => self.waiting.push(playing),
                 Ok(Command::Track(track)) if self.tracks.len() < MOST_TRACKS => self.tracks.push(track),
                 Ok(Command::Echoes(echoes)) => match (std::mem::replace(&mut self.echoes, echoes), &self.old_echoes) {
                     (heard, None) => self.old_echoes = Some(heard),
@@ -157,7 +169,21 @@ impl Mixer {
         }
     }
 
-    fn admit(&mut self, new: Box<Playing>) {
+    /// Starts the voices whose time falls in this block, and drops those that were stopped before it came.
+    fn wake(&mut self) {
+        let (mut waiting, clock) = (std::mem::take(&mut self.waiting), self.clock);
+        let is_stopped = |playing: &Playing| !playing.controls.fade_seconds.get().is_nan();
+        for playing in
+            waiting.extract_if(.., |playing| playing.synth.first_frame(clock).is_some() || is_stopped(playing))
+        {
+            if is_stopped(&playing) { self.returns.give(Command::Voice(playing)) } else { self.admit(playing) }
+        }
+        self.waiting = waiting;
+    }
+
+    fn admit(&mut self, mut new: Box<Playing>) {
+        new.frame = new.synth.first_frame(self.clock).unwrap_or(0);
+        (new.synth.seed, self.started) = (self.started, self.started + 1);
         let limit = self.audio.0.voice_limit.load(Relaxed);
         let sounding = self.voices.iter().filter(|voice| !voice.synth.is_fading()).count();
         for _ in limit..=sounding {
@@ -183,11 +209,13 @@ impl Mixer {
     }
 
     fn mix_block(&mut self) {
+        self.wake();
         self.receive();
         let (clock, [effects, music]) = (self.clock, &mut *self.buses);
         let has_ended = |playing: &mut Box<Playing>| {
-            playing.synth.follow(&playing.controls);
-            playing.synth.render(clock, effects, 0);
+            let start = std::mem::take(&mut playing.frame);
+            playing.synth.follow(&playing.controls, clock.now + start as f64 / clock.rate);
+            playing.synth.render(clock, effects, start);
             playing.synth.is_done(clock)
         };
         self.voices.extract_if(.., has_ended).for_each(|playing| self.returns.give(Command::Voice(playing)));
@@ -210,6 +238,9 @@ impl Mixer {
             limiter.apply(&mut self.block, clock.rate);
         }
         self.served = 0;
+        self.epoch.1 += BLOCK as u64;
+        self.clock.now = self.epoch.0 + self.epoch.1 as f64 / clock.rate;
+        self.audio.0.now.set(self.clock.now);
     }
 
     fn sum_buses(&mut self) {

@@ -23,26 +23,40 @@
 mod audio;
 mod bank;
 mod blend;
+mod build;
 pub(crate) mod classic;
 mod controls;
 mod cue;
+mod cursor;
+mod curve;
 #[cfg(feature = "audio-device")]
 mod device;
 mod effects;
 pub(crate) mod files;
 mod follower;
+mod join;
 mod kernel;
+#[cfg(feature = "midi")]
+pub mod midi;
 mod mixer;
 mod model;
+mod moment;
 pub mod music;
+mod noise;
 #[cfg(target_arch = "wasm32")]
 mod page;
 mod polynomial;
+mod prepared;
 mod ramp;
 pub(crate) mod read_toml;
+#[cfg(feature = "recordings")]
+mod recording;
 mod scope;
 mod sequencer;
+mod shaper;
+mod snapshot;
 mod synth;
+mod timeline;
 mod tone;
 mod wav;
 mod write_toml;
@@ -52,6 +66,7 @@ pub use audio::Audio;
 pub use blend::Blending;
 pub use controls::Voice;
 pub use cue::Cue;
+pub use curve::Curve;
 #[cfg(feature = "audio-device")]
 pub use device::Speaker;
 pub use effects::Echo;
@@ -60,4 +75,8 @@ pub use mixer::Mixer;
 pub use model::{MorphPosition, Sound};
 #[cfg(target_arch = "wasm32")]
 pub use page::PageMixer;
-pub use tone::{Channel, Component, Frame, Tone};
+#[cfg(feature = "recordings")]
+pub use recording::Recording;
+pub use snapshot::Partial;
+pub use tone::{Band, Channel, Component, Course, Envelope, Frame, Oscillation, Tone};
+pub use wav::Bits;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::blend::{Blending, Segment};
-use super::tone::Tone;
+use super::blend::Blending;
+use super::prepared::{Prepared, sustains};
+use super::tone::{Channel, KEY_RELEASE_SECONDS, Tone};
 use crate::error::{Error, Result};
 use crate::keyframes::{Keyframes, Place};
 
@@ -21,6 +22,46 @@ pub struct Sound {
 pub(super) struct Member {
     pub points: Keyframes<Tone, f64>,
     pub blending: Blending,
+    /// How long a control point lasts that has no duration of its own.
+    pub duration: f64,
+    /// For each side of each control point.
+    pub prepared: Vec<[Prepared; 2]>,
+    pub traits: Traits,
+}
+
+/// What holds for a sound at every value of its parameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Traits {
+    pub is_mono: bool,
+    /// Whether it is only sine waves that glide together.
+    pub is_plain: bool,
+    /// Whether any control point goes on for as long as it is held.
+    pub sustains: bool,
+    /// The most in a channel.
+    pub components: usize,
+    pub bands: usize,
+}
+
+impl Traits {
+    fn of([left, right]: &Tone) -> Self {
+        Self {
+            is_mono: left == right,
+            is_plain: left.is_plain() && right.is_plain(),
+            sustains: sustains(left) || sustains(right),
+            components: left.components.len().max(right.components.len()),
+            bands: left.noise.len().max(right.noise.len()),
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            is_mono: self.is_mono && other.is_mono,
+            is_plain: self.is_plain && other.is_plain,
+            sustains: self.sustains || other.sustains,
+            components: self.components.max(other.components),
+            bands: self.bands.max(other.bands),
+        }
+    }
 }
 
 /// Where a [`MorphPosition`] falls in each member of a sound.
@@ -61,7 +102,12 @@ impl From<f32> for MorphPosition {
 impl Sound {
     /// A sound that lasts `duration` seconds, and blends [evenly](Blending::Even).
     pub fn new(duration: f64, points: Keyframes<Tone, f64>) -> Self {
-        Self { duration, members: Arc::new([Member { points, blending: Blending::default() }]) }
+        let prepared = points.values().map(|tone| tone.each_ref().map(Prepared::new)).collect();
+        let traits = points.values().map(Traits::of).reduce(Traits::and).expect("there is a control point");
+        Self {
+            duration,
+            members: Arc::new([Member { points, blending: Blending::default(), duration, prepared, traits }]),
+        }
     }
 
     /// The same sound with another rule of blending.
@@ -80,7 +126,7 @@ impl Sound {
         Ok(Self { duration: close.duration.midpoint(far.duration), members: Arc::new([first.clone(), second.clone()]) })
     }
 
-    /// In seconds.
+    /// In seconds. A control point may have a duration of its own: see [`duration_at`](Self::duration_at).
     pub fn duration(&self) -> f64 {
         self.duration
     }
@@ -96,19 +142,7 @@ impl Sound {
         if is_classic { Blending::Classic } else { Blending::Even }
     }
 
-    /// The blend at `position`.
-    pub fn tone(&self, position: impl Into<MorphPosition>) -> Tone {
-        let MorphPosition(parameters) = position.into();
-        [0, 1].map(|side| {
-            let mut blends = self.members.iter().zip(parameters).map(|(member, parameter)| {
-                let (from, to, weight) = member.points.neighbours(parameter);
-                Segment::between([&from[side], &to[side]], weight, member.blending)
-            });
-            let close = blends.next().unwrap_or_default();
-            blends.fold(close, |close, far| Segment::between([&close, &far], 0.5, self.blending()))
-        })
-    }
-
+    #[inline]
     pub(super) fn members(&self) -> &[Member] {
         &self.members
     }
@@ -121,8 +155,24 @@ impl Sound {
         self.members.iter().flat_map(|member| member.points.values())
     }
 
-    pub(super) fn most_components(&self) -> usize {
-        self.tones().flatten().map(|channel| channel.components.len()).max().unwrap_or(0)
+    /// The most seconds for which a keyed note goes on once it is released.
+    pub(super) fn longest_release(&self) -> f64 {
+        self.tones().map(|[left, _]| left.envelope.release).fold(KEY_RELEASE_SECONDS, f64::max)
+    }
+
+    pub(super) fn traits(&self) -> Traits {
+        self.members[1..].iter().fold(self.members[0].traits, |all, member| all.and(member.traits))
+    }
+
+    /// The same sound, with `change` made to each channel of each control point.
+    #[must_use]
+    pub fn with_channels(self, mut change: impl FnMut(&mut Channel)) -> Self {
+        let member = |member: &Member| {
+            let mut points = member.points.clone();
+            points.values_mut().flatten().for_each(&mut change);
+            Member { blending: member.blending, ..Self::new(member.duration, points).members[0].clone() }
+        };
+        Self { members: self.members.iter().map(member).collect(), ..self }
     }
 
     #[inline(always)]

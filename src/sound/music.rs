@@ -30,7 +30,7 @@ use super::controls::Latest;
 use super::cue::{Cue, bounded};
 use super::model::Sound;
 use super::sequencer::{NoteOn, Sequencer, Track};
-use super::tone::{Channel, Component};
+use super::tone::Channel;
 use crate::keyframes::Keyframes;
 
 /// How far the cursor travels during one part.
@@ -61,7 +61,7 @@ pub struct Score {
 impl Score {
     /// A score of forward notes on the classic instrument: a sine that decays evenly to silence.
     pub fn new(pitches_hz: Vec<f64>, note_lengths: Vec<f64>, part_seconds: f64) -> Self {
-        let sine = Channel { components: vec![Component::PURE], frequency_hz: [440.0; 2], loudness: [1.0, 0.0] };
+        let sine = Channel { loudness: [1.0, 0.0], ..Channel::sine(440.0) };
         let instrument = Sound::new(1.0, Keyframes::still([sine.clone(), sine])).cue();
         Self { pitches_hz, note_lengths, part_seconds, reversed_chance: 0.0, instrument }
     }

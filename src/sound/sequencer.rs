@@ -34,6 +34,7 @@ struct Instrument {
 pub struct Track {
     sequencer: Box<dyn Sequencer>,
     instruments: Vec<Instrument>,
+    started: u64,
 }
 
 impl Track {
@@ -43,7 +44,11 @@ impl Track {
             is_reversed: cue.reversed,
             voices: (0..polyphony).map(|_| (Synth::new(cue.clone()), false)).collect(),
         };
-        Self { sequencer: Box::new(sequencer), instruments: instruments.into_iter().map(instrument).collect() }
+        Self {
+            sequencer: Box::new(sequencer),
+            instruments: instruments.into_iter().map(instrument).collect(),
+            started: 0,
+        }
     }
 
     fn sounding(&mut self) -> impl Iterator<Item = &mut (Synth, bool)> {
@@ -63,6 +68,8 @@ impl Track {
                 synth.cue.note_hz = Some(bounded(note.pitch_hz, MOST_PITCH));
                 (synth.cue.reversed, synth.cue.pan) = (note.reversed != *is_reversed, bounded_pan(note.pan));
                 synth.restart();
+                self.started += 1;
+                synth.seed = self.started;
                 synth.render(clock, bus, note.frame);
                 *sounds = true;
             }

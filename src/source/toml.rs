@@ -130,9 +130,10 @@ impl<'a> Table<'a> {
         let listed = self.get("point")?;
         let points = listed.as_list().into_iter().flatten().chain([listed]).filter(Value::is_table);
         let values = points.filter_map(|point| point.table()).flat_map(|point| point.values());
-        let (of_sound, others): (Vec<_>, Vec<_>) = values
-            .filter(|value| !is_any(value, &["at", "ease"]))
-            .partition(|value| is_any(value, &["frequency", "components", "loudness", "left", "right"]));
+        let (of_sound, others): (Vec<_>, Vec<_>) =
+            values.filter(|value| !is_any(value, &["at", "ease"])).partition(|value| {
+                is_any(value, &["frequency", "components", "loudness", "left", "right", "noise", "envelope", "ring"])
+            });
         (of_sound.len() > others.len()).then(|| of_sound[0])
     }
 

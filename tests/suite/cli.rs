@@ -168,7 +168,7 @@ fn a_binary_file_is_named_for_what_it_is() {
     folder.write("junk", [1, 0, 200, 7]);
     for (command, message) in [
         ("inspect pad.wav", "pad.wav: this is a sound recording (WAV)"),
-        ("sound long.wav", "long.wav: this is a sound recording (WAV)"),
+        ("inspect long.wav", "long.wav: this is a sound recording (WAV)"),
         ("convert star.png -o out.toml", "star.png: this is a bitmap image (PNG)"),
         ("check star.svg", "star.svg: this is a bitmap image (PNG)"),
         ("inspect junk", "junk: this is a binary file"),

@@ -26,6 +26,8 @@ const ONLY_IN: &[(&str, &[&str])] = &[
     ("winit", &["app", "input::key"]),
     ("egui", &["app"]),
     ("cpal", &["sound::device"]),
+    ("midir", &["sound::midi::port"]),
+    ("symphonia", &["sound::recording::decode"]),
     ("usvg", &["shape::svg"]),
     ("parley", &["text"]),
     ("sound", &["sound", "document", "assets", "builtin", "export", "app"]),

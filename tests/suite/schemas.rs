@@ -53,6 +53,10 @@ fn each_table_has_the_keys_that_its_reader_knows() {
         (&sound, "duration = 1\nqqq = 0".into()),
         (&sound["definitions"]["point"], "duration = 1\npoint.qqq = 0".into()),
         (&sound["definitions"]["channel"], "duration = 1\npoint.left.qqq = 0".into()),
+        (&sound["definitions"]["component"], "duration = 1\npoint.components = [{ qqq = 0 }]".into()),
+        (&sound["definitions"]["band_table"], "duration = 1\npoint.noise.qqq = 0".into()),
+        (&sound["definitions"]["envelope"], "duration = 1\npoint.envelope.qqq = 0".into()),
+        (&sound["definitions"]["oscillation"], "duration = 1\npoint.vibrato.qqq = 0".into()),
     ];
     let mut pending = vec![(&level, "kind = 'level'\n".to_owned())];
     while let Some((table, path)) = pending.pop() {

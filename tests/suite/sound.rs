@@ -120,22 +120,22 @@ fn even_sounds_follow_the_formula() {
     assert_near_the_formula(Blending::Even, [-100.0, -50.0, -20.0]);
 }
 
-fn played(cue: Cue, frames: usize) -> Vec<Frame> {
+pub fn played(cue: Cue, frames: usize) -> Vec<Frame> {
     let mut mixer = Mixer::without_limiter(RATE);
     let _voice = mixer.audio().play(cue);
     heard(&mut mixer, frames)
 }
 
-fn peak(frames: &[Frame]) -> f32 {
+pub fn peak(frames: &[Frame]) -> f32 {
     frames.as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak))
 }
 
-fn rms(frames: &[Frame]) -> f32 {
+pub fn rms(frames: &[Frame]) -> f32 {
     (frames.iter().map(|frame| frame[0].powi(2)).sum::<f32>() / frames.len() as f32).sqrt()
 }
 
 /// Two seconds, from a control point with these keys to one with those.
-fn between(from: &str, to: &str) -> Sound {
+pub fn between(from: &str, to: &str) -> Sound {
     Sound::from_toml(&format!("duration = 2\npoint = [{{ at = 0, {from} }}, {{ at = 1, {to} }}]")).unwrap()
 }
 
@@ -212,6 +212,10 @@ fn busy_mixer() -> (Mixer, impl Sized) {
     for name in builtin::SOUNDS.names() {
         mixer.audio().play(builtin::sound(name).unwrap().cue().morph_to(1.0).duration(0.2));
     }
+    for (index, name) in ["strings", "snare", "keys"].into_iter().enumerate() {
+        let cue = builtin::sound(name).unwrap().cue().morph(0.5).start_at(0.0123 * index as f64);
+        mixer.audio().play(cue.keyed_for(0.1));
+    }
     let music = crate::music::play(&mixer, &crate::music::score(), 3);
     (0..3).for_each(|piece| music.place(piece, [piece as f32; 2]));
     (mixer, music)
@@ -236,9 +240,12 @@ fn filling_neither_allocates_nor_frees() {
     for round in 0..60 {
         // The mixer holds the last handle to each of these.
         let [even, classic] = [Blending::Even, Blending::Classic].map(uneven);
-        let sounds = [Sound::pair(&even, &classic).unwrap(), even, classic];
+        let lively = lively(Blending::Even).noise([300.0, 900.0], 0.1, 0.3);
+        let sounds =
+            [Sound::pair(&even, &classic).unwrap(), Sound::pair(&lively, &even).unwrap(), lively, even, classic];
+        let cue = |voice: usize| sounds[voice % 5].cue().start_at(audio.now() + 0.01 * (voice % 3) as f64);
         (0..if round == 5 { 5000 } else { 70 })
-            .for_each(|voice| _ = audio.play(sounds[voice % 3].cue().morph_to(1.0).duration(0.1)));
+            .for_each(|voice| _ = audio.play(cue(voice).morph_to(1.0).duration(0.1)));
         let _ = audio.set_echoes(&[Echo { delay_seconds: 0.02, gain: 0.3 }]);
         drop(sounds);
         music.take_if(|_| round == 30);
@@ -261,10 +268,23 @@ fn uneven(blending: Blending) -> Sound {
     Sound::from_toml(&format!("duration = 0.5\n{}", points.concat())).unwrap().with_blending(blending)
 }
 
+/// The same, with a life in time.
+fn lively(blending: Blending) -> Sound {
+    let mut step = 0.0;
+    uneven(blending).envelope(0.02, 0.1, 0.8, 0.1).vibrato(6.0, 0.5).with_channels(|channel| {
+        step += 0.05;
+        for component in &mut channel.components {
+            component.course.loudness = [[0.0, 0.3], [step, 1.0], [0.5, 1.0 - step]].into();
+            component.course.pitch = [[0.1, 0.0], [0.3, step]].into();
+        }
+    })
+}
+
 #[test]
 fn no_use_of_a_handle_clicks() {
     let [even, classic] = [Blending::Even, Blending::Classic].map(uneven);
     [Sound::pair(&even, &classic).unwrap(), even, classic].iter().for_each(assert_never_clicks);
+    [Blending::Even, Blending::Classic].map(lively).iter().for_each(assert_never_clicks);
 }
 
 fn assert_never_clicks(sound: &Sound) {
@@ -308,7 +328,7 @@ fn a_handle_retunes_pans_and_releases() {
 #[test]
 fn nonsense_from_a_caller_never_reaches_the_output() {
     let mut mixer = Mixer::new(RATE);
-    let odd: [fn(Cue, f32) -> Cue; 7] = [
+    let odd: [fn(Cue, f32) -> Cue; 9] = [
         Cue::volume,
         Cue::pan,
         |cue, bad| cue.morph_to(bad),
@@ -316,9 +336,22 @@ fn nonsense_from_a_caller_never_reaches_the_output() {
         |cue, bad| cue.note(bad.into()),
         |cue, bad| cue.duration(bad.into()),
         |cue, bad| cue.held_at(bad.into()),
+        |cue, bad| cue.keyed_for(bad.into()),
+        |cue, bad| cue.start_at(bad.into()),
     ];
     for bad in [f32::NAN, f32::INFINITY, -1e30, 0.0, 1e-30] {
         let _voices = odd.map(|change| mixer.audio().play(change(uneven(Blending::Even).cue(), bad)));
+        let snare = builtin::sound("snare").unwrap();
+        let _lively = odd.map(|change| mixer.audio().play(change(snare.cue(), bad)));
+        let bad = f64::from(bad);
+        for sound in [
+            snare.clone().envelope(bad, bad, bad, bad),
+            snare.clone().ring(bad, bad).noise([bad, bad], 1.0, bad),
+            snare.clone().vibrato(bad, bad).tremolo(bad, bad),
+            snare.clone().pitch_curve([[0.0, bad]]).loudness_curve([[bad, 1.0], [0.0, bad]]),
+        ] {
+            mixer.audio().play(sound.cue().keyed_for(0.01));
+        }
         assert!(heard(&mut mixer, 2000).as_flattened().iter().all(|sample| sample.abs() <= 1.0));
     }
 }
@@ -390,7 +423,9 @@ fn built_in_sounds_are_audible_and_never_clip() {
         assert_eq!(Sound::from_toml(&sound.to_toml().unwrap()).unwrap(), sound);
         for at in [0.0, 0.4, 1.0] {
             let peak = peak(&played(sound.cue().morph(at), 48_000));
-            assert!((0.15..0.95).contains(&peak), "{name} at {at} peaks at {peak}");
+            // The hum is silent at 0 on purpose.
+            let least = if name == "hum" { 0.15 * at } else { 0.15 };
+            assert!((least..0.95).contains(&peak), "{name} at {at} peaks at {peak}");
         }
     }
 }

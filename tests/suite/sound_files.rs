@@ -7,8 +7,8 @@ use crate::support::*;
 const CLASSIC: &str = "0.5\n0  1 1 1  100 200 .5 0  1 1 1  100 200 .5 0\n1  2 1 1 3 .5  300 300 1 1  0  50 50 1 1\n";
 
 fn channel(components: &[[f64; 2]], frequency_hz: [f64; 2], loudness: [f64; 2]) -> Channel {
-    let components = components.iter().map(|&[ratio, amplitude]| Component { ratio, amplitude }).collect();
-    Channel { components, frequency_hz, loudness }
+    let components = components.iter().map(|&[ratio, amplitude]| Component::new(ratio, amplitude)).collect();
+    Channel { components, frequency_hz, loudness, ..Channel::default() }
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_blend_that_is_captured_as_a_control_point_keeps_the_file_s_scale() {
     let sound = Sound::from_toml(
         "duration = 1\npoint = [{ at = 0, frequency = 100, loudness = 0.2 }, { at = 1, frequency = 400, loudness = 0.6 }]",
     );
-    let [Channel { components, frequency_hz, loudness }, _] = sound.unwrap().tone(0.5);
+    let [Channel { components, frequency_hz, loudness, .. }, _] = sound.unwrap().tone(0.5);
     let numbers = [components[0].ratio, components[0].amplitude, frequency_hz[0], loudness[1]];
     assert_eq!(numbers.map(|number| number as f32), [1.0, 1.0, 200.0, 0.4]);
 }

@@ -109,6 +109,23 @@ fn sound_follows_the_default_device() {
 }
 
 #[test]
+fn midi_bytes_on_standard_input_are_heard() {
+    let folder = Folder::new();
+    folder.write("sine.toml", "duration = 1\npoint.frequency = 100");
+    let _server = Server::start(&folder, "rate=48000");
+    let mut player = Running::start(folder.command("sound sine.toml --midi-in -").stdin(Stdio::piped()));
+    let mut keyboard = player.0.stdin.take().unwrap();
+    for (bytes, wanted_hz) in
+        [(&[0x90, 69, 127][..], 440.0), (&[0xe0, 0, 0], 392.0), (&[0xe0, 0, 64, 0x90, 69, 0, 81, 127], 880.0)]
+    {
+        std::io::Write::write_all(&mut keyboard, bytes).unwrap();
+        wait_to_hear(&folder, "the note", |frames| (amplitude(frames, 0, wanted_hz) - 0.5).abs() < 0.01);
+    }
+    drop(keyboard);
+    assert!(wait_for("the program to end", || player.0.try_wait().unwrap()).success());
+}
+
+#[test]
 fn it_exits_with_no_server_or_a_frozen_one() {
     let folder = Folder::new();
     let said = folder.command("sound shot").output().unwrap();

@@ -8,7 +8,6 @@ use vecmorph::color::Color;
 use vecmorph::geom::{Rect, UVec2};
 use vecmorph::keyframes::{Real, even_steps};
 use vecmorph::render::Backend;
-use vecmorph::sound::MorphPosition;
 use vecmorph::{Error, Result, app, limits};
 
 use crate::joining::Joining;
@@ -39,8 +38,8 @@ pub enum Command {
     Check(Check),
     /// Write an editable TOML file
     Convert(Convert),
-    /// Play a sound, or write it as WAV
-    Sound(Sound),
+    /// Play sounds, recordings or MIDI, or write them as WAV
+    Sound(crate::sound::Args),
     /// Draw a shape or shape a sound, in a window
     Edit(Edit),
     /// Play the collage game
@@ -156,7 +155,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Convert {
-    /// Shapes to join into one, or one sound
+    /// Shapes to join into one; or sounds and recordings, likewise
     #[arg(value_name = "SHAPE|SOUND", required = true)]
     pub inputs: Vec<PathBuf>,
     /// The file to write
@@ -167,25 +166,6 @@ pub struct Convert {
     pub length: Option<f32>,
     #[command(flatten)]
     pub joining: Joining,
-}
-
-#[derive(Args)]
-pub struct Sound {
-    /// A .toml or classic file, or the name of a built-in sound
-    #[arg(value_name = "SOUND")]
-    pub sound: PathBuf,
-    /// The parameter, from 0 to 1; for a pair of sounds, one or CLOSE:FAR
-    #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true, default_value = "0")]
-    pub at: MorphPosition,
-    /// Move the parameter to this value as it sounds
-    #[arg(long, value_name = "T", value_parser = sound_parameters, allow_hyphen_values = true)]
-    pub to: Option<MorphPosition>,
-    /// Frames a second in the file; a sound card plays at its own rate
-    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1..))]
-    pub rate: u32,
-    /// Write this file instead of playing
-    #[arg(short, long, value_name = "OUT.wav")]
-    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -236,18 +216,13 @@ fn swarm_size() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=1_000_000)
 }
 
-fn number<N: Real>(text: &str) -> Result<N, &'static str> {
+pub fn number<N: Real>(text: &str) -> Result<N, &'static str> {
     let number = text.trim().parse().ok().filter(|number: &f64| number.abs() <= limits::MAGNITUDE);
     number.map(N::nearest).ok_or("expected a number, such as 0.5")
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {
     number(text).ok().filter(|seconds| *seconds > 0.0).ok_or("expected a number of seconds above 0, such as 2.5")
-}
-
-fn sound_parameters(text: &str) -> Result<MorphPosition, &'static str> {
-    let (close, far) = text.split_once(':').unwrap_or((text, text));
-    Ok(MorphPosition([number(close)?, number(far)?]))
 }
 
 fn size(text: &str) -> Result<UVec2, &'static str> {

@@ -21,6 +21,7 @@ pub fn run(args: &args::Convert) -> Result<()> {
     let folder = output.parent().unwrap_or(Path::new(""));
     let is_changed = args.joining.is_given() || args.joining.color.is_some();
     let text = match &args.inputs[..] {
+        inputs if !is_changed && let Some(text) = crate::sound::converted(inputs)? => text,
         inputs if is_changed || inputs.len() > 1 => paired(args.joining.shape(inputs, args.length)?).to_toml(folder),
         // A built-in's comments are the reason to start from it.
         [name] if !name.exists() => names::source(name, &[SHAPES, SOUNDS])?.text,

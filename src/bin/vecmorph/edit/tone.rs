@@ -157,7 +157,7 @@ impl TonePanel {
             {
                 let ratio = components.iter().map(|sine| sine.ratio).fold(0.0, f64::max).floor() + 1.0;
                 self.bar = components.len();
-                components.push(Component { ratio, amplitude: 0.25 });
+                components.push(Component::new(ratio, 0.25));
             }
             if self.bar < components.len() && ui.button("Remove").clicked() {
                 components.remove(self.bar);
@@ -194,7 +194,7 @@ impl TonePanel {
 }
 
 fn analyse(context: &egui::Context, sound: &Sound, at: f64) -> Analysis {
-    let (mut mixer, seconds) = (Mixer::without_limiter(RATE), sound.duration().min(LONGEST_SHOWN));
+    let (mut mixer, seconds) = (Mixer::without_limiter(RATE), sound.duration_at(at).min(LONGEST_SHOWN));
     let count = ((seconds * f64::from(RATE)) as usize).max(IMAGE[0]);
     let mut frames = vec![[0.0; 2]; count + WINDOW];
     mixer.audio().play(sound.cue().morph(at).duration(seconds));
