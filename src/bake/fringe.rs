@@ -15,6 +15,9 @@ const FULL_INSET: f32 = 1.0;
 /// How far a triangle may turn over before it shows.
 const OVERLAP: f32 = 0.005;
 
+/// The [detail](Rim::detail) of a corner that nothing holds back.
+pub const ROOMY: Texel = [(THICK.to_bits() >> 16) * 0x1_0001; 4];
+
 /// A corner of the boundary. A vertex where the fill touches itself has several.
 #[derive(Clone, Copy)]
 pub struct Rim {
@@ -157,12 +160,15 @@ impl Fringe {
 }
 
 /// Whether a boundary turns inwards by so much more than a right angle that its miter would stick out.
-fn is_sharp(incoming: Vec2, outgoing: Vec2) -> bool {
-    incoming.perp_dot(outgoing) >= 0.0 && incoming.dot(outgoing) < -0.2 * incoming.length() * outgoing.length()
+#[inline]
+pub fn is_sharp(incoming: Vec2, outgoing: Vec2) -> bool {
+    let dot = incoming.dot(outgoing);
+    dot < 0.0 && incoming.perp_dot(outgoing) >= 0.0 && dot < -0.2 * incoming.length() * outgoing.length()
 }
 
 /// Adds the fringe of one boundary edge, and round the corner at its end. Each corner comes with
 /// whether it is sharp.
+#[inline]
 pub fn emit_edge(mesh: &mut PackedMesh, from: (u32, bool), to: (u32, bool)) {
     let outer = |(corner, sharp): (u32, bool), side| {
         if sharp { vertex(corner, role::OUTER_CLIPPED) | side } else { vertex(corner, role::OUTER) }

@@ -6,7 +6,9 @@
 
 mod border;
 mod fill;
+mod fleeting;
 mod fringe;
+mod monotone;
 pub mod packed;
 mod strip;
 mod triangles;
@@ -18,7 +20,7 @@ use fearless_simd::Level;
 use packed::{PackedMesh, flag};
 pub use validity::Events;
 
-use crate::geom::Mat2;
+use crate::geom::{Mat2, Vertex};
 use crate::keyframes::mix;
 use crate::morph::{Track, blend_dashes, blend_stroke};
 use crate::outline::{Blends, KeyedPolylines, Polylines, Stroker, Tolerance, dash};
@@ -45,6 +47,8 @@ pub struct Options {
     /// Whether the fill and the border are wanted, if the track has them. A clip shows no border.
     pub filled: bool,
     pub bordered: bool,
+    /// Whether it is drawn once, with each mesh unit as just one pixel.
+    pub is_fleeting: bool,
 }
 
 impl Options {
@@ -84,6 +88,7 @@ pub struct Baker {
     dashes: Polylines,
     stroker: Stroker,
     fill: fill::Filler,
+    quick_fill: fleeting::QuickFiller,
 }
 
 impl Baker {
@@ -94,12 +99,20 @@ impl Baker {
 
     /// A mesh that is right for all of `blends`. A filled outline that moves has none for all blends.
     pub fn bake(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
-        self.flatten(track, blends, options, &options.border_tolerance(track, Tolerance::USUAL));
+        let (part, style) = (track.first(), &track.first().style);
+        let is_plain =
+            || !track.is_mesh && style.border != Some(Paint::PerVertex) && part.vertices().all(Vertex::is_straight);
+        if options.is_fleeting && is_plain() {
+            fleeting::trace(part, options.distortion * options.scale, &mut self.rings);
+        } else {
+            self.flatten(track, blends, options, &options.border_tolerance(track, Tolerance::USUAL));
+        }
         self.mesh.start(self.rings.keys, 0.0..1.0);
-        let style = &track.first().style;
         match track.mesh() {
             _ if style.fill.is_none() || !options.filled => {}
             Some(mesh) => triangles::emit(mesh, &track.keys, blends, options.scale, options.distortion, &mut self.mesh),
+            None if options.is_fleeting
+                && self.quick_fill.emit(&self.rings, options.fringed, &mut self.mesh).is_some() => {}
             None => {
                 self.fill.emit_still(&self.rings, style.fill_rule, options.fringed, 0, &mut self.mesh);
                 self.mesh.is_too_tangled = self.fill.gave_up;

@@ -221,6 +221,20 @@ impl PackedMesh {
         self.strip.push(vertex);
     }
 
+    /// Adds a triangle, with fewer vertices if it shares an edge with the last.
+    #[inline]
+    pub(super) fn add_triangle(&mut self, [a, b, c]: [u32; 3]) {
+        match self.strip[..] {
+            [.., before, last] if [before, last] == [b, a] => {}
+            [.., pivot, _, last] if [pivot, last] == [a, b] || [pivot, last] == [b, a] => {
+                *self.strip.last_mut().expect("it has three") = pivot;
+                self.strip.push(last);
+            }
+            _ => self.begin(a, b),
+        }
+        self.strip.push(c);
+    }
+
     pub(super) fn finish(&mut self) -> &Self {
         let stride = CHUNK_VERTICES - 2;
         self.chunks = (self.strip.len() as u32).saturating_sub(2).div_ceil(stride);

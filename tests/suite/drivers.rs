@@ -4,7 +4,8 @@ use std::process::Command;
 
 use crate::support::*;
 
-const DRAWING: &[&str] = &["oracle::", "pictures::", "stage::", "cases::", "crowds::", "layers::", "poses::"];
+const DRAWING: &[&str] =
+    &["oracle::", "pictures::", "stage::", "cases::", "crowds::", "sketches::an_outline", "layers::", "poses::"];
 
 /// Runs some modules of this very program, and asks the GPU there what it is.
 fn again(modules: &[&str], environment: &[(&str, &str)], adapter: &str) {

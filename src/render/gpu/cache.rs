@@ -198,6 +198,11 @@ impl Cache {
             return (*mesh, matrix * mesh.unit);
         }
         let mut options = self.options(request);
+        if track.is_transient && !request.is_traced(track) {
+            let (scale, distortion) = (request.zoom, matrix / request.zoom);
+            let options = Options { scale, distortion, px: self.pixel_scale, is_fleeting: true, ..options };
+            return (self.one_blend(track, request, weights, options), Mat2::IDENTITY);
+        }
         // Dashes and outlines that are measured in pixels are right at one scale only.
         if track.border_units == Some(Units::Px) && request.is_traced(track) {
             let scale = f32::from_bits(request.zoom.to_bits() & !0 << 11);
@@ -221,6 +226,7 @@ impl Cache {
             outlined: request.outlined,
             filled: request.filled,
             bordered: request.bordered,
+            is_fleeting: false,
         }
     }
 

@@ -28,19 +28,26 @@ fn scatter(name: &str, count: usize, kinds: Vec<Kind>, radii: Range<f32>, mut ra
 
 /// A translucent fill with a border. Each vertex is given at the two anchors.
 fn polygon(contours: &[Vec<[Vec2; 2]>], random: &mut Rng) -> Kind {
+    Kind::new(bordered(contours, BORDER_PX, random))
+}
+
+fn bordered(contours: &[Vec<[Vec2; 2]>], width_px: f32, random: &mut Rng) -> Morph {
     let [red, green, blue] = [0; 3].map(|_| random.u8(40..));
-    let [fill, border] =
-        [[red, green, blue, 160], [red / 2 + 128, green / 2 + 128, blue / 2 + 128, 255]].map(Color::from);
+    let [fill, border] = [
+        [red, green, blue, 160],
+        [red / 2 + 128, green / 2 + 128, blue / 2 + 128, if width_px > 0.0 { 255 } else { 0 }],
+    ]
+    .map(Color::from);
     let point = |anchor: usize| {
         let contour = |contour: &Vec<[Vec2; 2]>| {
             format!("M{}Z", contour.iter().map(|at| format!("{} {} ", at[anchor].x, at[anchor].y)).collect::<String>())
         };
         let path: String = contours.iter().map(contour).collect();
         format!(
-            "[[point]]\nat = {anchor}\npath = '{path}'\nfill = '{fill}'\nborder = '{border}'\nborder_width = {BORDER_PX}\nmiter_limit = {MITER_LIMIT}\n"
+            "[[point]]\nat = {anchor}\npath = '{path}'\nfill = '{fill}'\nborder = '{border}'\nborder_width = {width_px}\nmiter_limit = {MITER_LIMIT}\n"
         )
     };
-    Kind::new(Morph::from_toml(&format!("pairing = 'index'\n{}{}", point(0), point(1))).expect("the shape is valid"))
+    Morph::from_toml(&format!("pairing = 'index'\n{}{}", point(0), point(1))).expect("the shape is valid")
 }
 
 fn concave_kinds(random: &mut Rng) -> Vec<Kind> {
@@ -77,6 +84,31 @@ pub fn crowd(count: usize) -> Swarm {
     let mut random = Rng::with_seed(1);
     let kinds = concave_kinds(&mut random).into_iter().take(1).collect();
     scatter("crowd", count, kinds, 4.0..12.0, random)
+}
+
+/// Outlines of 200 vertices, which every contestant is given anew in each frame, as a sketch would give them.
+pub fn sketches() -> [Swarm; 2] {
+    ["sketch", "sketch-fills"].map(|name| {
+        let mut random = Rng::with_seed(7);
+        let kind = |_| {
+            let waves =
+                [0; 2].map(|_| [3..6, 7..12, 17..30].map(|lobes| (random.u8(lobes) as f32, random.f32() * TAU)));
+            let vertex = |index: u8| {
+                let angle = TAU * f32::from(index) / 200.0;
+                let radius = |waves: [(f32, f32); 3]| {
+                    0.7 + waves.iter().map(|(lobes, phase)| 0.7 / lobes * (lobes * angle + phase).sin()).sum::<f32>()
+                };
+                // The twist gives it overhangs, so that no point sees all of it.
+                waves.map(|waves| Vec2::from_angle(angle + 0.8 * radius(waves)) * radius(waves))
+            };
+            Kind::new(bordered(
+                &[(0..200).map(vertex).collect()],
+                if name == "sketch" { BORDER_PX } else { 0.0 },
+                &mut random,
+            ))
+        };
+        scatter(name, 100, (0..16).map(kind).collect(), 40.0..120.0, random)
+    })
 }
 
 /// Shapes that each cover most of the picture.

@@ -96,6 +96,7 @@ pub fn race(args: &Args) -> vecmorph::Result<Vec<Row>> {
     if !args.quick {
         swarms.extend([cases::swarm(1_000), cases::swarm(100_000), cases::knots(), cases::screens(), cases::rigs()?]);
     }
+    swarms.extend(cases::sketches().into_iter().filter(|_| !args.quick));
     swarms.extend(args.icons.as_deref().map(cases::icons).transpose()?);
     swarms.extend(args.classic.as_deref().map(cases::enemies).transpose()?);
     for swarm in swarms.into_iter().filter(|swarm| args.wants_case(&swarm.name)) {

@@ -34,6 +34,9 @@ pub fn enter(Field { gpu, .. }: &Field, swarm: &Swarm) -> Box<dyn Contestant> {
 fn build(scene: &mut Scene, swarm: &Swarm, frame: u32) {
     scene.clear();
     scene.background = BACKGROUND.into();
+    if swarm.name.starts_with("sketch") {
+        return sketch(scene, swarm, frame);
+    }
     for (index, member) in swarm.members.iter().enumerate() {
         if let Some(cast) = &swarm.cast {
             scene.draw(cast.pose(index, frame)).transform(member.transform);
@@ -42,6 +45,15 @@ fn build(scene: &mut Scene, swarm: &Swarm, frame: u32) {
         let kind = &swarm.kinds[member.kind];
         scene.draw(&kind.morph).transform(member.transform).morph(kind.parameter(member.at(frame)));
     }
+}
+
+/// Gives each outline as points that are new in this frame.
+fn sketch(scene: &mut Scene, swarm: &Swarm, frame: u32) {
+    swarm.marks(frame, |mark| {
+        let mut part = Part::polygon(mark.points.iter().copied());
+        part.style.fill = mark.fill.map(|(color, _)| Color::from(color).into());
+        scene.part(mark.border.into_iter().fold(part, |part, (color, width)| part.border(Color::from(color), width)));
+    });
 }
 
 impl Contestant for Ours {
