@@ -8,7 +8,7 @@ use super::game::Game;
 use super::runner::Runner;
 use super::timings::Phase;
 use crate::color::Color;
-use crate::display::{DisplayList, Draw};
+use crate::display::{self, DisplayList, Draw};
 use crate::error::Result;
 use crate::geom::UVec2;
 use crate::render::gpu::resources::texture;
@@ -32,7 +32,7 @@ pub enum Painted<'a> {
 impl CpuPainter {
     pub fn new(open_gpu: impl FnOnce() -> Result<Gpu> + Send + 'static) -> Result<Self> {
         let (rasterizer, list) = (Rasterizer::new(UVec2::ONE)?, DisplayList::new(UVec2::ONE));
-        let layers = Layers { rasterizer, list, hud: Vec::new() };
+        let layers = Layers { rasterizer, list, hud: Vec::new(), hud_layers: Vec::new() };
         Ok(Self { layers, open_gpu: Some(Box::new(open_gpu)), on_wgpu: None })
     }
 
@@ -100,6 +100,7 @@ struct Layers {
     list: DisplayList,
     /// What drawing [`Layer::UnderHud`] has cut off the list.
     hud: Vec<Draw>,
+    hud_layers: Vec<display::Layer>,
 }
 
 impl Layers {
@@ -107,8 +108,18 @@ impl Layers {
         let list = &mut self.list;
         match layer {
             Layer::Whole => {}
-            Layer::UnderHud => _ = self.hud.splice(.., list.draws.drain(list.hud..)),
+            Layer::UnderHud => {
+                let first = list.layers.partition_point(|layer| layer.draws.start < list.hud);
+                self.hud.splice(.., list.draws.drain(list.hud..));
+                self.hud_layers.splice(.., list.layers.drain(first..));
+            }
             Layer::Hud => {
+                for display::Layer { draws, matte, .. } in &mut self.hud_layers {
+                    for draws in [draws].into_iter().chain(matte.as_mut().map(|matte| &mut matte.draws)) {
+                        *draws = draws.start - list.hud..draws.end - list.hud;
+                    }
+                }
+                list.layers.splice(.., self.hud_layers.drain(..));
                 (list.background, list.hud) = (Color::TRANSPARENT, 0);
                 list.draws.splice(.., self.hud.drain(..));
             }

@@ -23,6 +23,52 @@ fn one_line_draws_a_polygon_a_path_or_a_part() {
 }
 
 #[test]
+fn an_outline_for_one_frame_looks_like_one_that_is_kept() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..24 {
+        let (vertices, turns) = (random.u8(3..200), if round % 6 == 5 { 3.0 } else { 1.0 });
+        let (size, roughness) = (70.0 * random.f32().powi(2) + 0.3, random.f32().powi(3));
+        let angles = (0..vertices).map(|step| turns * std::f32::consts::TAU * f32::from(step) / f32::from(vertices));
+        let points: Vec<_> =
+            angles.map(|angle| Vec2::from_angle(angle) * size * (1.0 - roughness * random.f32())).collect();
+        let mut part = Part::polygon(points).fill(Color::WHITE.faded(0.5));
+        if round % 3 == 0 {
+            part = part.border(Color::BLACK, 1.5);
+        }
+        let place = Affine2::from_scale_angle_translation(vec2([1.0, -0.6][round % 2], 1.0), 1.0, vec2(80.3, 80.0));
+        let once = picture(|scene| _ = scene.part(part.clone()).transform(place));
+        let kept = picture(|scene| _ = scene.draw(&Morph::new(Shape::still(part))).transform(place));
+        assert_near(area(&once), area(&kept), 0.3 + 0.01 * area(&kept));
+        assert!(unlike(&once, &kept) <= 4, "{round}: {}", unlike(&once, &kept));
+    }
+}
+
+#[test]
+fn a_clip_in_the_hud_is_drawn_the_same_under_an_effect() {
+    struct Both(Morph);
+    impl Game for Both {
+        fn update(&mut self, _: &mut Tick) {}
+        fn draw(&mut self, frame: &mut Frame) {
+            frame.scene.draw(&self.0).at([40.0, 30.0]);
+            frame.scene.start_hud();
+            frame.scene.draw(&self.0).at([120.0, 30.0]).morph(1.0);
+        }
+    }
+    let [plain, passed] = [false, true].map(|has_effect| {
+        let game = Both(vecmorph::builtin::shape("toggle").unwrap().into());
+        let set_up = |app: App| {
+            let (mut app, nothing) = (app.size(160, 60), "fn effect(uv: vec2f) -> vec4f { return picture(uv); }");
+            if has_effect {
+                app.add_effect(Effect::parse(&vecmorph::source::Source::new("nothing.wgsl", nothing)).unwrap());
+            }
+            app
+        };
+        vecmorph::app::Script::in_app(game, set_up).wait(0.0).picture().unwrap()
+    });
+    assert_eq!(unlike(&plain, &passed), 0);
+}
+
+#[test]
 fn a_morph_built_in_code_is_the_one_that_a_file_gives() {
     let square = |side: f32| Part::rect(Rect::new(0.0, 0.0, side, side)).fill(Color::WHITE);
     let built = Morph::new(Shape::through([square(10.0), square(30.0), square(10.0)]).unwrap());
