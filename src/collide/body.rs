@@ -1,13 +1,15 @@
-//! A shape at one place and blend, and the circle around it.
+//! A shape at one place and blend.
 
-use super::patch::{self, Circle};
-use crate::geom::{Affine2, Mat2, Vec2, polygon, stretches, vec2};
-use crate::morph::{Morph, Parameter, Pose};
+use crate::geom::{Affine2, Mat2, Vec2, vec2};
+use crate::keyframes::Weights;
+use crate::morph::{Borders, Mix, Morph, Parameter, Pose};
 
 /// A morph is followed in at least this many steps for each unit of `t`, and for each second of a pose.
 const STEPS_A_UNIT: f32 = 8.0;
 const STEPS_A_SECOND: f32 = 30.0;
 const MOST_STEPS: f32 = 256.0;
+
+pub type Single<'a> = (&'a Borders, Weights);
 
 /// A shape at one place and blend. It is cheap, and meant to be made afresh each tick.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +17,7 @@ pub struct Body<'a> {
     pub(crate) morph: &'a Morph,
     pub(crate) pose: Option<&'a Pose>,
     /// Apart, these two take less room than an `Affine2`.
-    matrix: Mat2,
+    pub(super) matrix: Mat2,
     position: Vec2,
     pub(crate) parameter: Parameter,
     pub(super) motion: Vec2,
@@ -144,16 +146,22 @@ impl<'a> Body<'a> {
         Affine2::from_mat2_translation(self.matrix, self.position)
     }
 
-    /// The blend of the shape's own parts, if that is all that there is to it.
+    /// Its borders, if it is one blend of the shape's own parts with no copies or turning pieces, as most bodies are.
     #[inline(always)]
-    pub(super) fn plain_mix(&self) -> Option<crate::morph::Mix<'a>> {
-        let is_plain = self.pose.is_none() && self.morph.rig().is_plain;
-        is_plain.then(|| self.morph.pose(&self.parameter)).filter(|mix| mix.plan.movers.is_none())
+    pub(super) fn single(&self) -> Option<Single<'a>> {
+        let rig = Some(self.morph.rig()).filter(|rig| rig.is_plain && self.pose.is_none())?;
+        let Mix { plan, weights } = rig.own.mix(&self.parameter);
+        (!plan.has_copies && plan.movers.is_none()).then(|| (plan.borders(), weights))
+    }
+
+    #[inline(always)]
+    pub(super) fn has_layers(&self) -> bool {
+        self.layers & self.hits != u32::MAX
     }
 
     #[inline(always)]
     pub(super) fn is_morphing(&self) -> bool {
-        self.t_change != 0.0 || self.seconds != 0.0
+        (self.t_change != 0.0) | (self.seconds != 0.0)
     }
 
     #[inline(always)]
@@ -186,43 +194,4 @@ impl<'a> Body<'a> {
     pub(super) fn id(&self, named: Option<usize>) -> Option<&'a str> {
         self.morph.rig().ids[named?].as_deref()
     }
-
-    /// The centre and radius of a circle that holds it however far it turns and morphs, found without a look
-    /// at its borders. The radius is NaN if it has none.
-    #[inline(always)]
-    pub fn circle(&self) -> (Vec2, f32) {
-        let mut circle = if !self.is_morphing()
-            && let Some(mix) = self.plain_mix()
-        {
-            let borders = mix.plan.borders();
-            let circle = mix.weights.blend(|key| borders.circles[key]);
-            let circle = (circle.truncate(), if borders.count == 0 { f32::NAN } else { circle.z });
-            if mix.plan.has_copies { patch::spun(circle, mix.copies()) } else { circle }
-        } else {
-            self.circle_of_patches()
-        };
-        if self.turn != 0.0 {
-            circle = (Vec2::ZERO, circle.1 + circle.0.length());
-        }
-        (self.to_world().transform_point2(circle.0), 1.0001 * circle.1 * stretches(self.matrix).0)
-    }
-
-    #[inline(never)]
-    fn circle_of_patches(&self) -> Circle {
-        if !self.is_morphing() {
-            return patch::circle(self);
-        }
-        let times = crate::keyframes::even_steps(4 * self.morph_steps() as usize + 1);
-        let circles = times.map(|time| self.morphed(time, |body| patch::circle(&body)));
-        let (center, radius) = circles.fold((Vec2::ZERO, f32::NAN), patch::around);
-        // What swings between two looks strays a little further.
-        (center, 1.05 * radius)
-    }
-}
-
-/// Whether two circles touch at any time while the first moves by `motion`.
-#[inline]
-pub fn come_close([a, b]: [(Vec2, f32); 2], motion: Vec2) -> bool {
-    let nearest = if motion == Vec2::ZERO { a.0 } else { polygon::nearest_on_segment(b.0, a.0, a.0 + motion) };
-    nearest.distance_squared(b.0) <= (a.1 + b.1).powi(2)
 }

@@ -2,6 +2,7 @@
 //!
 //! The plane is cut into level bands several bodies high, and each band is swept from
 //! left to right. A large body is simply in many bands, so sizes can be as mixed as they like.
+//! Two bodies whose inscribed circles meet need no look at their edges.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -15,6 +16,10 @@ use crate::morph::LANES;
 const BAND: f32 = 20.0;
 const COLUMN: f32 = 1.0;
 const RADIX: usize = 2048;
+/// Marks the second body of a candidate that is known to touch.
+const TOUCHES: u32 = 1 << 31;
+/// The bodies of this many candidates are looked up together, so that their reads from memory overlap.
+const BATCH: usize = 16;
 
 /// A circle that holds a body for its whole step.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +39,14 @@ pub struct Broadphase {
     banded: [Vec<f32>; 3],
     bodies: Vec<u32>,
     bucket_ends: Vec<u32>,
+    /// For each body, the radius of a circle that is all inside it.
+    inner: Vec<f32>,
+    /// Whether any body is left out of a layer, and whether any moves.
+    has_layers: bool,
+    has_motion: bool,
     candidates: Vec<[u32; 2]>,
+    /// The places of the candidates whose edges must be tested.
+    unsure: Vec<u32>,
     spare_candidates: Vec<[u32; 2]>,
     overlapper: Overlapper,
     pairs: Vec<[usize; 2]>,
@@ -63,15 +75,28 @@ impl Broadphase {
 
         // In order of their bodies, which also reads those in order.
         radix_sort(&mut self.candidates, &mut self.spare_candidates, |pair| pair[0] as i32);
-        self.pairs.clear();
-        for pair in &self.candidates {
-            let (pair, both) = (pair.map(|body| body as usize), pair.map(|body| &bodies[body as usize]));
-            if both[0].may_hit(both[1])
-                && (self.overlapper.overlap(simd, both) || both[0].later_impact(both[1]).is_some())
-            {
-                self.pairs.push(pair);
+        let indices = |pair: &[u32; 2]| [pair[0] as usize, (pair[1] & !TOUCHES) as usize];
+        if self.has_layers {
+            self.candidates.retain(|pair| bodies[indices(pair)[0]].may_hit(&bodies[indices(pair)[1]]));
+        }
+        let places = (0..).zip(&self.candidates).map(|(place, pair)| (place, pair[1] & TOUCHES == 0));
+        select(&mut self.unsure, places, self.candidates.len());
+        let mut singles = [[None; 2]; BATCH];
+        for places in self.unsure.chunks(BATCH) {
+            for (place, singles) in places.iter().zip(&mut singles) {
+                let [a, b] = indices(&self.candidates[*place as usize]);
+                *singles = [bodies[a].single(), bodies[b].single()];
+            }
+            for (place, singles) in places.iter().zip(&singles) {
+                let pair = &mut self.candidates[*place as usize];
+                let both = indices(pair).map(|body| &bodies[body]);
+                let touch = self.overlapper.overlap(simd, both, singles)
+                    || self.has_motion && both[0].later_impact(both[1]).is_some();
+                pair[1] |= TOUCHES * u32::from(touch);
             }
         }
+        let pairs = self.candidates.iter().map(|pair| (indices(pair), pair[1] & TOUCHES != 0));
+        select(&mut self.pairs, pairs, self.candidates.len());
         self.pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(<[_]>::sort_unstable);
     }
 
@@ -80,14 +105,19 @@ impl Broadphase {
     fn enter(&mut self, bodies: &[Body]) -> f32 {
         let mut logarithms = 0;
         self.entries.clear();
+        self.inner.resize(bodies.len(), 0.0);
+        let (mut has_layers, mut has_motion) = (false, false);
         for (index, body) in bodies.iter().enumerate() {
-            let ((center, radius), half) = (body.circle(), 0.5 * body.motion);
+            let (((center, radius), inner), half) = (body.circles(), 0.5 * body.motion);
+            self.inner[index] = inner;
+            (has_layers, has_motion) = (has_layers | body.has_layers(), has_motion | body.is_moving());
             let entry = Entry { center: center + half, radius: radius + half.length(), body: index as u32 };
             if (entry.center.element_sum() + entry.radius).is_finite() {
                 logarithms += u64::from(entry.radius.max(1e-6).to_bits());
                 self.entries.push(entry);
             }
         }
+        (self.has_layers, self.has_motion) = (has_layers, has_motion);
         // A float's bits are nearly its logarithm, so this is a geometric mean, which no giant can sway.
         f32::from_bits((logarithms / self.entries.len().max(1) as u64) as u32)
     }
@@ -97,20 +127,26 @@ impl Broadphase {
     fn sweep<S: Simd>(&mut self, simd: S, per_band: f32, slack: f32) {
         let (band, buckets) = (|y: f32| (y * per_band).floor() as i32, (self.entries.len() / 16).next_power_of_two());
         let bucket_of = |band: i32| band as usize & (buckets - 1);
+        // The first, and how many more.
         let buckets_of = |entry: &Entry| {
             let (first, last) = (band(entry.center.y - entry.radius), band(entry.center.y + entry.radius));
-            (0..(last.abs_diff(first) as usize + 1).min(buckets))
-                .map(move |step| (bucket_of(first) + step) & (buckets - 1))
+            (bucket_of(first), (last.abs_diff(first) as usize).min(buckets - 1))
         };
         self.bucket_ends.clear();
         self.bucket_ends.resize(buckets, 0);
-        self.entries.iter().for_each(|entry| buckets_of(entry).for_each(|bucket| self.bucket_ends[bucket] += 1));
+        for (first, more) in self.entries.iter().map(buckets_of) {
+            // Whether there is a second cannot be predicted, so that takes no branch.
+            self.bucket_ends[first] += 1;
+            self.bucket_ends[(first + 1) & (buckets - 1)] += u32::from(more > 0);
+            (2..more + 1).for_each(|step| self.bucket_ends[(first + step) & (buckets - 1)] += 1);
+        }
         let total = to_starts(&mut self.bucket_ends);
         self.banded.iter_mut().for_each(|column| column.resize(total + LANES + 1, 0.0));
         self.bodies.resize(total, 0);
         let [xs, ys, radii] = &mut self.banded;
         for entry in &self.entries {
-            for bucket in buckets_of(entry) {
+            let (first, more) = buckets_of(entry);
+            for bucket in (first..first + more + 1).map(|bucket| bucket & (buckets - 1)) {
                 let place = self.bucket_ends[bucket] as usize;
                 (xs[place], ys[place], radii[place], self.bodies[place]) =
                     (entry.center.x, entry.center.y, entry.radius, entry.body);
@@ -132,8 +168,10 @@ impl Broadphase {
                         let b = next + touching.trailing_zeros() as usize;
                         // Two that share several bands are reported in the first.
                         if bucket_of(band((ys[a] - radii[a]).max(ys[b] - radii[b]))) == bucket {
-                            self.candidates
-                                .push([self.bodies[a].min(self.bodies[b]), self.bodies[a].max(self.bodies[b])]);
+                            let (own, other) = (self.bodies[a], self.bodies[b]);
+                            let inner = self.inner[own as usize] + self.inner[other as usize];
+                            let is_sure = (xs[a] - xs[b]).powi(2) + (ys[a] - ys[b]).powi(2) < inner * inner;
+                            self.candidates.push([own.min(other), own.max(other) | (TOUCHES * u32::from(is_sure))]);
                         }
                         touching &= touching - 1;
                     }
@@ -145,6 +183,18 @@ impl Broadphase {
             }
         }
     }
+}
+
+/// Replaces `kept` with those of `count` items that are wanted, with no branch to mispredict.
+#[inline(always)]
+fn select<T: Copy + Default>(kept: &mut Vec<T>, items: impl Iterator<Item = (T, bool)>, count: usize) {
+    let mut end = 0;
+    kept.resize(count, T::default());
+    for (item, is_wanted) in items {
+        kept[end] = item;
+        end += usize::from(is_wanted);
+    }
+    kept.truncate(end);
 }
 
 /// Takes only as many passes as the range of the keys needs, and no new memory.

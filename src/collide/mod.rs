@@ -22,6 +22,7 @@
 
 mod body;
 mod broad;
+mod circle;
 mod contact;
 mod outline;
 mod overlap;

@@ -3,7 +3,7 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::body::Body;
+use super::body::{Body, Single};
 use super::patch::{self, Patches};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
 use crate::keyframes::Weights;
@@ -32,20 +32,13 @@ fn load<S: Simd>(simd: S, group: &EdgeGroup) -> [f32x16<S>; 4] {
 /// Lists every group of a body's edges, and gives a box that holds them. If the body is one region whose
 /// loops are just its borders, as is usual, it gives that region's rule too.
 #[inline(always)]
-fn place<S: Simd>(simd: S, body: &Body, groups: &mut Vec<Placed>) -> (Option<FillRule>, Rect) {
+fn place<S: Simd>(simd: S, body: &Body, single: &Option<Single>, groups: &mut Vec<Placed>) -> (Option<FillRule>, Rect) {
     groups.clear();
-    if let Some(mix) = body.plain_mix().filter(|mix| !mix.plan.has_copies) {
-        let borders = mix.plan.borders();
-        let bounds = place_copy(simd, borders, &mix.weights, body.to_world(), groups);
+    if let Some((borders, weights)) = single {
+        let bounds = place_copy(simd, borders, weights, body.to_world(), groups);
         return (borders.regions.first().filter(|_| borders.is_one_region).map(|(_, rule)| *rule), bounds);
     }
-    (
-        None,
-        simd.vectorize(
-            #[inline(always)]
-            || place_patches(simd, body, groups),
-        ),
-    )
+    (None, place_patches(simd, body, groups))
 }
 
 #[inline(always)]
@@ -141,10 +134,11 @@ fn any_meet<S: Simd>(simd: S, own: &EdgeGroup, theirs: &Placed) -> bool {
 }
 
 impl Overlapper {
+    /// `singles` are those of the bodies.
     #[inline(always)]
-    pub fn overlap<S: Simd>(&mut self, simd: S, bodies: [&Body; 2]) -> bool {
+    pub fn overlap<S: Simd>(&mut self, simd: S, bodies: [&Body; 2], singles: &[Option<Single>; 2]) -> bool {
         let [own, theirs] = &mut self.groups;
-        let placed = [place(simd, bodies[0], own), place(simd, bodies[1], theirs)];
+        let placed = [place(simd, bodies[0], &singles[0], own), place(simd, bodies[1], &singles[1], theirs)];
         let (rules, bounds) = (placed.map(|placed| placed.0), placed.map(|placed| placed.1));
         for own in own.iter().filter(|own| own.bounds.touches(bounds[1])) {
             for other in theirs.iter().filter(|other| other.bounds.touches(own.bounds)) {

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::body::Body;
-use crate::geom::{Affine2, Vec2, stretches};
+use crate::geom::{Affine2, Mat2};
 use crate::keyframes::Weights;
 use crate::morph::{Borders, Mix, Piece, Skeleton, Track};
 use crate::shape::Copies;
 
-pub type Circle = (Vec2, f32);
 pub type Patches<'a> = SmallVec<[Patch<'a>; 16]>;
 
 thread_local! {
@@ -49,7 +48,7 @@ impl Deref for PatchBorders<'_> {
     }
 }
 
-fn for_each_piece<'a>(body: &Body<'a>, mut each: impl FnMut(Piece<'a>)) {
+pub fn for_each_piece<'a>(body: &Body<'a>, mut each: impl FnMut(Piece<'a>)) {
     let rig = body.morph.rig();
     if rig.is_plain && body.pose.is_none() {
         return Piece::own(rig, &body.parameter).split().for_each(each);
@@ -81,44 +80,9 @@ pub fn list<'a>(body: &Body<'a>, patches: &mut Patches<'a>) {
         let copies = if piece.has_copies() { piece.copies() } else { Copies::default() };
         let (transform, named) = (body.to_world() * piece.transform, piece.node.and_then(|node| node.named));
         // A group that has shrunk to a point is not seen.
-        let is_seen = piece.transform.matrix2 != crate::geom::Mat2::ZERO;
+        let is_seen = piece.transform.matrix2 != Mat2::ZERO;
         if borders.count > 0 && is_seen {
             patches.push(Patch { borders, weights, transform, copies, named, points: 0..0 });
         }
     });
-}
-
-/// The circle that holds `circle` at any angle about the origin, with its `copies`.
-#[inline]
-pub fn spun((center, radius): Circle, copies: Copies) -> Circle {
-    (Vec2::ZERO, (radius + center.length()) * copies.scale.abs().max(1.0).powf(copies.count.ceil()))
-}
-
-/// In the shape's coordinates. The radius is NaN if there are no borders.
-pub fn circle(body: &Body) -> Circle {
-    let mut all = (Vec2::ZERO, f32::NAN);
-    for_each_piece(body, |piece| {
-        let borders = piece.mix.plan.borders();
-        let own = piece.mix.weights.blend(|key| borders.circles[key]);
-        let own = (own.truncate(), own.z);
-        let (center, radius) = if piece.has_copies() { spun(own, piece.copies()) } else { own };
-        if borders.count > 0 {
-            all =
-                around(all, (piece.transform.transform_point2(center), radius * stretches(piece.transform.matrix2).0));
-        }
-    });
-    all
-}
-
-/// The smallest circle that holds two. One whose radius is NaN does not count.
-pub fn around(a: Circle, b: Circle) -> Circle {
-    let gap = a.0.distance(b.0);
-    if b.1.is_nan() || gap + b.1 <= a.1 {
-        a
-    } else if a.1.is_nan() || gap + a.1 <= b.1 {
-        b
-    } else {
-        let radius = 0.5 * (gap + a.1 + b.1);
-        (a.0.lerp(b.0, (radius - a.1) / gap), radius)
-    }
 }

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Level, dispatch};
 
-use super::body::{Body, come_close};
+use super::body::Body;
+use super::circle::come_close;
 use super::contact::{self, Contact};
 use super::outline::{Outline, Segment};
 use super::overlap::Overlapper;
@@ -126,9 +127,14 @@ impl<'a> Body<'a> {
 
     /// Whether their borders meet, or one is inside the other.
     pub fn overlaps(&self, other: &Body) -> bool {
-        come_close([self.circle(), other.circle()], Vec2::ZERO)
-            && OVERLAPPER
-                .with_borrow_mut(|overlapper| dispatch!(Level::new(), simd => overlapper.overlap(simd, [self, other])))
+        let [(own, own_inner), (theirs, their_inner)] = [self, other].map(Body::circles);
+        let edges_say = |overlapper: &mut Overlapper| {
+            let singles = [self, other].map(Body::single);
+            dispatch!(Level::new(), simd => overlapper.overlap(simd, [self, other], &singles))
+        };
+        come_close([own, theirs], Vec2::ZERO)
+            && (come_close([(own.0, own_inner), (theirs.0, their_inner)], Vec2::ZERO)
+                || OVERLAPPER.with_borrow_mut(edges_say))
     }
 
     /// Each of its groups that overlaps one of `other`, and that one, the topmost first.

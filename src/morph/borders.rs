@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::track::Track;
-use crate::geom::{Mat2, Rect, Vec2};
-use crate::keyframes::Weights;
+use crate::geom::{Mat2, Rect, Vec2, polygon};
+use crate::keyframes::{Weights, mix};
 use crate::outline::{Blends, KeyedPolylines, Mesh};
 use crate::shape::FillRule;
 
@@ -16,6 +16,9 @@ const RADIUS_PX: f32 = 60.0;
 
 /// Two indices of points.
 pub type Edge = [u32; 2];
+
+/// A blend of up to two keys is measured in this many stretches.
+const STRETCHES: usize = 32;
 
 pub const LANES: usize = 16;
 /// Edges of one border, by coordinate: the x and y of their starts, and then of their ends.
@@ -40,7 +43,10 @@ pub struct Borders {
     /// Whether there is one region, whose loops are the borders.
     pub is_one_region: bool,
     /// The centre and radius of a circle around each key.
-    pub circles: Vec<Vec3>,
+    circles: Vec<Vec3>,
+    /// For each stretch of a blend of up to two keys: the radii about the blended centre of a circle that holds it,
+    /// and of one that is all inside it.
+    radii: Vec<[f32; 2]>,
 }
 
 impl Borders {
@@ -67,13 +73,45 @@ impl Borders {
                 borders.group_is_first.push(index == 0);
             }
         }
-        Self {
+        let borders = Self {
             count: keys[0].len(),
             circles: keys.iter().map(|points| circle(points.iter().copied())).collect(),
             is_one_region: matches!(&borders.regions[..], [(loops, _)] if *loops == borders.edges),
             points: keys.concat(),
             ..borders
-        }
+        };
+        let stretches = [0, 1, STRETCHES].get(keys.len()).filter(|_| borders.count > 0).copied().unwrap_or(0);
+        Self { radii: (0..stretches).map(|index| borders.measure(index, stretches)).collect(), ..borders }
+    }
+
+    fn measure(&self, stretch: usize, stretches: usize) -> [f32; 2] {
+        let last = self.circles.len() - 1;
+        let way =
+            |point: usize| [0, last].map(|key| self.points[key * self.count + point] - self.circles[key].truncate());
+        let at =
+            |point: usize, share: f32| mix(way(point)[0], way(point)[1], (stretch as f32 + share) / stretches as f32);
+        let most =
+            |length: &dyn Fn(usize) -> Vec2| (0..self.count).map(|point| length(point).length()).fold(0.0, f32::max);
+        let outer = most(&|point| at(point, 0.0)).max(most(&|point| at(point, 1.0)));
+        let clearance = |(edges, rule): &(Vec<Edge>, FillRule)| {
+            let edges = edges.iter().map(|edge| edge.map(|end| at(end as usize, 0.5)));
+            let is_inside = rule.covers(edges.clone().map(|[from, to]| polygon::crossing(from, to, Vec2::ZERO)).sum());
+            let gaps = edges.map(|[from, to]| polygon::nearest_on_segment(Vec2::ZERO, from, to).length());
+            is_inside.then(|| gaps.fold(f32::MAX, f32::min))
+        };
+        // No edge comes nearer within the stretch than its ends can travel.
+        let travel = most(&|point| at(point, 0.5) - at(point, 0.0));
+        [outer, self.regions.iter().filter_map(clearance).fold(0.0, f32::max) - travel]
+    }
+
+    /// The centre of one blend, the radius of a circle that holds it, and that of one that is all inside it.
+    /// The first is NaN if there are no borders, and the second 0 or less if there is no such circle.
+    #[inline(always)]
+    pub fn circles(&self, weights: &Weights) -> (Vec2, [f32; 2]) {
+        let circle = weights.blend(|key| self.circles[key]);
+        let stretch = ((weights.second() * STRETCHES as f32) as usize).min(STRETCHES - 1);
+        let unmeasured = || [if self.count == 0 { f32::NAN } else { circle.z }, 0.0];
+        (circle.truncate(), self.radii.get(stretch).copied().unwrap_or_else(unmeasured))
     }
 
     /// The points of one blend.

@@ -114,7 +114,7 @@ fn the_mascot_collides_just_where_it_is_drawn() {
         for _ in 0..150 {
             let [x, y] = [0; 2].map(|_| random.u32(25..135));
             let (point, alpha) = (vec2(x as f32, y as f32) + 0.5, image.pixel(x, y)[3]);
-            // The stem's border has a width that its collision border lacks.
+            // Pixels on an edge could be either.
             if body.nearest_point(point).unwrap().distance(point) > 2.5 {
                 let bodies = [body, Body::new(&pebble).at(point)];
                 assert_eq!([body.contains(point), broadphase.pairs(&bodies).len() == 1], [alpha > 0; 2], "{point}");
