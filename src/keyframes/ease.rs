@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use glam::Vec4;
+
 use super::arithmetic::{Real, mix};
 
 /// How the blend proceeds from one anchor to the next. Parses from, and prints as, CSS.
@@ -61,7 +63,7 @@ impl Ease {
     pub fn reach(&self, progress: f32) -> f32 {
         match self {
             Self::Linear => progress,
-            _ if 0.0 < progress && progress < 1.0 => self.curve(progress.into(), 1e-5) as f32,
+            _ if 0.0 < progress && progress < 1.0 => self.quick_curve(progress),
             Self::Steps { .. } => progress.clamp(0.0, 1.0),
             _ => progress,
         }
@@ -75,6 +77,27 @@ impl Ease {
             Self::Stops(stops) => stops.iter().any(|stop| is_outside(&stop[1])),
             Self::Linear | Self::Steps { .. } => false,
         }
+    }
+
+    /// Within a hundred thousandth of the progress. A crowd asks this thousands of times in a frame, so a
+    /// Bézier curve gets a close guess and one step of Halley's method, with no branches.
+    #[inline(never)]
+    fn quick_curve(&self, progress: f32) -> f32 {
+        if let Self::Bezier(handles) = self {
+            let [x1, y1, x2, y2] = handles.map(|handle| 3.0 * handle as f32);
+            let [[a, b, c], [cube, square, linear]] =
+                [[x1, x2], [y1, y2]].map(|[out, into]| [1.0 + out - into, into - 2.0 * out, out]);
+            let is_before = |s: Vec4| (((s * a + b) * s + c) * s).cmplt(Vec4::splat(progress)).bitmask();
+            let middles = [0.0, 0.25, 0.5, 0.75].map(|first| Vec4::new(0.5, 1.5, 2.5, 3.5) / 16.0 + first);
+            let passed = middles.iter().fold(0, |bits, middles| bits << 4 | is_before(*middles)).count_ones();
+            let (mut s, miss) = (passed as f32 / 16.0, |s: f32| ((a * s + b) * s + c) * s - progress);
+            let slope = (3.0 * a * s + 2.0 * b) * s + c;
+            s -= miss(s) * slope / (slope * slope - miss(s) * (3.0 * a * s + b));
+            if miss(s).abs() < 1e-5 && (0.0..=1.0).contains(&s) {
+                return ((cube * s + square) * s + linear) * s;
+            }
+        }
+        self.curve(progress.into(), 1e-5) as f32
     }
 
     /// `tolerance` is of the progress.
@@ -199,6 +222,17 @@ impl fmt::Display for Ease {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_curve_is_the_exact_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let [x1, x2] = [0; 2].map(|_| (1.4 * random.f64() - 0.2).clamp(0.0, 1.0));
+            let (ease, progress) = (Ease::Bezier([x1, random.f64(), x2, random.f64()]), random.f32());
+            let [least, most] = [-2e-5, 2e-5].map(|miss| ease.apply((progress + miss).clamp(0.0, 1.0)));
+            assert!((least - 1e-5..most + 1e-5).contains(&ease.reach(progress)), "{ease} at {progress}");
+        }
+    }
 
     #[test]
     fn easings_follow_css_and_survive_printing() {

@@ -85,6 +85,12 @@ impl Line {
     /// The blend at `parameter` as a group has it, with overshoot.
     #[inline(always)]
     pub fn reach(&self, parameter: f32) -> Mix<'_> {
+        // Most groups have one control point, whose plan is the second of two.
+        if let [_, only] = &self.plans[..]
+            && let Some(plan) = only.get()
+        {
+            return Mix { plan, weights: Weights::ONE };
+        }
         let place = self.shapes[0].reach(parameter);
         if !(0.0..1.0).contains(&place.weight) {
             return self.overshoot(place);

@@ -18,6 +18,8 @@ pub struct Plan {
     /// Each key's copies and spin.
     pub motions: Vec<(Copies, f32)>,
     pub has_copies: bool,
+    /// Whether it has at most two keys, and no copies or trims.
+    pub is_simple: bool,
     /// Of the figure itself, without copies.
     pub extent: Extent,
     /// What it has in place of tracks, if anything turns or is drawn on, and their weight where its own is 0.
@@ -34,7 +36,8 @@ impl Plan {
             Extent::of(tracks.iter().flat_map(|track| &track.keys))
         };
         let has_copies = motions.iter().any(|(copies, _)| copies.count > 0.0);
-        Self { id: unique_id(), extent, tracks, has_copies, motions, movers: None, borders: OnceLock::new() }
+        let is_simple = !has_copies && motions.len() <= 2 && !tracks.iter().any(|track| track.has_trim);
+        Self { id: unique_id(), extent, tracks, has_copies, is_simple, motions, movers: None, borders: OnceLock::new() }
     }
 
     #[inline]

@@ -88,10 +88,16 @@ impl Skeleton {
     /// The parts of `node`, if it has any. Their opacity is left at 1.
     #[inline(always)]
     pub fn piece<'a>(&mut self, rig: &Rig, node: &'a Node) -> Option<Piece<'a>> {
+        let mix = node.leaf.as_ref()?.mix(self.at(node.slots));
+        Some(self.piece_of(rig, node, mix))
+    }
+
+    /// The same, from the blend of its leaf.
+    #[inline(never)]
+    pub fn piece_of<'a>(&mut self, rig: &Rig, node: &'a Node, mix: Mix<'a>) -> Piece<'a> {
         let at = self.at(node.slots);
-        let mix = node.leaf.as_ref()?.mix(at);
         let settings = node.restyle.as_ref().map_or(Settings::PLAIN, |restyle| restyle.settings.at(at));
-        Some(Piece { node: Some(node), mix, transform: self.transform(rig, &node.frame), at, settings, first_part: 0 })
+        Piece { node: Some(node), mix, transform: self.transform(rig, &node.frame), at, settings, first_part: 0 }
     }
 
     /// Calls `each` with every piece that is neither hidden nor out of its range, in painter's order.

@@ -73,6 +73,17 @@ pub struct Look {
 }
 
 impl Look {
+    /// White all over, unless it has faded out altogether.
+    #[inline(always)]
+    pub fn as_clip(&self) -> Self {
+        Self {
+            fill: Color::WHITE,
+            border: Color::TRANSPARENT,
+            width: self.width,
+            opacity: f32::from(self.opacity > 0.0),
+        }
+    }
+
     fn of(part: &Part) -> Self {
         let style = &part.style;
         let [fill, border] =

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::{DMat3, Mat3};
 
 use super::paints::{Painted, add_part};
+use super::resolver::{Placed, Resolver};
 use super::surfaces::Laid;
-use super::{Placed, Resolver};
 use crate::camera::Frustum;
 use crate::color::Color;
 use crate::display::{Detail, Geometry, Origin, Warp};
 use crate::geom::{Affine2, Rect, Vec2};
 use crate::keyframes::Weights;
-use crate::morph::{Effects, Extent, Leaf, Look, Morph, Node, Parameter, Piece, Rig, Track};
+use crate::morph::{Effects, Extent, Leaf, Look, Mix, Morph, Node, Parameter, Piece, Rig, Track};
 use crate::shape::Paint;
 
 /// What is being listed.
@@ -79,9 +79,40 @@ impl Resolver<'_> {
 
     #[inline(always)]
     pub(super) fn add_leaf(&mut self, walk: &Walk, node: &Node) -> Rect {
-        self.skeleton.piece(walk.rig, node).map_or(Rect::EMPTY, |piece| self.add_piece(walk, &piece))
+        let Some(leaf) = &node.leaf else { return Rect::EMPTY };
+        let mix = leaf.mix(self.skeleton.at(node.slots));
+        let is_usual = walk.plane.is_none() && walk.colors.is_empty() && self.list.origins.is_none();
+        if is_usual && node.restyle.is_none() && mix.plan.is_simple && mix.plan.movers.is_none() {
+            return self.add_simple(walk, node, &mix);
+        }
+        let piece = self.skeleton.piece_of(walk.rig, node, mix);
+        self.add_piece(walk, &piece)
     }
 
+    /// As [`add_piece`](Self::add_piece), for the parts that most groups have: drawn once, just as they are.
+    #[inline(always)]
+    fn add_simple(&mut self, walk: &Walk, node: &Node, Mix { plan, weights }: &Mix) -> Rect {
+        let placed = walk.placed.copy(0, walk.placed.to_pixels * self.skeleton.transform(walk.rig, &node.frame), 1.0);
+        let mut bounds = Rect::EMPTY;
+        if !self.is_visible(&plan.extent, &placed) || self.is_full() {
+            return bounds;
+        }
+        for (geometry, track) in (self.first_geometry(plan)..).zip(&plan.tracks) {
+            if plan.tracks.len() > 1 && !self.is_visible(&track.extent, &placed) {
+                continue;
+            }
+            let (look, before) = (track.look(weights), self.list.draws.len());
+            let (look, detail) = match walk.is_clip {
+                true => (look.as_clip(), None),
+                false => (look, track.has_detail().then(|| self.add_detail(track, weights, &placed, None))),
+            };
+            add_part(self.list, track, geometry, (weights.second(), &look), &placed, detail);
+            bounds = self.list.draws.get(before).map_or(bounds, |draw| bounds.union(draw.bounds(track)));
+        }
+        bounds
+    }
+
+    #[inline(never)]
     fn add_piece(&mut self, walk: &Walk, piece: &Piece) -> Rect {
         if piece.mix.plan.movers.is_some() {
             return piece.split().map(|piece| self.add_piece(walk, &piece)).fold(Rect::EMPTY, Rect::union);
@@ -192,7 +223,7 @@ impl Resolver<'_> {
             let mut look = Look { fill: Color::TRANSPARENT, border: Color::TRANSPARENT, ..look };
             let mut detail = Detail { weights, fill: None, border: None, image: None, warp, surface: None };
             if paints.is_clip {
-                (look.fill, look.opacity) = (Color::WHITE, look.opacity.ceil());
+                look = look.as_clip();
             }
             if let Some(fill) = &fill {
                 (look.fill, detail.fill, detail.image) =

@@ -1,8 +1,8 @@
 //! Makes a layer of a group's draws, or does without one where the picture comes out the same.
 
 use super::groups::Walk;
+use super::resolver::{Mark, Placed, Resolver};
 use super::surfaces::Laid;
-use super::{Placed, Resolver};
 use crate::color::Color;
 use crate::display::{BLUR_REACH, Blend, Draw, Geometry, Layer, Matte};
 use crate::geom::{Rect, Vec2, stretches};
@@ -19,13 +19,6 @@ const MOST_COMPARED: usize = 12;
 /// Content that passes a clip by no more than this is held by it.
 const ROUNDING_PX: f32 = 0.02;
 
-/// Where the lists of draws and of layers ended.
-#[derive(Clone, Copy)]
-pub struct Mark {
-    pub draws: usize,
-    pub layers: usize,
-}
-
 enum Limit {
     /// Nothing is left of the content.
     All,
@@ -35,11 +28,6 @@ enum Limit {
 }
 
 impl Resolver<'_> {
-    #[inline]
-    pub(super) fn mark(&self) -> Mark {
-        Mark { draws: self.list.draws.len(), layers: self.list.layers.len() }
-    }
-
     /// Those that hold what can be seen of `bounds`, and its anti-aliasing.
     #[inline(always)]
     fn whole_pixels(&self, bounds: Rect) -> Rect {

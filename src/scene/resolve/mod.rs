@@ -3,6 +3,7 @@
 mod groups;
 mod layers;
 mod paints;
+mod resolver;
 mod surfaces;
 
 use std::ops::Range;
@@ -10,95 +11,21 @@ use std::sync::Arc;
 
 use groups::{Walk, homogeneous};
 use paints::add_part;
+use resolver::{MOST_DRAWS, Placed, RECENT_PLANS, Resolver, SHORTCUTS, Shortcut};
 use surfaces::Laid;
 
 use super::instances::{Instance, Planar, Polyline, Posed, Scene, Subject};
 use crate::camera::Frustum;
 use crate::color::Color;
 use crate::display::{Blend, Crowd, CrowdDraw, DisplayList, Draw, Geometry, Layer, Line};
-use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
+use crate::geom::{Affine2, Mat2, Rect, Vec2};
 use crate::keyframes::{Weights, mix};
-use crate::morph::{Extent, Look, Mix, Morph, Parameter, Plan, Skeleton, Track};
-use crate::shape::{Material, Style, Units};
+use crate::morph::{Mix, Morph, Parameter, Track};
+use crate::shape::{Style, Units};
 
-/// A frame is cut short at this many draws, which take 2 GB.
-const MOST_DRAWS: usize = 1 << 25;
-/// Spares most instances a lookup of their plan.
-const RECENT_PLANS: usize = 64;
-const SHORTCUTS: usize = 32;
 /// Instances are placed a batch at a time and then painted: two short loops overlap in the processor
 /// where one long one does not.
 const BATCH: usize = 32;
-
-/// One copy of one instance.
-#[derive(Clone, Copy, Default)]
-struct Placed {
-    to_pixels: Affine2,
-    /// The most and the least pixels to a shape unit.
-    most_zoom: f32,
-    least_zoom: f32,
-    tint: Color,
-    blend: Blend,
-    instance: u32,
-    copy: u16,
-}
-
-impl Placed {
-    #[inline(always)]
-    fn new(to_pixels: Affine2, instance: &Instance) -> Self {
-        let (most_zoom, least_zoom) = stretches(to_pixels.matrix2);
-        Self { to_pixels, most_zoom, least_zoom, tint: instance.tint, blend: instance.blend, instance: 0, copy: 0 }
-    }
-
-    #[inline(always)]
-    fn copy(&self, copy: usize, to_pixels: Affine2, opacity: f32) -> Self {
-        let (most_zoom, least_zoom) = stretches(to_pixels.matrix2);
-        Self { to_pixels, most_zoom, least_zoom, tint: self.tint.faded(opacity), copy: copy as u16, ..*self }
-    }
-
-    /// Whether a border of `width` along `track` is stretched unevenly enough to show.
-    #[inline(always)]
-    fn stretches(&self, track: &Track, width: f32) -> bool {
-        track.border_units == Some(Units::Shape) && (self.most_zoom - self.least_zoom) * width > 0.25
-    }
-
-    /// False for a transform that is degenerate or absurd.
-    #[inline(always)]
-    fn is_sane(&self) -> bool {
-        (1e-20..1e20).contains(&self.most_zoom)
-    }
-}
-
-/// A segment of a shape with one part in plain colours, over which its weight rises evenly. Swarms are
-/// mostly of such shapes, and their instances then need no search for a plan.
-#[derive(Clone)]
-struct Shortcut<'a> {
-    parameters: Range<f32>,
-    /// Where the weight is 0, and how fast it rises.
-    start: f32,
-    rate: f32,
-    track: &'a Track,
-    looks: [Look; 2],
-    geometry: u32,
-}
-
-struct Resolver<'a> {
-    /// Each with the id of the morph that it was looked for in.
-    shortcuts: [(u64, Option<Shortcut<'a>>); SHORTCUTS],
-    scene: &'a Scene,
-    list: &'a mut DisplayList,
-    half_size: Vec2,
-    /// How far outside the picture something still counts as seen.
-    slack: f32,
-    /// How many members of crowds have been counted as instances.
-    members: usize,
-    recent: [(u64, u32); RECENT_PLANS],
-    skeleton: Skeleton,
-    /// What the scene has set for the instances that are being listed.
-    material: Option<&'a Material>,
-    /// Which member of a crowd is being listed, or 0.
-    member: u32,
-}
 
 impl Scene {
     /// Replaces what `list` holds with this scene, as it shows in a picture of the list's size and
@@ -205,41 +132,6 @@ impl<'a> Resolver<'a> {
     fn add_blended(&mut self, placed: &Placed, add: impl FnOnce(&mut Self, &Placed) -> Rect) {
         let (mark, bounds) = (self.mark(), add(self, &Placed { blend: Blend::Normal, ..*placed }));
         self.close(mark, Layer { blend: placed.blend, ..Layer::new(0..0, bounds) }, true, None);
-    }
-
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.list.draws.len() > MOST_DRAWS
-    }
-
-    #[inline(always)]
-    fn is_visible(&self, extent: &Extent, placed: &Placed) -> bool {
-        let reach = extent.radius * placed.most_zoom + extent.margin_px * self.list.pixel_scale;
-        let Vec2 { x, y } = (placed.to_pixels.transform_point2(extent.center) - self.half_size).abs() - self.half_size;
-        x.max(y) - self.slack <= reach && (x + y).is_finite() && reach < 1e12 && placed.is_sane()
-    }
-
-    fn screen(&self) -> Rect {
-        Rect { min: Vec2::ZERO, max: 2.0 * self.half_size }
-    }
-
-    /// The index of the geometry of the first track of `plan`. The others follow it.
-    #[inline(always)]
-    fn first_geometry(&mut self, plan: &Plan) -> u32 {
-        let slot = plan.id as usize % RECENT_PLANS;
-        if self.recent[slot].0 != plan.id {
-            self.recent[slot] = (plan.id, self.list_plan(plan));
-        }
-        self.recent[slot].1
-    }
-
-    #[inline(never)]
-    fn list_plan(&mut self, plan: &Plan) -> u32 {
-        let DisplayList { plans, geometries, .. } = &mut *self.list;
-        *plans.entry(plan.id).or_insert_with(|| {
-            geometries.extend(plan.tracks.iter().cloned().map(Geometry::Track));
-            (geometries.len() - plan.tracks.len()) as u32
-        })
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Lists one part, with its colours, gradients and picture blended.
 
-use super::{Placed, Resolver};
+use super::resolver::{Placed, Resolver};
 use crate::color::Color;
 use crate::display::{Detail, DisplayList, Draw, Sampling, Shading, Warp};
 use crate::geom::vec2;

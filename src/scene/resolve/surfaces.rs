@@ -1,7 +1,6 @@
 //! Lays a material over draws that have just been listed. Scenes without materials never come here.
 
-use super::Resolver;
-use super::layers::Mark;
+use super::resolver::{Mark, Resolver};
 use crate::display::{Detail, DisplayList, Geometry, Span, Step, Surface};
 use crate::geom::{Affine2, Rect};
 use crate::keyframes::Weights;
