@@ -143,13 +143,18 @@ fn states_and_parameters_become_markers() {
 }
 
 #[test]
-fn what_is_lost_is_named() {
+fn what_is_lost_or_refused_is_named() {
     let folder = Folder::new();
     folder.write("face.toml", FACE);
     folder.write("light.toml", group("path = 'M0 0H9V9Z'; fill = 'red'; blend = 'additive'", &[]));
     folder.assert_says("render face.toml --frames 9 -o out.json", 0, "no frames for smile, so \"happy\"");
     folder.assert_says("render light.toml -o out.lottie", 0, "out.lottie: additive blending is written as screen");
     folder.assert_says("render star --swarm 3 -o swarm.json", 1, "a Lottie is made of one shape");
+    folder.assert_says(
+        "render face.toml --frames 9000 --fps 0.1 -o out.json",
+        1,
+        "\"blink\" would play past the limit",
+    );
     assert!(!folder.path("swarm.json").exists());
 }
 

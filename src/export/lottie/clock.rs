@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use crate::export::Timeline;
+use crate::error::{Error, Result};
+use crate::export::timeline::{Timeline, check_frames};
 use crate::geom::Vec2;
 use crate::keyframes::{Ease, mix};
+use crate::limits;
 use crate::shape::{Play, Property, Shape, State};
 
 /// A time, in thousandths of a frame.
@@ -115,6 +117,21 @@ impl<'a> Clock<'a> {
     pub fn frames(&self) -> u32 {
         let last = self.sections.last().map(|Section { marker, .. }| marker.start + marker.frames);
         last.unwrap_or(self.timeline.parameters.len() as u32)
+    }
+
+    /// Refuses too many frames, and too many laps, each of which takes keyframes of its own.
+    pub fn check(&self) -> Result<()> {
+        check_frames(self.frames() as usize)?;
+        let (seconds, most) = (self.frames() as f32 / self.timeline.fps, limits::FRAMES);
+        match self
+            .shape
+            .parameters
+            .iter()
+            .find(|own| own.play.is_some_and(|play| play != Play::Once) && seconds / own.seconds > most as f32)
+        {
+            Some(own) => Err(Error::Limit(format!("{:?} would play past the limit of {most} times", own.name))),
+            None => Ok(()),
+        }
     }
 
     pub fn always(&self) -> [Range<Tick>; 1] {

@@ -80,6 +80,7 @@ impl Lottie<'_> {
         let tree = Tree::new(&shape.groups, shape.parameters.len());
         let tree = tree.map_err(|fault| Error::Refused(format!("`{}` {}", fault.key, fault.cause)))?;
         let clock = Clock::new(shape, self.timeline, self.swept, self.resting, self.has_sections);
+        clock.check()?;
         let (markers, left_out) = (clock.markers(), clock.left_out().join(", "));
         if !left_out.is_empty() {
             notes.warn(&format!("there are no frames for {left_out}; give no length, and each gets a section"));
