@@ -13,6 +13,8 @@ use crate::keyframes::{Ease, mix};
 
 /// Fewer samples between two keyframes would fit any easing.
 const FEWEST_TO_FIT: usize = 4;
+/// The share of the tolerance that joining two ways may use, since those errors add up.
+const MERGE_SLACK: f32 = 0.1;
 
 type Sample<'a> = (Tick, &'a [f32]);
 
@@ -127,6 +129,16 @@ impl<'a> Fitter<'a> {
     /// Adds the way from the first of `samples` to the last.
     fn add(&mut self, samples: &[Sample<'a>], ease: Ease) {
         let ((tick, numbers), to) = (samples[0], samples[samples.len() - 1]);
+        if let (Some(target), Some(last)) = (self.target, self.keyframes.last())
+            && (target.0 + 1 >= tick && ease == Ease::Linear && last.ease == Some(Ease::Linear))
+        {
+            // A control point that lies on a straight way needs no keyframe.
+            let way = [&[(last.tick, last.numbers), target], samples].concat();
+            if misses(&way, &ease).all(|miss| miss <= MERGE_SLACK * self.tolerance) {
+                self.target = Some(to);
+                return;
+            }
+        }
         if let Some((arrival, target)) = self.target.take()
             && (arrival + 1 < tick || !self.agree(target, numbers))
         {
