@@ -22,7 +22,8 @@ pub struct Origins {
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "export"), allow(dead_code))]
 pub struct Origin {
-    /// Its index among those of its group.
+    /// Where those that move with it start among its group's parts, and its index among those.
+    pub first_part: usize,
     pub part: usize,
     /// Before any trim.
     pub track: Arc<Track>,

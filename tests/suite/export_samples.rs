@@ -45,6 +45,13 @@ pub fn builtins() -> impl Iterator<Item = (&'static str, Morph)> {
     builtin::SHAPES.names().map(|name| (name, Morph::new(builtin::shape(name).unwrap())))
 }
 
+/// An arrow that turns in a frame that stays, by automatic pairing.
+pub fn turning_icon() -> Morph {
+    let line = "border = 'white'\nborder_width = 1\nborder_units = 'shape'\ncap = 'round'\njoin = 'round'";
+    let icon = |arrow| format!("path = 'M-9 -9H9V9H-9Z {arrow}'\n{line}");
+    through(&[&icon("M0 6V-6 M-4 -2L0 -6L4 -2"), &icon("M-6 0H6 M2 -4L6 0L2 4")])
+}
+
 /// A semicolon and a space start a new line.
 pub fn group(keys: &str, points: &[&str]) -> String {
     let points: String = points.iter().map(|point| format!("[[group.point]]\n{point}\n")).collect();

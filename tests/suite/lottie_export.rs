@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vecmorph::export::{Export, Timeline};
 use vecmorph::prelude::*;
 
-use crate::export_samples::{assert_alike, builtins, framed, group, on_ground, samples};
+use crate::export_samples::{assert_alike, builtins, framed, group, on_ground, samples, turning_icon};
 use crate::support::*;
 
 fn save(morph: &Morph, export: Export, path: &std::path::Path) {
@@ -64,6 +64,14 @@ fn groups_and_their_layers_read_back_as_they_were() {
     for (name, morph) in samples() {
         assert_reads_back(&format!("{name}.lottie"), &morph, 20, 1.0);
     }
+}
+
+#[test]
+fn an_icon_that_turns_does_so_by_its_transform() {
+    let file = exported(&turning_icon(), of_length(31));
+    let [turn] = keyframes(&file)[..] else { panic!("{file}") };
+    assert_eq!((times(turn), &turn[1]["s"]), (vec![0.0, 30.0], &json!([90])));
+    assert_reads_back("icon.json", &turning_icon(), 5, 0.5);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 use vecmorph::render::Image;
 
-use crate::export_samples::{GROUND, PAGE, assert_alike, builtins, framed, group, on_ground, samples};
+use crate::export_samples::{GROUND, PAGE, assert_alike, builtins, framed, group, on_ground, samples, turning_icon};
 use crate::support::*;
 use crate::svg::resvg_picture;
 
@@ -128,6 +128,7 @@ fn what_happens_between_two_frames_is_followed() {
                 &["at = 0; rotation = 0", "at = 0.3; rotation = 200; x = 4", "at = 1; rotation = 0; x = 0"],
             )),
         ),
+        ("turn", turning_icon()),
         ("fade", through(&[&format!("{SQUARE}\nopacity = 0"), SQUARE])),
     ] {
         assert_plays(name, &morph, 2, &times, 10, 2.5);

@@ -15,7 +15,7 @@ const ANCHOR_PRECISION: f32 = 1e-5;
 /// Likewise the time at which a part or a copy fades in or out.
 const FADE_PRECISION: f32 = 1.0 / 256.0;
 
-/// How far a group may stray between two moments, as a share of the picture, unless they are this few frames apart.
+/// How far anything may stray between two moments, as a share of the picture, unless they are this few frames apart.
 const BEND: f32 = 0.005;
 const SHORTEST_BEND: f32 = 1.0 / 32.0;
 
@@ -123,9 +123,9 @@ impl<'a> Recording<'a> {
         self.keep(to, if passes_anchor { anchor } else { to.time })
     }
 
-    /// Adds moments between two of one structure, wherever a group strays from the straight way.
+    /// Adds moments between two of one structure, wherever something strays from the straight way.
     fn follow_bend(&mut self, from: &Moment, to: &Moment) -> Result<()> {
-        if from.list.layers.is_empty() || (to.time - from.time) * self.frames < SHORTEST_BEND {
+        if (to.time - from.time) * self.frames < SHORTEST_BEND {
             return Ok(());
         }
         let (middle, most) =

@@ -44,7 +44,7 @@ pub fn things<'a>(
     for (moment, span) in spans {
         let (list, mut last) = (&moments[moment].list, None);
         // An instance's own copies come before its groups. What is out of that order is known by its place.
-        let mut key = |draw: usize, place: (bool, usize)| {
+        let mut key = |draw: usize, place: (bool, usize, u16)| {
             let own = (list.draws[draw].instance, place, 0);
             *last.insert(
                 last.filter(|last| *last >= own).map_or(own, |(instance, place, count)| (instance, place, count + 1)),
@@ -53,15 +53,19 @@ pub fn things<'a>(
         for step in span {
             match step {
                 Step::Layer { layer, content, matte } => {
-                    let key = key(layer.draws.start, (true, layer.group.unwrap_or(0)));
+                    let key = key(layer.draws.start, (true, layer.group.unwrap_or(0), 0));
                     things.entry(key).or_default().layer.push(LayerSighting { moment, layer, content, matte });
                 }
                 Step::Draws(range) => {
-                    let (mut first, place) = (range.start, |draw: &Draw| (draw.instance, draw.copy, draw.transform()));
-                    for draws in list.draws[range].chunk_by(|a, b| place(a) == place(b)) {
-                        let key = key(first, (false, draws[0].copy.into()));
+                    let first_part = |draw| list.origin(draw).map_or(0, |origin| origin.first_part);
+                    let place = |index: usize| {
+                        let draw = &list.draws[index];
+                        (draw.instance, first_part(index), draw.copy, draw.transform())
+                    };
+                    for indices in Vec::from_iter(range).chunk_by(|a, b| place(*a) == place(*b)) {
+                        let (first, draws) = (indices[0], &list.draws[indices[0]..][..indices.len()]);
+                        let key = key(first, (false, first_part(first), draws[0].copy));
                         things.entry(key).or_default().copy.push(Sighting { moment, list, draws, first });
-                        first += draws.len();
                     }
                 }
             }

@@ -175,7 +175,7 @@ impl Resolver<'_> {
         origins.draws.resize(first, None);
         origins.draws.resize(
             self.list.draws.len(),
-            Some(Origin { part: piece.first_part + part, track: track.clone(), weights: mix.weights, trim }),
+            Some(Origin { first_part: piece.first_part, part, track: track.clone(), weights: mix.weights, trim }),
         );
     }
 
