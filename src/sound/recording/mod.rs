@@ -29,9 +29,12 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::keyframes::Keyframes;
 use crate::{limits, source};
 
-/// Corners for a note, which come to about 140 kB of TOML, and for each second of a longer recording.
+/// Corners for a note, which come to about 125 kB of TOML, and for each second of a long one.
 const NOTE_CORNERS: f64 = 8500.0;
 const CORNERS_A_SECOND: f64 = 1500.0;
+/// The same for music or speech, which is anything that is still loud after some seconds and has no one pitch.
+const BUSY_CORNERS_A_SECOND: f64 = 8000.0;
+const LONGEST_HIT_SECONDS: f64 = 2.0;
 /// Of the corners that are still unspent, the share for the harmonics and that for the other peaks.
 const SHARES: [f64; 2] = [0.55, 0.75];
 
@@ -77,7 +80,7 @@ impl Recording {
     pub fn analyse(&self) -> Sound {
         let (signal, seconds) = (&self.0, self.0.seconds());
         let original = Spectrogram::long(signal, 4);
-        let Pitch { frequency_hz, spacing_hz, curve: pitch } = pitch::follow(signal, &original);
+        let Pitch { frequency_hz, spacing_hz, is_one_note, curve: pitch } = pitch::follow(signal, &original);
         let mut channel = Channel {
             frequency_hz: [frequency_hz; 2],
             loudness: [1.0; 2],
@@ -90,7 +93,9 @@ impl Recording {
         let tracker = Tracker::new(signal, &original, frequency_hz, &pitch);
         channel.course.pitch = pitch;
 
-        let mut corners = NOTE_CORNERS.max(CORNERS_A_SECOND * seconds) - channel.course.pitch.corners().len() as f64;
+        let is_busy = !is_one_note && channel.marks.last().is_some_and(|faded| *faded > LONGEST_HIT_SECONDS);
+        let corners_a_second = if is_busy { BUSY_CORNERS_A_SECOND } else { CORNERS_A_SECOND };
+        let mut corners = NOTE_CORNERS.max(corners_a_second * seconds) - channel.course.pitch.corners().len() as f64;
         let mut residue = signal.clone();
         for (pass, share) in SHARES.into_iter().enumerate().skip(usize::from(spacing_hz.is_none())) {
             let budget = (share * corners) as usize;

@@ -29,6 +29,8 @@ pub struct Pitch {
     pub frequency_hz: f64,
     /// Of the harmonics, if there are any.
     pub spacing_hz: Option<f64>,
+    /// Whether nearly all of it is near that pitch.
+    pub is_one_note: bool,
     /// In semitones.
     pub curve: Curve,
 }
@@ -79,12 +81,17 @@ pub fn follow(signal: &Signal, spectrogram: &Spectrogram) -> Pitch {
     let mut votes: Vec<_> = periods.iter().enumerate().filter_map(vote).collect();
     votes.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (clear, mut passed) = (votes.iter().map(|(frame, _)| levels[*frame]).sum::<f32>(), 0.0);
-    let median = votes.into_iter().find(|(frame, _)| {
+    let median = votes.iter().copied().find(|(frame, _)| {
         passed += levels[*frame];
         passed >= 0.5 * clear
     });
     let Some((start, period)) = median.filter(|_| clear > 0.3 * levels.iter().sum::<f32>()) else {
-        return Pitch { frequency_hz: strongest(spectrogram), spacing_hz: None, curve: Curve::default() };
+        return Pitch {
+            frequency_hz: strongest(spectrogram),
+            spacing_hz: None,
+            is_one_note: false,
+            curve: Curve::default(),
+        };
     };
 
     // Outwards from there, to the nearest peak of each frame.
@@ -106,7 +113,11 @@ pub fn follow(signal: &Signal, spectrogram: &Spectrogram) -> Pitch {
     let wavers = bends.sum::<f64>() > STEADY * f64::from(levels.iter().sum::<f32>());
     let curve = if wavers { refined(signal, spacing_hz, &rough) } else { Curve::default() };
     let octaves = if odd_share(spectrogram, &track) < SUB_OCTAVE { 2.0 } else { 1.0 };
-    Pitch { frequency_hz: octaves * spacing_hz, spacing_hz: Some(spacing_hz), curve }
+    // Octaves apart, since a fading note can lose its fundamental.
+    let is_near = |own: f64| ((own / period).log2() - (own / period).log2().round()).abs() < WIDEST_STEP;
+    let near: f32 = votes.iter().filter(|(_, own)| is_near(*own)).map(|(frame, _)| levels[*frame]).sum();
+    let is_one_note = near > 0.75 * levels.iter().sum::<f32>();
+    Pitch { frequency_hz: octaves * spacing_hz, spacing_hz: Some(spacing_hz), is_one_note, curve }
 }
 
 /// The share of the odd harmonics in the summed amplitudes of them all.
