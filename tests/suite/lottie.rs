@@ -411,8 +411,8 @@ fn what_is_left_out_is_named_once_with_its_line() {
         text.lines().nth(warning.line.unwrap() - 1).unwrap()
     };
     assert!(line("expressions").contains("wiggle") && line("wrong kind").contains("much"));
-    assert!(line("overlay").contains("bm") && line("zig zag").contains("zz"));
-    _ = (line("Tint"), line("text layers"));
+    assert!(line("overlay").contains("bm"));
+    assert!(["zig zag", "Tint", "text layers"].into_iter().all(|cause| line(cause).trim() == "{"));
     assert_eq!(shape.warnings.len(), 6);
 }
 

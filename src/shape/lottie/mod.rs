@@ -19,14 +19,16 @@ mod numbers;
 mod outline;
 mod pace;
 mod paint;
+mod parser;
 mod primitives;
 mod repeater;
 
 use builder::Builder;
 use clock::Clock;
 use file::File;
-use json::Document;
+use json::Json;
 use layers::Reader;
+use parser::Document;
 
 use super::{Blend, NamedParameter, Play, Shape, State};
 use crate::error::Result;
@@ -35,7 +37,7 @@ use crate::source::Source;
 
 pub fn shape(source: &Source) -> Result<Shape> {
     let document = Document::parse(source)?;
-    let root = document.root();
+    let root = Json::root(&document);
     let file = File::new(source, root);
     if !root.get("layers").is_list() {
         let what = if root.get("frames").exists() { "this is a sprite sheet's index" } else { "this has no `layers`" };

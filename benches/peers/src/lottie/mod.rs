@@ -18,7 +18,7 @@ use crate::{Args, Row, median, milliseconds};
 /// A mean difference from ThorVG's picture, of 255, past which a picture is wrong.
 const WRONG: f64 = 6.0;
 const FILES: usize = 50;
-/// Timed passes over each file's frames, and timed loads of it.
+/// Timed passes over each file's frames. It is loaded three times as often.
 const PASSES: usize = 5;
 
 /// An animation's text, and what is known of it without a player.
@@ -173,7 +173,7 @@ fn load(field: &Field, entrants: &[(&'static str, Enter)], files: &[&Lottie]) ->
     let mut runners: Vec<_> = entrants.iter().map(|(name, enter)| (*name, enter(field, 128), Vec::new())).collect();
     for file in files {
         let mut loads = vec![Vec::new(); runners.len()];
-        for pass in 0..=PASSES {
+        for pass in 0..=3 * PASSES {
             for ((name, player, _), loads) in runners.iter_mut().zip(&mut loads) {
                 player.close();
                 let start = Instant::now();
