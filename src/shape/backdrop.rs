@@ -1,8 +1,11 @@
 //! Picks a background that a shape can be seen against.
 
-use super::{Figure, Paint, Part, PartKind, Shape, Units};
+use std::iter::successors;
+
+use super::{Figure, Group, Paint, Part, PartKind, Shape, Units};
 use crate::color::Color;
-use crate::geom::{Rect, Vec2, Vertex, polygon};
+use crate::geom::{Affine2, Rect, Vec2, Vertex, polygon};
+use crate::limits;
 
 /// In order of preference: night, paper, and a grey for morphs that have both a dark and a pale end.
 const BACKDROPS: [Color; 3] = [Color::hex(0x0d0f1c), Color::hex(0xf5f3ee), Color::hex(0x7c808c)];
@@ -18,9 +21,34 @@ impl Shape {
     /// some control point paints would be lost on that; then it is off-white, or grey if another
     /// control point would be lost on off-white.
     pub fn backdrop(&self) -> Color {
-        let inks: Vec<_> = self.points.values().map(ink).collect();
+        let inks: Vec<_> = self.points.values().map(ink).chain([ink(&self.groups_roughly())]).collect();
         let is_clear = |backdrop: &Color| inks.iter().all(|ink| lost_share(ink, *backdrop) <= MOST_LOST);
         BACKDROPS.into_iter().find(is_clear).unwrap_or(BACKDROPS[0])
+    }
+
+    /// One control point of each group that is shown, at about its size and in its paints.
+    fn groups_roughly(&self) -> Figure {
+        let (middle, mut parts) = (Vec2::splat(0.5), Vec::new());
+        let is_hidden = |group: &Group| group.hidden || group.settings_at(middle).opacity == 0.0;
+        for group in &self.groups {
+            let chain = |next: fn(&Group) -> Option<usize>| {
+                successors(Some(group), move |own| self.groups.get(next(own)?)).take(limits::GROUP_DEPTH)
+            };
+            let Some(figure) = group.figures.values().find(|figure| !figure.parts.is_empty()) else { continue };
+            if chain(|own| own.parent).any(is_hidden) {
+                continue;
+            }
+            let transforms = chain(Group::carrier).map(|own| own.transform_at(middle).to_affine());
+            let to_shape = transforms.fold(Affine2::IDENTITY, |inner, outer| outer * inner);
+            parts.extend(figure.parts.iter().cloned().map(|mut part| {
+                for (own, paints) in [(&mut part.style.fill, &group.fill), (&mut part.style.border, &group.border)] {
+                    *own = paints.as_ref().map_or(own.take(), |paints| paints.values().flatten().next().cloned());
+                }
+                part.transform(to_shape);
+                part
+            }));
+        }
+        Figure::new(parts)
     }
 }
 

@@ -59,6 +59,7 @@ fn an_animation_lasts_as_long_as_what_plays_and_holds_what_is_set() {
     assert_eq!(corners("--frames 2 --seconds 0.5", DOT), [[20, 0], [20, 50]]);
     assert_eq!(corners("--parameter y", &DOT.replace("loop", "bounce")).len(), 10);
     assert_eq!(corners("", &DOT.replace("x = 0.2", "x = { play = 'loop', seconds = 0.3 }")).len(), 15);
+    assert_eq!(corners("", &DOT.replace("x = 0.2", "x = { play = 'loop', seconds = 3600 }")).len(), 5);
 }
 
 #[test]
@@ -96,4 +97,11 @@ fn a_videos_sound_follows_its_own_parameter() {
     let samples: Vec<_> = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes).abs()).collect();
     let peak = |range: std::ops::Range<usize>| samples[range].iter().copied().fold(0.0, f32::max);
     assert!(peak(0..1600) < 0.01 && peak(2700..3200) > 0.3);
+}
+
+#[test]
+fn dark_groups_get_a_pale_backdrop() {
+    let dark = DOT.replace("white", "black");
+    let [pale, dark, hidden] = [DOT, &dark, &format!("{dark}hidden = true")].map(|toml| morph(toml).shape().backdrop());
+    assert!(pale == hidden && dark.to_array()[1] > 0.9);
 }
