@@ -4,7 +4,8 @@
 //! clockwise and a clockwise outline has positive area. Code takes radians; files take degrees.
 
 mod contour;
-pub(crate) mod polygon;
+#[doc(hidden)] // For the editor, which finds what is under the pointer.
+pub mod polygon;
 
 pub use contour::{Contour, Vertex};
 pub use glam::{Affine2, DQuat, DVec2, DVec3, Mat2, UVec2, Vec2, Vec4, dvec3, vec2};

@@ -1,13 +1,14 @@
 //! `vecmorph render`: pictures and animations, with no window.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use vecmorph::assets::Live;
 use vecmorph::error::Diagnostic;
 use vecmorph::export::{Animation, Export, Kind, Progress};
+use vecmorph::morph::ParameterName;
 use vecmorph::output::{self, Shutdown};
 use vecmorph::prelude::*;
 use vecmorph::render::Backend;
@@ -75,21 +76,46 @@ fn save(args: &args::Render, backend: Backend) -> Result<()> {
     };
     gallery::pose_all(&mut exhibits, &args.posing)?;
 
-    let animation = Animation { is_crowded: args.swarm.is_some(), ..export.animation(&args.output, WIDE)? };
+    let moved = |morph: &Morph| args.posing.moved(morph).unwrap_or(0);
+    save_exhibits(&Export { background, ..export }, exhibits, args.swarm, moved, &args.output, progress)
+}
+
+/// `count` instances of `morph`, as `--swarm` draws them.
+pub fn save_swarm(
+    export: &Export,
+    morph: Morph,
+    count: usize,
+    path: &Path,
+    progress: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<()> {
+    let moved = export.parameter.as_deref().map_or(Ok(0), |name| name.index_in(&morph))?;
+    let export = Export { background: export.background_of(morph.shape(), export.kind(path)?), ..export.clone() };
+    save_exhibits(&export, vec![Exhibit::new("", Live::fixed(morph))], Some(count), |_| moved, path, progress)
+}
+
+/// Side by side, or as a swarm of that many. `moved` gives the parameter of each that moves.
+fn save_exhibits(
+    export: &Export,
+    mut exhibits: Vec<Exhibit>,
+    swarm: Option<usize>,
+    moved: impl Fn(&Morph) -> usize,
+    path: &Path,
+    progress: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<()> {
+    let animation = Animation { is_crowded: swarm.is_some(), ..export.animation(path, WIDE)? };
     let (timeline, page) = (&animation.timeline, Rect { min: Vec2::ZERO, max: animation.size.as_vec2() });
-    let swarm = args.swarm.map(|count| Swarm::new(count, &mut fastrand::Rng::with_seed(0)));
-    let moved = |exhibit: &Exhibit| args.posing.moved(exhibit.pose.morph()).unwrap_or(0);
-    let poses = exhibits.iter().map(|exhibit| timeline.poses(exhibit.pose.morph(), moved(exhibit)));
+    let swarm = swarm.map(|count| Swarm::new(count, &mut fastrand::Rng::with_seed(0)));
+    let poses = exhibits.iter().map(|exhibit| timeline.poses(exhibit.pose.morph(), moved(exhibit.pose.morph())));
     let poses = poses.collect::<Result<Vec<_>>>()?;
     let draw = |scene: &mut Scene, frame: usize| {
-        scene.background = background;
+        scene.background = export.background;
         exhibits.iter_mut().zip(&poses).for_each(|(exhibit, poses)| exhibit.pose = poses[frame].clone());
         match &swarm {
             Some(swarm) => swarm.draw(scene, &exhibits, page, timeline.parameters[frame], timeline.time(frame)),
             None => gallery::draw(scene, &exhibits, page, None),
         }
     };
-    animation.save_scenes(&args.output, draw, progress)
+    animation.save_scenes(path, draw, progress)
 }
 
 /// The named shapes as one morph, unless `vecmorph check` would refuse to draw one of them.

@@ -9,21 +9,35 @@ use super::Editor;
 use super::commands::COMMANDS;
 use super::export::{Choices, Job};
 
+/// What to do once the work is saved or given up.
+#[derive(Clone, PartialEq)]
+pub enum Next {
+    Stay,
+    Close,
+    /// That file, or a new one.
+    Open(Option<PathBuf>),
+}
+
+/// What a file's name is wanted for.
+#[derive(Clone)]
+pub enum Purpose {
+    Open,
+    SaveAs(Next),
+    ImportLayer,
+    ImportKeyframe,
+}
+
 pub enum Dialog {
     Rescue,
-    Closing,
+    Leaving(Next),
     /// A file has changed both here and on disk. It `saves` if that was found out by saving.
     Conflict {
         path: PathBuf,
         saves: bool,
-        closes: bool,
+        next: Next,
     },
-    SaveAs {
-        path: String,
-        closes: bool,
-    },
-    Import(String),
-    Export(Choices),
+    Path(Purpose, String),
+    Export(Box<Choices>),
     /// Closing waits for an export.
     Finishing,
     Shortcuts,
@@ -31,17 +45,47 @@ pub enum Dialog {
 
 /// A field for a file's name. True if Enter or its button was pressed.
 fn ask_path(ui: &mut Ui, path: &mut String, verb: &str, warns: bool) -> bool {
-    let field = ui.add(egui::TextEdit::singleline(path).desired_width(420.0));
-    if ui.memory(|memory| memory.focused().is_none()) {
+    let field = ui.add(egui::TextEdit::singleline(path).desired_width(420.0)).accessible_name("File name");
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down()) {
         field.request_focus();
     }
     let replaces = warns && Path::new(path).exists();
     let label = if replaces { "Replace the file that is there" } else { verb };
     // Replacing takes a click, so that Enter never does it unseen.
-    ui.button(label).clicked() || !replaces && ui.input(|input| input.key_pressed(egui::Key::Enter))
+    ui.button(label).clicked() || !replaces && is_entered
+}
+
+impl Purpose {
+    /// The title of its dialog, and the word on its button.
+    pub fn words(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Open => ("Open a shape, a drawing or a sound", "Open"),
+            Self::SaveAs(_) => ("Save as", "Save"),
+            Self::ImportLayer => ("Import an SVG, a Lottie file, a shape or a recording", "Import"),
+            Self::ImportKeyframe => ("Import a drawing or a recording as a keyframe", "Import"),
+        }
+    }
 }
 
 impl Editor {
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
+        let own = matches!(purpose, Purpose::SaveAs(_)).then(|| self.project.main_file().path.display().to_string());
+        self.dialog = Some(Dialog::Path(purpose, own.unwrap_or_default()));
+    }
+
+    fn use_path(&mut self, purpose: Purpose, path: &Path) -> Result<()> {
+        match purpose {
+            Purpose::Open if !path.exists() => {
+                Err(vecmorph::Error::Read(path.into(), std::io::ErrorKind::NotFound.into()))
+            }
+            Purpose::Open => self.try_to_leave(Next::Open(Some(path.into()))),
+            Purpose::SaveAs(next) => self.project.save_as(path).and_then(|()| self.saved(next)),
+            Purpose::ImportLayer => self.import(path, false),
+            Purpose::ImportKeyframe => self.import(path, true),
+        }
+    }
+
     pub(super) fn show_dialog(&mut self, context: &egui::Context) {
         let Some(mut dialog) = self.dialog.take() else { return };
         let is_optional = !matches!(dialog, Dialog::Rescue | Dialog::Conflict { saves: false, .. });
@@ -88,7 +132,7 @@ impl Editor {
                 self.dialog = self.project.offer().map(|_| Dialog::Rescue);
                 Ok(())
             }
-            Dialog::Conflict { path, saves, closes } => {
+            Dialog::Conflict { path, saves, next } => {
                 let question = format!("{} has changed on disk, and you have unsaved edits.", path.display());
                 let answers =
                     ["Reload it", if *saves { "Replace it with my edits" } else { "Keep my edits" }, "Save as…"];
@@ -96,36 +140,28 @@ impl Editor {
                 let count = if *path == self.project.main_file().path { 3 } else { 2 };
                 match either(&question, &answers[..count])? {
                     0 => self.project.reload(path),
-                    1 => {
-                        self.project.overrule_disk(path).and_then(|()| if *saves { self.save(*closes) } else { Ok(()) })
-                    }
+                    1 => self
+                        .project
+                        .overrule_disk(path)
+                        .and_then(|()| if *saves { self.save(next.clone()) } else { Ok(()) }),
                     _ => {
-                        self.ask_where_to_save(*closes);
+                        self.ask_for_path(Purpose::SaveAs(next.clone()));
                         Ok(())
                     }
                 }
             }
-            Dialog::Closing => {
-                match either(&format!("Save {name} before closing?"), &["Save", "Close without saving"])? {
-                    0 => self.save(true),
-                    _ => {
-                        self.project.forget_rescue();
-                        self.may_close = true;
-                        Ok(())
-                    }
-                }
-            }
-            Dialog::SaveAs { path, closes } => {
-                ui.label("Save as");
-                ask_path(ui, path, "Save", true)
-                    .then(|| self.project.save_as(Path::new(path)).map(|()| self.saved(*closes)))?
-            }
-            Dialog::Import(path) => {
-                ui.label("An SVG file, to add as a control point");
-                ask_path(ui, path, "Import", false).then(|| self.import(Path::new(path)))?
+            Dialog::Leaving(next) => match either(&format!("Save {name} first?"), &["Save", "Don't save"])? {
+                0 => self.save(next.clone()),
+                _ => self.go_on(next.clone()),
+            },
+            Dialog::Path(purpose, path) => {
+                let (title, verb) = purpose.words();
+                ui.label(title);
+                ask_path(ui, path, verb, matches!(purpose, Purpose::SaveAs(_)))
+                    .then(|| self.use_path(purpose.clone(), Path::new(path)))?
             }
             Dialog::Export(choices) => {
-                choices.show(ui);
+                choices.show(ui, self.shape());
                 ask_path(ui, &mut choices.path, "Export", true).then(|| self.start_export(choices, ui.ctx()))?
             }
             Dialog::Finishing => {
@@ -164,8 +200,7 @@ impl Editor {
             return Err(vecmorph::Error::Refused(format!("{} is still being exported", job.path.display())));
         }
         let sound = self.heard();
-        self.export =
-            Some(Job::start(choices, self.project.shape.as_ref(), sound, self.strip.at, self.export_backend, context)?);
+        self.export = Some(Job::start(choices, self, sound, context)?);
         self.status.clear();
         Ok(())
     }
@@ -175,10 +210,10 @@ const GESTURES: [(&str, &str); 9] = [
     ("Arrows", "Nudge; with Shift, by ten"),
     ("Shift+click", "Add to the selection"),
     ("Drag on nothing", "Select with a box"),
-    ("Double-click an edge", "Insert a vertex"),
+    ("Double-click", "Edit a layer's vertices, or insert one"),
     ("Alt+drag an edge", "Bend it"),
     ("Shift+drag", "Keep to an axis, a ratio or 15°"),
     ("Right or middle drag", "Pan"),
     ("Scroll", "Zoom"),
-    ("Drop an SVG", "Add it as a control point"),
+    ("Drop a file", "Import it"),
 ];

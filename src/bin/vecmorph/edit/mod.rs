@@ -1,72 +1,74 @@
-//! `vecmorph edit`: draws, morphs and sounds shapes, in egui around our own renderer.
+//! `vecmorph edit`: draws, animates and sounds shapes, in egui around our own renderer.
+//!
+//! The file's text is the truth. Tools and panels change a working [`model`], and when the pointer lets go the
+//! [`project`] merges the change into the text and reads the model back from it.
 
 mod canvas;
 mod commands;
+mod desktop;
 mod dialogs;
-mod ear;
 mod export;
 mod file;
-mod inspector;
-mod ops;
+mod model;
 mod panels;
-mod partners;
-mod picture;
 mod project;
 mod rescue;
-mod strip;
+mod session;
+mod sound;
 #[cfg(test)]
 mod tests;
-mod tone;
-mod viewport;
+mod transfer;
 mod widgets;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use canvas::Canvas;
+use canvas::viewport::Viewport;
+use desktop::Desktop;
 use dialogs::Dialog;
-use ear::Ear;
 use eframe::egui::{self, Ui};
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
 use export::Job;
 use file::links::Links;
-use ops::PointEdit;
-use partners::Origins;
-use picture::Pairer;
+use model::partners::Origins;
+use model::stance::Stance;
+use model::{Owner, Selection, layers::NEW};
+use panels::inspector::Inspector;
+use panels::layers::Layers;
+use panels::timeline::Timeline;
 use project::Project;
-use strip::Strip;
-use tone::TonePanel;
-use vecmorph::assets::{Live, Watcher};
+use session::Watch;
+use sound::SoundTab;
 use vecmorph::prelude::*;
 use vecmorph::render::Backend;
 use vecmorph::{Error, output, wgpu};
-use viewport::Viewport;
 
 use crate::args;
 
 pub fn run(args: &args::Edit) -> Result<()> {
     output::handle_signals();
     let (backend, started) = (args.backend.map_or_else(Backend::from_env, Ok)?, Instant::now());
-    let rescues = dirs::data_local_dir().map(|folder| folder.join("vecmorph").join("unsaved"));
-    let mut editor = Editor::new(Project::open(args.file.as_deref(), rescues.as_deref())?, args.mute);
+    let desktop = Desktop::of_user();
+    args.file.iter().for_each(|path| desktop.remember(path));
+    let mut editor =
+        Editor::new(Project::open(args.file.as_deref(), desktop.rescues().as_deref())?, desktop, args.mute);
     editor.export_backend = backend;
     let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([760.0, 520.0]);
+        egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([860.0, 520.0]);
     let create = |context: &eframe::CreationContext| {
         if let Some(state) = &context.wgpu_render_state {
             // wgpu would panic, and the user could not save.
             let logged = std::sync::Once::new();
             state.device.on_uncaptured_error(Arc::new(move |error| logged.call_once(|| log::error!("{error}"))));
-            editor.viewport = Viewport::new(backend, &context.egui_ctx, state)?;
+            editor.canvas.viewport = Viewport::new(backend, &context.egui_ctx, state)?;
         }
         if args.timings {
-            log::info!("back end: {}", editor.viewport.backend_name());
+            log::info!("back end: {}", if editor.canvas.viewport.is_on_cpu() { "cpu" } else { "gpu" });
             log::info!("start: {:.1} ms", 1000.0 * started.elapsed().as_secs_f32());
         }
         widgets::apply_theme(&context.egui_ctx);
-        editor.watch(&context.egui_ctx);
         Ok(Box::new(editor) as Box<dyn eframe::App>)
     };
     let options = eframe::NativeOptions { viewport, dithering: false, wgpu_options: graphics(), ..Default::default() };
@@ -102,30 +104,29 @@ enum Tab {
 
 struct Editor {
     project: Project,
+    selection: Selection,
+    stance: Stance,
+    /// The revision that the stance is of, unless it is of edits that are not yet committed.
+    stance_of: Option<u64>,
     tab: Tab,
     canvas: Canvas,
-    strip: Strip,
-    tones: TonePanel,
-    pairer: Pairer,
-    spin: Spin,
-    /// The file's named colours, as of a revision.
-    colors: (u64, Vec<(String, Color)>),
-    new_color: String,
+    layers: Layers,
+    inspector: Inspector,
+    timeline: Timeline,
+    sound: SoundTab,
     dialog: Option<Dialog>,
     status: String,
     failure: Option<String>,
     /// Why the files, as they are on disk now, do not load.
     disk_failure: Option<String>,
-    viewport: Viewport,
+    desktop: Desktop,
+    watch: Watch,
     export_backend: Backend,
     export: Option<Job>,
     title: String,
+    window: egui::Rect,
+    was_typing: bool,
     may_close: bool,
-    watcher: Watcher,
-    watched: Vec<(PathBuf, Live<()>)>,
-    /// Whether any watched file has been saved since the last look.
-    touched: Arc<AtomicBool>,
-    ear: Ear,
 }
 
 impl eframe::App for Editor {
@@ -135,220 +136,169 @@ impl eframe::App for Editor {
 }
 
 impl Editor {
-    fn new(project: Project, is_muted: bool) -> Self {
+    fn new(project: Project, desktop: Desktop, is_muted: bool) -> Self {
+        let (mut canvas, blank) = (Canvas::default(), Shape::default());
+        let shape = project.shape.as_ref().unwrap_or(&blank);
+        let is_morph = shape.groups.is_empty() && model::has_parts(shape, None);
+        canvas.backdrop = shape.backdrop();
         let mut editor = Self {
+            selection: if is_morph { Selection::Vertices(None, [].into()) } else { Selection::default() },
+            layers: Layers::new(shape),
             tab: if project.shape.is_some() { Tab::Shape } else { Tab::Sound },
             dialog: project.offer().is_some().then_some(Dialog::Rescue),
             project,
-            canvas: Canvas::new(),
-            strip: Strip::default(),
-            tones: TonePanel::default(),
-            pairer: Pairer::default(),
-            spin: Spin::default(),
-            colors: Default::default(),
-            new_color: String::new(),
+            stance: Stance::default(),
+            stance_of: None,
+            canvas,
+            inspector: Inspector::default(),
+            timeline: Timeline::default(),
+            sound: SoundTab::new(is_muted),
             status: "F1 lists the shortcuts".into(),
             failure: None,
             disk_failure: None,
-            viewport: Viewport::default(),
+            desktop,
+            watch: Watch::default(),
             export_backend: Backend::Auto,
             export: None,
             title: String::new(),
+            window: egui::Rect::NOTHING,
+            was_typing: false,
             may_close: false,
-            watcher: Watcher::default(),
-            watched: Vec::new(),
-            touched: Arc::default(),
-            ear: Ear::default(),
         };
-        (editor.strip.at, editor.ear.is_muted) = (editor.anchors()[0], is_muted);
+        editor.refresh_stance();
         editor
+    }
+
+    /// The working shape. A sound by itself has an empty one.
+    fn shape(&self) -> &Shape {
+        static EMPTY: LazyLock<Shape> = LazyLock::new(Shape::default);
+        self.project.shape.as_ref().unwrap_or(&EMPTY)
     }
 
     fn report(&mut self, outcome: Result<()>) {
         self.failure = outcome.err().map(|error| error.to_string()).or(self.failure.take());
     }
 
-    /// Those of the sound in its tab, and otherwise those of the shape.
-    fn anchors(&self) -> Vec<f64> {
-        match (&self.project.sound, &self.project.shape) {
-            (Some(sound), shape) if self.tab == Tab::Sound || shape.is_none() => {
-                sound.points().points().iter().map(|point| point.at).collect()
-            }
-            (_, shape) => shape.iter().flat_map(|shape| shape.points.points()).map(|point| point.at.into()).collect(),
+    fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
+        let outcome = action(self);
+        self.report(outcome);
+    }
+
+    /// Changes the working shape, but not which groups it has. An edit that fails is taken back.
+    fn edit(&mut self, edit: impl FnOnce(&mut Shape, &Stance, &mut Selection) -> Result<()>) {
+        self.refresh_stance();
+        let outcome =
+            self.project.shape.as_mut().map_or(Ok(()), |shape| edit(shape, &self.stance, &mut self.selection));
+        outcome.is_err().then(|| self.project.revert());
+        self.report(outcome);
+        self.refresh_stance();
+    }
+
+    /// Adds, deletes or reorders groups. Those that are new are selected, or else those that were.
+    fn regroup(&mut self, edit: impl FnOnce(&mut Shape, &Stance, &mut Selection) -> Result<Vec<usize>>) {
+        self.commit();
+        self.refresh_stance();
+        let outcome = self.project.regroup(|shape| edit(shape, &self.stance, &mut self.selection));
+        if let Ok(origins) = &outcome {
+            let places: HashMap<_, _> = origins.iter().copied().zip(0..).collect();
+            let kept = self.selection.owners().into_iter().flatten().filter_map(|old| places.get(&old).copied());
+            let is_new = |group: usize| origins.get(group) == Some(&NEW);
+            let added = (0..self.shape().groups.len())
+                .filter(|own| is_new(*own) && !self.shape().groups[*own].parent.is_some_and(is_new));
+            self.selection =
+                Selection::Layers(if places.contains_key(&NEW) { added.collect() } else { kept.collect() });
         }
+        self.failure = outcome.err().map(|error| error.to_string());
+        self.refresh_stance();
     }
 
-    fn point(&self) -> Option<usize> {
-        self.strip.point(&self.anchors())
-    }
-
-    /// The sound that is being edited, or else the one that the shape names.
-    fn heard(&mut self) -> Option<Sound> {
-        self.project.sound.clone().or_else(|| self.ear.find(self.project.shape.as_ref()?.sound.as_ref()?))
-    }
-
-    fn watch(&mut self, context: &egui::Context) {
-        let Self { watcher, watched, touched, .. } = self;
-        for path in self.project.paths() {
-            if watched.iter().all(|(known, _)| known != path) && path.exists() {
-                let (context, touched) = (context.clone(), touched.clone());
-                let wake = move |_: &Path, _: &mut _| {
-                    touched.store(true, Ordering::Relaxed);
-                    context.request_repaint();
-                    Ok(())
-                };
-                watched.extend(watcher.load(path, wake).map(|live| (path.to_owned(), live)));
-            }
-        }
-    }
-
-    fn rearrange(&mut self, edit: impl FnOnce(&mut Shape, &Links) -> Origins) {
-        let outcome = self.project.rearrange(edit);
+    /// Deletes or reorders the parts of one layer.
+    fn rearrange(&mut self, owner: Owner, edit: impl FnOnce(&mut Shape, &Links) -> Origins) {
+        let outcome = self.project.rearrange(owner, edit);
         if let Ok(false) = outcome {
             self.status = "Some partners changed: a linked SVG keeps them only if its parts have ids".into();
         }
         self.failure = outcome.err().map(|error| error.to_string());
+        self.refresh_stance();
     }
 
-    fn refresh(&mut self) {
-        let outcome = self.project.refresh();
-        if let Ok(true) = outcome {
-            (self.status, self.failure) = ("Reloaded".into(), None);
-        }
-        self.disk_failure = outcome.err().map(|error| error.to_string());
+    /// Ends a step of the history.
+    fn commit(&mut self) {
+        let (revision, outcome) = (self.project.revision, self.project.commit());
+        self.failure.take_if(|_| revision != self.project.revision);
+        self.report(outcome);
+        self.refresh_stance();
     }
 
-    fn save(&mut self, closes: bool) -> Result<()> {
-        if !self.project.main_file().is_on_disk() {
-            self.ask_where_to_save(closes);
-            return Ok(());
-        }
-        // The watcher may not have told of a change yet.
-        self.refresh();
-        if let Some(path) = self.project.conflict() {
-            self.dialog = Some(Dialog::Conflict { path: path.into(), saves: true, closes });
-            return Ok(());
-        }
-        self.project.save().map(|()| self.saved(closes))
-    }
-
-    fn ask_where_to_save(&mut self, closes: bool) {
-        self.dialog = Some(Dialog::SaveAs { path: self.project.main_file().path.display().to_string(), closes });
-    }
-
-    fn saved(&mut self, closes: bool) {
-        (self.status, self.failure, self.may_close) =
-            (format!("Saved {}", self.project.main_file().path.display()), None, closes);
-    }
-
-    /// Adds a drawing as a control point: here if there is room, or else in the widest gap.
-    fn import(&mut self, path: &Path) -> Result<()> {
-        let (drawing, Some(shape)) = (vecmorph::document::Document::load_shape(path)?, &mut self.project.shape) else {
-            return Err(Error::Refused("a drawing can only be added to a shape".into()));
+    /// Brings the stance up to date, and drops from the selection whatever is no longer there.
+    fn refresh_stance(&mut self) {
+        let (count, is_committed) =
+            (self.shape().parameters.len(), self.project.shape.as_ref() == self.project.committed());
+        self.timeline.recording.take_if(|own| *own >= count);
+        self.timeline.active = self.timeline.active.min(count - 1);
+        let value = |own: &vecmorph::shape::NamedParameter| {
+            self.timeline.values.get(&own.name).map_or(own.default, |own| *own as f32)
         };
-        let anchors: Vec<_> = shape.points.points().iter().map(|point| f64::from(point.at)).collect();
-        let ends =
-            [self.strip.at, 1.0, 0.0].into_iter().find(|at| anchors.iter().all(|anchor| (anchor - at).abs() > 1e-3));
-        let gap = anchors
-            .windows(2)
-            .max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
-            .map_or(0.5, |gap| gap[0].midpoint(gap[1]));
-        let (at, drawing) = ((ends.unwrap_or(gap) * 1e4).round() / 1e4, Morph::new(drawing));
-        let (mut figure, fit) = (drawing.figure(0.0), drawing.view(false).fit(Morph::new(shape.clone()).view(false)));
-        figure.parts.iter_mut().for_each(|part| part.transform(fit));
-        ops::edit_points(&mut shape.points, PointEdit::Capture(at), |_| figure);
-        self.status = drawing.shape().warnings.first().map_or(format!("Added {}", path.display()), ToString::to_string);
-        (self.strip.at, self.tab) = (at, Tab::Shape);
-        Ok(())
+        let (values, revision) =
+            (Vec::from_iter(self.shape().parameters.iter().map(value)), is_committed.then_some(self.project.revision));
+        self.stance.recording = self.timeline.recording;
+        if std::mem::replace(&mut self.stance_of, revision) == revision && is_committed && values == self.stance.values
+        {
+            return;
+        }
+        self.stance = Stance::new(self.shape(), values, self.timeline.recording);
+        match (&mut self.selection, &self.project.shape) {
+            (Selection::Layers(groups), Some(shape)) => groups.retain(|group| *group < shape.groups.len()),
+            (Selection::Vertices(owner, places), Some(shape)) if *owner < Some(shape.groups.len()) => {
+                let figure = self.stance.rough_figure(shape, *owner);
+                places.retain(|place| model::vertices::get(&figure.parts, *place).is_some());
+            }
+            _ => self.selection = Selection::default(),
+        }
     }
 
     fn show(&mut self, ui: &mut Ui) {
-        let context = &ui.ctx().clone();
+        let (context, revision) = (&ui.ctx().clone(), self.project.revision);
         self.hear_from_outside(context);
+        self.refresh_stance();
         self.use_keys(context);
-        if self.strip.is_playing {
-            let seconds = context.input(|input| input.stable_dt.min(0.1));
-            self.strip.advance(seconds.into());
-            self.pairer.morph.iter().for_each(|(_, morph)| self.spin.advance(morph, self.strip.at as f32, seconds));
-            context.request_repaint();
-        } else {
-            self.spin = Spin::default();
-        }
-        egui::Panel::top("menus").show(ui, |ui| self.menus(ui));
-        egui::Panel::bottom("strip").show(ui, |ui| self.show_strip(ui));
+        self.advance(context);
+        egui::Panel::top("menus").show(ui, |ui| self.show_menus(ui));
+        self.refresh_stance();
+        egui::Panel::bottom("timeline")
+            .resizable(false)
+            .exact_size(self.timeline_height(context.viewport_rect().height()))
+            .show(ui, |ui| self.show_timeline(ui));
+        self.refresh_stance();
         if self.tab == Tab::Shape {
-            egui::Panel::right("inspector")
-                .resizable(false)
-                .exact_size(320.0)
-                .show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.show_inspector(ui)));
+            egui::Panel::left("layers")
+                .default_size(210.0)
+                .size_range(150.0..=420.0)
+                .show(ui, |ui| self.show_layers(ui));
+            self.refresh_stance();
+            let inspector =
+                |ui: &mut Ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.show_inspector(ui));
+            egui::Panel::right("inspector").resizable(false).exact_size(290.0).show(ui, inspector);
             egui::CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui));
         } else {
             if self.project.shape.is_some() {
-                egui::Panel::right("shape")
-                    .resizable(false)
-                    .exact_size(320.0)
-                    .frame(egui::Frame::NONE)
-                    .show(ui, |ui| self.show_canvas(ui));
+                let panel = egui::Panel::right("shape").resizable(false).exact_size(290.0).frame(egui::Frame::NONE);
+                panel.show(ui, |ui| self.show_canvas(ui));
             }
-            egui::CentralPanel::default().show(ui, |ui| self.show_sound(ui));
+            egui::CentralPanel::default()
+                .show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.show_sound(ui)));
         }
         self.show_dialog(context);
 
-        // A step ends when the pointer lets go, so that one drag is undone as one.
-        if !context.input(|input| input.pointer.any_down()) {
-            let (revision, outcome) = (self.project.revision, self.project.commit());
-            if revision != self.project.revision {
-                self.failure = None;
-                context.request_repaint();
-            }
-            self.report(outcome);
+        // A step ends when the pointer or the arrow lets go, so that one drag is undone as one.
+        if !context.input(|input| input.pointer.any_down() || commands::ARROWS.iter().any(|key| input.key_down(*key))) {
+            self.commit();
         }
-        let sound = self.heard();
-        self.ear.follow(sound, self.strip.at, context);
+        if revision != self.project.revision {
+            context.request_repaint();
+        }
+        self.was_typing = context.egui_wants_keyboard_input();
+        self.listen(context);
         self.tell_the_window(context);
-    }
-
-    fn hear_from_outside(&mut self, context: &egui::Context) {
-        self.watch(context);
-        if self.dialog.is_none() && self.canvas.drag.is_none() && self.touched.swap(false, Ordering::Relaxed) {
-            self.refresh();
-            self.dialog =
-                self.project.conflict().map(|path| Dialog::Conflict { path: path.into(), saves: false, closes: false });
-        }
-        for file in context.input(|input| input.raw.dropped_files.clone()) {
-            let outcome = self.import(file.path());
-            self.report(outcome);
-        }
-        if let Some((outcome, job)) = self.export.as_ref().and_then(|job| Some((job.outcome()?, job))) {
-            match outcome {
-                Ok(()) => self.status = format!("Exported {}", job.path.display()),
-                Err(Error::Interrupted) => self.status = "The export was cancelled".into(),
-                Err(error) => self.failure = Some(error.to_string()),
-            }
-            self.export = None;
-        }
-        self.failure = self.failure.take().or(self.viewport.take_failure());
-    }
-
-    fn tell_the_window(&mut self, context: &egui::Context) {
-        let is_unsaved = self.project.has_unsaved_work();
-        let title =
-            format!("{}{} - vecmorph", self.project.main_file().path.display(), if is_unsaved { "*" } else { "" });
-        if title != self.title {
-            context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
-            self.title = title;
-        }
-        // Nothing can be drawn in a window that is larger than the GPU's largest texture.
-        let (size, most) = context
-            .input(|input| (input.viewport_rect().size(), input.max_texture_side as f32 / input.pixels_per_point));
-        if size.max_elem() > most + 0.5 {
-            context.send_viewport_cmd(egui::ViewportCommand::InnerSize(size.min(egui::Vec2::splat(most.floor()))));
-        }
-        if self.may_close {
-            context.send_viewport_cmd(egui::ViewportCommand::Close);
-        } else if (is_unsaved || self.export.is_some()) && context.input(|input| input.viewport().close_requested()) {
-            context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            self.dialog = Some(if self.export.is_some() { Dialog::Finishing } else { Dialog::Closing });
-        }
     }
 }

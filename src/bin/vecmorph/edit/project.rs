@@ -9,15 +9,16 @@ use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
+use vecmorph::sound::Recording;
 use vecmorph::source::{Format, Reference};
 
 use super::file::links::{self, Links};
-use super::file::{File, folder_of, is_same};
-use super::partners::{self, Origins};
+use super::file::{File, Notes, folder_of, is_same};
+use super::model::partners::{self, Origins};
+use super::model::{self, Owner};
 use super::rescue::{self, Offer, Rescue, Work};
 use crate::names;
 
-const TEMPLATE: &str = include_str!("template.toml");
 const OTHER_KIND: &str = "is now another kind of file";
 pub const SHAPE: usize = 0;
 pub const SOUND: usize = 1;
@@ -30,7 +31,9 @@ pub struct Project {
     pub shape: Option<Shape>,
     pub sound: Option<Sound>,
     /// Those of the shape, as of the last commit.
-    pub links: Links,
+    pub notes: Notes,
+    /// The index that each group had at the last commit, if any have moved since.
+    origins: Vec<usize>,
     /// Rises whenever the models are read afresh from the text.
     pub revision: u64,
     steps: Vec<Step>,
@@ -60,13 +63,17 @@ fn sound_path(path: &Path) -> PathBuf {
 }
 
 fn open_file(name: Option<&Path>) -> Result<File> {
-    let Some(name) = name else { return File::unsaved(free_path("".as_ref(), "untitled"), TEMPLATE) };
+    let Some(name) = name else { return File::unsaved(free_path("".as_ref(), "untitled"), "") };
     if Format::of(name) == Format::Toml {
-        return if name.exists() { File::open(name) } else { File::unsaved(name.into(), TEMPLATE) };
+        return if name.exists() { File::open(name) } else { File::unsaved(name.into(), "") };
     }
-    let (source, folder) = (names::source(name, &[SHAPES, SOUNDS])?, folder_of(name));
-    let text = match Document::parse(&source)? {
-        _ if !name.exists() => source.text,
+    let (folder, stem) = (folder_of(name), name.file_stem().unwrap_or_default().to_string_lossy());
+    let document = match (!Recording::is_at(name)).then(|| names::source(name, &[SHAPES, SOUNDS])).transpose()? {
+        Some(built_in) if !name.exists() => return File::unsaved(free_path(folder, &stem), &built_in.text),
+        Some(source) => Document::parse(&source)?,
+        None => Document::Sound(Sound::load(name)?),
+    };
+    let text = match document {
         Document::Shape(shape) => {
             names::warn(&shape);
             shape.to_toml(folder)
@@ -75,7 +82,7 @@ fn open_file(name: Option<&Path>) -> Result<File> {
             sound.to_toml().ok_or_else(|| Diagnostic::new(name, "names a pair of sounds; edit each of the two"))?
         }
     };
-    File::unsaved(free_path(folder, &name.file_stem().unwrap_or_default().to_string_lossy()), &text)
+    File::unsaved(free_path(folder, &stem), &text)
 }
 
 /// The path of the sound that a shape's file names.
@@ -100,7 +107,8 @@ impl Project {
             files,
             shape: None,
             sound: None,
-            links: Links::default(),
+            notes: Notes::default(),
+            origins: Vec::new(),
             revision: 0,
             steps: Vec::new(),
             step: 0,
@@ -128,7 +136,7 @@ impl Project {
 
     fn read_models(&mut self) {
         (self.shape, self.sound, self.revision) = (None, None, self.revision + 1);
-        self.links = self.main_file().links();
+        (self.notes, self.origins) = (self.main_file().notes(), Vec::new());
         for file in self.files.iter().flatten() {
             match &*file.model {
                 Document::Shape(shape) => self.shape = Some(shape.clone()),
@@ -137,9 +145,24 @@ impl Project {
         }
     }
 
+    /// Whether the user has chosen its name, so that it is saved without a question.
+    pub fn is_named(&self) -> bool {
+        self.main_file().is_on_disk() || self.main_file().path == self.origin
+    }
+
     /// Whether closing would lose anything. A copy that was never touched is no loss.
     pub fn has_unsaved_work(&self) -> bool {
         self.files.iter().flatten().any(|file| file.is_edited() && (file.is_on_disk() || self.texts() != self.steps[0]))
+    }
+
+    /// The shape as of the last commit.
+    pub fn committed(&self) -> Option<&Shape> {
+        self.files[SHAPE].as_ref()?.shape()
+    }
+
+    /// Takes back the edits of the shape since then.
+    pub fn revert(&mut self) {
+        self.shape = self.committed().cloned();
     }
 
     /// Changes a file's text directly, as part of the step that the next commit ends.
@@ -150,29 +173,53 @@ impl Project {
     }
 
     fn write_models(&mut self) -> Result<()> {
-        let models = [self.shape.clone().map(Document::Shape), self.sound.clone().map(Document::Sound)];
-        let pairs = self.files.iter_mut().zip(&models).filter_map(|(file, model)| file.as_mut().zip(model.as_ref()));
-        pairs.filter(|(file, model)| *file.model != **model).try_for_each(|(file, model)| file.set_model(model))
+        if let (Some(file), Some(shape)) = (&mut self.files[SHAPE], &self.shape)
+            && file.shape() != Some(shape)
+        {
+            file.set_shape(shape, &self.origins)?;
+        }
+        match (&mut self.files[SOUND], &self.sound) {
+            (Some(file), Some(sound)) if !matches!(&*file.model, Document::Sound(read) if read == sound) => {
+                file.set_sound(sound)
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// Deletes or reorders parts by `edit`, which tells where those that are left came from. The
-    /// others keep their partners; false if a linked drawing stood in the way of that.
-    pub fn rearrange(&mut self, edit: impl FnOnce(&mut Shape, &Links) -> Origins) -> Result<bool> {
+    /// Deletes or reorders the parts of `owner` by `edit`, which tells where those that are left came from.
+    /// The others keep their partners; false if a linked drawing stood in the way of that.
+    pub fn rearrange(&mut self, owner: Owner, edit: impl FnOnce(&mut Shape, &Links) -> Origins) -> Result<bool> {
         self.commit()?;
         let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape) else {
             return Ok(true);
         };
-        let origins = edit(new, &self.links);
-        let is_kept = partners::keep(old, new, &origins, |point| self.links.drawn(point));
+        let origins = edit(new, &self.notes.links);
+        let drawn = |frame| self.notes.links.drawn(owner, frame);
+        let is_kept = partners::keep(&model::values(old, owner), model::values_mut(new, owner), &origins, drawn);
         self.end_step().map(|()| is_kept)
+    }
+
+    /// Deletes or reorders groups by `edit`, which tells the index that each had. That is returned too.
+    /// The step goes on until the next commit.
+    pub fn regroup(&mut self, edit: impl FnOnce(&mut Shape) -> Result<Vec<usize>>) -> Result<Vec<usize>> {
+        self.commit()?;
+        let origins = self.shape.as_mut().map_or(Ok(Vec::new()), edit).inspect_err(|_| self.read_models())?;
+        self.origins.clone_from(&origins);
+        self.edit_text(SHAPE, |_| Ok(())).map(|()| origins)
     }
 
     /// Ends a step. An edit that would make a file invalid is taken back.
     pub fn commit(&mut self) -> Result<()> {
         if let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape)
-            && partners::may_be_upset(old, new)
+            && old != new
         {
-            partners::keep(old, new, &partners::in_place(old), |point| self.links.drawn(point));
+            for owner in model::owners(old).take(new.groups.len() + 1) {
+                let before = model::values(old, owner);
+                if partners::may_be_upset(&before, &model::values(new, owner)) {
+                    let drawn = |frame| self.notes.links.drawn(owner, frame);
+                    partners::keep(&before, model::values_mut(new, owner), &partners::in_place(&before), drawn);
+                }
+            }
         }
         self.end_step()
     }
@@ -236,9 +283,12 @@ impl Project {
         self.read_models();
     }
 
-    /// Gives the shape a sound file of its own, which starts as a copy of a built-in one.
-    pub fn add_sound(&mut self, name: &str) -> Result<()> {
-        let sound = File::unsaved(sound_path(&self.main_file().path), &SOUNDS.get(name)?.text)?;
+    /// Replaces the text of its sound. A shape that has none gets a file for it.
+    pub fn set_sound(&mut self, text: &str) -> Result<()> {
+        if self.files[SOUND].is_some() {
+            return self.edit_text(SOUND, |sound| sound.set_text(text));
+        }
+        let sound = File::unsaved(sound_path(&self.main_file().path), text)?;
         let link = sound.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.edit_text(SHAPE, |shape| shape.set_key(None, "sound", link))?;
         self.files[SOUND] = Some(sound);

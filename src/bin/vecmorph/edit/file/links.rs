@@ -1,64 +1,89 @@
-//! What a shape file takes from elsewhere: drawings, lettering, fonts and its sound.
+//! What a shape file takes from elsewhere: drawings, lettering, fonts, images and its sound.
 
+use std::collections::HashMap;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use toml_edit::{Document, Item, TableLike, Value};
-use vecmorph::shape::Shape;
+use vecmorph::prelude::*;
 use vecmorph::source::Reference;
 
-use super::merge::{anchor, spelling};
+use super::merge;
+use super::tables::{anchor, get, has_any, listed, number};
+use crate::edit::model::{self, Owner};
 
-/// Which parts of each control point a file does not spell out. Changing their geometry means
-/// writing them out as paths, so only an edit of that very part may do it.
+/// Which parts a file does not spell out. Changing their geometry means writing them out as paths, so only
+/// an edit of that very part may do it.
 #[derive(Default)]
-pub struct Links(Vec<PointLinks>);
+pub struct Links {
+    /// By owner and keyframe.
+    figures: HashMap<(Owner, usize), FigureLinks>,
+    /// The groups that are nothing but words.
+    pub lettering: HashMap<usize, Lettering>,
+    /// How many of the first groups come from linked drawings.
+    pub grafts: usize,
+}
 
-struct PointLinks {
+struct FigureLinks {
     /// How many of its first parts come from `svg`.
     drawn: usize,
     /// Whether each part after those is `text`.
     is_text: Vec<bool>,
 }
 
-fn get<'a>(table: &'a dyn TableLike, key: &str) -> Option<&'a Item> {
-    table.get(&spelling(table, key))
-}
-
-/// The tables under `key`, however they are written.
-fn tables<'a>(table: &'a dyn TableLike, key: &str) -> Vec<&'a dyn TableLike> {
-    match get(table, key) {
-        Some(Item::ArrayOfTables(list)) => list.iter().map(|table| table as _).collect(),
-        Some(Item::Value(Value::Array(list))) => {
-            list.iter().filter_map(|value| Some(value.as_inline_table()? as _)).collect()
-        }
-        lone => lone.and_then(Item::as_table_like).into_iter().collect(),
-    }
+#[derive(Clone, PartialEq)]
+pub struct Lettering {
+    pub words: String,
+    pub size: f32,
 }
 
 impl Links {
-    /// `text` reads as `shape`.
-    pub fn of(text: &str, shape: &Shape) -> Self {
-        let Ok(document) = Document::parse(text) else { return Self::default() };
-        let mut points = tables(document.as_table(), "point");
-        points.sort_by(|a, b| anchor(*a).unwrap_or(0.0).total_cmp(&anchor(*b).unwrap_or(0.0)));
-        let links = points.into_iter().zip(shape.points.values()).map(|(point, figure)| {
-            let parts =
-                if get(point, "svg").or(get(point, "part")).is_some() { tables(point, "part") } else { vec![point] };
-            let is_text: Vec<_> = parts.into_iter().map(|part| get(part, "text").is_some()).collect();
-            PointLinks { drawn: figure.parts.len().saturating_sub(is_text.len()), is_text }
-        });
-        Self(links.collect())
+    /// `file` reads as `shape`.
+    pub fn of(file: &dyn TableLike, shape: &Shape) -> Self {
+        let groups = listed(file, "group");
+        let mut links = Self { grafts: merge::drawings(shape, groups.len()).len(), ..Self::default() };
+        let groups = groups.into_iter().zip(links.grafts..).map(|(table, index)| (Some(index), table));
+        for (owner, table) in [(None, file)].into_iter().chain(groups) {
+            let mut points = listed(table, "point");
+            points.retain(|point| {
+                owner.is_none() || has_any(*point, merge::GEOMETRY) || has_any(*point, &["svg", "part"])
+            });
+            if let Some((group, words)) =
+                owner.zip(get(table, "text").and_then(Item::as_str)).filter(|_| points.is_empty())
+            {
+                let size = get(table, "font_size").and_then(Item::as_value).and_then(number).unwrap_or(16.0) as f32;
+                links.lettering.insert(group, Lettering { words: words.into(), size });
+            }
+            let figures = model::figures(shape, owner);
+            for (index, (at, figure)) in figures.iter().enumerate() {
+                let is_there =
+                    |point: &&dyn TableLike| figures.len() == 1 || *at == anchor(*point).map(|at| at as f32).into();
+                let holder = points.iter().copied().find(is_there).unwrap_or(table);
+                let parts = if has_any(holder, &["svg", "part"]) { listed(holder, "part") } else { vec![holder] };
+                let is_text: Vec<_> = parts.into_iter().map(|part| get(part, "text").is_some()).collect();
+                let drawn = figure.parts.len().saturating_sub(is_text.len());
+                links.figures.insert((owner, index), FigureLinks { drawn, is_text });
+            }
+        }
+        links
     }
 
-    /// How many of a control point's first parts come from `svg`.
-    pub fn drawn(&self, point: usize) -> usize {
-        self.0.get(point).map_or(0, |links| links.drawn)
+    /// How many of a keyframe's first parts come from `svg`.
+    pub fn drawn(&self, owner: Owner, frame: usize) -> usize {
+        self.figures.get(&(owner, frame)).map_or(0, |links| links.drawn)
     }
 
     /// Whether a part comes from `svg` or `text`.
-    pub fn has(&self, point: usize, part: usize) -> bool {
-        let Some(links) = self.0.get(point) else { return false };
+    pub fn has(&self, owner: Owner, frame: usize, part: usize) -> bool {
+        let Some(links) = self.figures.get(&(owner, frame)) else { return false };
         part.checked_sub(links.drawn).is_none_or(|own| links.is_text.get(own) == Some(&true))
+    }
+}
+
+/// The names of files in `table` and in all the tables within it.
+fn file_names<'a>(table: &'a dyn TableLike, names: &mut Vec<&'a Item>) {
+    names.extend(["svg", "font", "image"].into_iter().filter_map(|key| get(table, key)));
+    for inner in ["group", "point", "part", "fill", "image"].into_iter().flat_map(|key| listed(table, key)) {
+        file_names(inner, names);
     }
 }
 
@@ -67,10 +92,12 @@ pub fn renamed(text: &str, folder: &Path, rename: impl Fn(&Path) -> Option<Strin
     let Ok(document) = Document::parse(text) else { return text.into() };
     let is_file = |name: &str| matches!(Reference::new(folder, name.as_ref()), Reference::File(_));
     let mut names = Vec::from_iter(get(document.as_table(), "sound").filter(|name| name.as_str().is_some_and(is_file)));
-    for point in tables(document.as_table(), "point") {
-        names.extend(get(point, "svg"));
-        names.extend(tables(point, "part").into_iter().chain([point]).filter_map(|part| get(part, "font")));
+    file_names(document.as_table(), &mut names);
+    if let Some(images) = get(document.as_table(), "images").and_then(Item::as_table_like) {
+        names.retain(|name| name.as_str().is_none_or(|name| get(images, name).is_none()));
+        names.extend(images.iter().map(|(_, source)| source));
     }
+    names.retain(|name| name.as_str().is_some_and(|name| !name.to_ascii_lowercase().starts_with("data:")));
     let mut changes: Vec<_> =
         names.iter().filter_map(|name| Some((name.span()?, rename(name.as_str()?.as_ref())?))).collect();
     changes.sort_by_key(|(span, _)| span.start);

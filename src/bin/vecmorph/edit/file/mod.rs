@@ -1,20 +1,22 @@
 //! One TOML file that is being edited. Its text is the truth, and its model is read from that.
 
 mod encoding;
-mod geometry;
 pub mod links;
 mod merge;
+mod tables;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding::Encoding;
-use links::Links;
-use merge::{Merger, written};
-use toml_edit::{DocumentMut, Item};
+use links::{Lettering, Links};
+use merge::{Change, Values};
+use toml_edit::{DocumentMut, Item, Table};
 use vecmorph::document::Document;
 use vecmorph::error::Diagnostic;
 use vecmorph::prelude::*;
+use vecmorph::shape::spelling::quoted;
 use vecmorph::source::{Format, Source};
 use vecmorph::{Error, output};
 
@@ -39,6 +41,39 @@ fn read(path: &Path) -> Result<(Encoding, String)> {
     Ok(Encoding::decode(&std::fs::read(path).map_err(|cause| Error::Read(path.into(), cause))?))
 }
 
+fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.trim().is_empty()
+}
+
+/// The named colours of `file`. Those that only stand for another name are left out.
+fn colors(file: &Table) -> Vec<(String, Color)> {
+    let color = |item: &Item| {
+        let channel = |list: &toml_edit::Array, at| list.get(at).and_then(tables::number).unwrap_or(1.0) as f32;
+        let listed = || item.as_array().map(|list| [0, 1, 2, 3].map(|at| channel(list, at)).into());
+        item.as_str().map_or_else(listed, |text| text.parse().ok())
+    };
+    let table = tables::get(file, "colors").and_then(Item::as_table_like);
+    table
+        .iter()
+        .flat_map(|table| table.iter())
+        .filter_map(|(name, item)| Some((name.to_owned(), color(item)?)))
+        .collect()
+}
+
+fn values(file: &Table) -> Values {
+    let images = tables::get(file, "images").and_then(Item::as_table_like);
+    let images = images.into_iter().flat_map(|table| table.iter());
+    let images = images.filter_map(|(name, source)| Some((source.as_str()?.to_owned(), name.to_owned())));
+    Values { names: colors(file).into_iter().map(|(name, color)| (color.to_string(), name)).chain(images).collect() }
+}
+
+/// What the editor needs of a shape's text that its model does not hold.
+#[derive(Default)]
+pub struct Notes {
+    pub links: Links,
+    pub colors: Vec<(String, Color)>,
+}
+
 #[derive(Clone)]
 pub struct File {
     /// Where it is, or for one that was never saved, where it might go.
@@ -53,7 +88,10 @@ pub struct File {
 
 impl File {
     pub fn unsaved(path: PathBuf, text: &str) -> Result<Self> {
-        let model = Document::parse(&Source::new(&path, text))?.into();
+        let is_blank = text.lines().all(is_comment);
+        let model =
+            if is_blank { Document::Shape(Shape::default()) } else { Document::parse(&Source::new(&path, text))? };
+        let model = model.into();
         Ok(Self { path, text: text.into(), model, saved: None, encoding: Encoding::default() })
     }
 
@@ -79,8 +117,15 @@ impl File {
         if let Document::Shape(shape) = &*self.model { Some(shape) } else { None }
     }
 
-    pub fn links(&self) -> Links {
-        self.shape().map(|shape| Links::of(&self.text, shape)).unwrap_or_default()
+    pub fn notes(&self) -> Notes {
+        // A large file is parsed only if it may have any.
+        let lower = self.text.to_ascii_lowercase();
+        let shape = self.shape().filter(|_| ["svg", "text", "colors"].iter().any(|key| lower.contains(key)));
+        let notes = |shape| {
+            let file = toml_edit::Document::parse(&*self.text).ok()?;
+            Some(Notes { links: Links::of(file.as_table(), shape), colors: colors(file.as_table()) })
+        };
+        shape.and_then(notes).unwrap_or_default()
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -120,107 +165,126 @@ impl File {
         Ok(())
     }
 
-    fn document(&self) -> Result<DocumentMut> {
-        Ok(self.text.parse().map_err(|error| Diagnostic::new(&self.path, error))?)
+    /// Its text as `edit` changes it. The comment that opens the file stays above whatever is added.
+    fn edited<T>(&self, edit: impl FnOnce(&mut Table) -> T) -> Result<(String, T)> {
+        let opening =
+            &self.text[..self.text.split_inclusive('\n').take_while(|line| is_comment(line)).map(str::len).sum()];
+        let end = if opening.len() == self.text.len() {
+            opening.len()
+        } else {
+            opening.rfind("\n\n").map_or(0, |end| end + 1)
+        };
+        let (heading, old) = self.text.split_at(end);
+        // With a line above it, the first table stays set off from any that is put before it.
+        let lead = if old.starts_with('\n') || old.is_empty() { "" } else { "\n" };
+        let mut document: DocumentMut =
+            format!("{lead}{old}").parse().map_err(|error| Diagnostic::new(&self.path, error))?;
+        let outcome = edit(document.as_table_mut());
+        let body = document.to_string();
+        let body = body.strip_prefix(lead).unwrap_or(&body);
+        let (is_open, is_tight) =
+            (!heading.is_empty() && !heading.ends_with('\n'), !heading.is_empty() && !body.starts_with('\n'));
+        Ok((format!("{heading}{}{body}", "\n".repeat(usize::from(is_open) + usize::from(is_tight))), outcome))
+    }
+
+    fn with_text(&self, text: &str) -> Result<Self> {
+        let mut changed = self.clone();
+        changed.set_text(text).map(|()| changed)
     }
 
     /// Sets a key at the top of the file, or in a table there.
     pub fn set_key(&mut self, table: Option<&str>, key: &str, value: impl Into<toml_edit::Value>) -> Result<()> {
-        // The comment that opens the file stays above whatever is added.
-        let opening =
-            self.text.split_inclusive('\n').take_while(|line| line.starts_with('#') || line.trim().is_empty());
-        let opening = &self.text[..opening.map(str::len).sum()];
-        let (heading, body) = self.text.split_at(opening.rfind("\n\n").map_or(0, |end| end + 1));
-        let mut document: DocumentMut = body.parse().map_err(|error| Diagnostic::new(&self.path, error))?;
-        let new_table = || {
-            let mut table = toml_edit::Table::new();
-            table.set_position(Some(0));
-            Item::Table(table)
-        };
-        let owner = match table.map(|table| merge::spelling(document.as_table(), table)) {
-            Some(name) => document.entry(&name).or_insert_with(new_table),
-            None => document.as_item_mut(),
-        };
-        if let Some(owner) = owner.as_table_like_mut() {
-            merge::set(owner, key, Item::Value(value.into()));
-        }
-        let body = document.to_string();
-        let gap = if heading.is_empty() || body.starts_with('\n') { "" } else { "\n" };
-        self.set_text(&format!("{heading}{gap}{body}"))
-    }
-
-    /// Its named colours. Those that only stand for another name are left out.
-    pub fn colors(&self) -> Vec<(String, Color)> {
-        let color = |item: &Item| {
-            let channel = |value: &toml_edit::Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
-            let listed = || {
-                item.as_array()
-                    .map(|list| [0, 1, 2, 3].map(|at| list.get(at).and_then(channel).unwrap_or(1.0) as f32).into())
-            };
-            item.as_str().map_or_else(listed, |text| text.parse().ok())
-        };
-        let Ok(document) = self.document() else { return Vec::new() };
-        let table = document.get(&merge::spelling(document.as_table(), "colors")).and_then(Item::as_table_like);
-        table
-            .iter()
-            .flat_map(|table| table.iter())
-            .filter_map(|(name, item)| Some((name.to_owned(), color(item)?)))
-            .collect()
-    }
-
-    /// Changes the text so that it reads as `new`. Control points that `new` leaves alone stay as
-    /// they are written, even if a file that they name has changed since it was read.
-    pub fn set_model(&mut self, new: &Document) -> Result<()> {
-        let mut changed = self.merged(new)?;
-        match (&*self.model, new) {
-            (Document::Sound(old), Document::Sound(new)) if old.duration() != new.duration() => {
-                changed.set_key(None, "duration", new.duration())?
+        let (text, ()) = self.edited(|file| {
+            if !tables::has_any(file, &["point", "group"]) {
+                file["point"] = Item::ArrayOfTables([Table::new()].into_iter().collect());
             }
-            (Document::Shape(old), _) => changed.keep_framing(old)?,
-            _ => {}
+            let new_table = || {
+                let mut table = Table::new();
+                table.set_position(Some(0));
+                Item::Table(table)
+            };
+            let owner = match table.map(|table| tables::spelling(file, table)) {
+                Some(name) => file.entry(&name).or_insert_with(new_table).as_table_like_mut(),
+                None => Some(file as _),
+            };
+            owner
+                .into_iter()
+                .zip([Item::Value(value.into())])
+                .for_each(|(owner, value)| tables::set(owner, key, value));
+        })?;
+        self.set_text(&text)
+    }
+
+    /// Makes words the outline of a group, which is counted from the last.
+    pub fn set_lettering(&mut self, from_end: usize, Lettering { words, size }: &Lettering) -> Result<()> {
+        let (text, ()) = self.edited(|file| {
+            let (values, mut groups) = (values(file), tables::List::take(file, "group"));
+            if let Some((_, group)) = groups.tables.iter_mut().rev().nth(from_end) {
+                tables::remove(group, &["outline", "polar", "path", "triangles"]);
+                tables::set(group, "text", Item::Value(quoted(words).parse().expect("vecmorph writes valid TOML")));
+                values.put(group, "font_size", None, &size.to_string());
+            }
+            groups.put(file);
+        })?;
+        self.set_text(&text)
+    }
+
+    /// Changes the text so that it reads as `new`. What that leaves alone stays as it is written, even if a file
+    /// that it names has changed since it was read. `origins` are the indices that its groups had.
+    pub fn set_shape(&mut self, new: &Shape, origins: &[usize]) -> Result<()> {
+        let Some(old) = self.shape() else { return Ok(()) };
+        let mut changed = self.merged(Change { old, new, origins, folder: folder_of(&self.path) })?;
+        if new.view == old.view {
+            changed.keep_framing(old)?;
         }
         *self = changed;
         Ok(())
     }
 
-    fn merged(&self, new: &Document) -> Result<Self> {
-        let merger =
-            Merger { names: self.colors().into_iter().map(|(name, color)| (color.to_string(), name)).collect() };
-        let (original, [old, new]) = (self.document()?, [&*self.model, new].map(written));
-        let attempt = |is_afresh: &dyn Fn(usize) -> bool| {
-            let (mut document, mut changed) = (original.clone(), self.clone());
-            merger.merge(&mut document, [&old, &new], is_afresh);
-            changed.set_text(&document.to_string()).map(|()| changed)
+    fn merged(&self, change: Change) -> Result<Self> {
+        let attempt = |afresh: &BTreeSet<usize>| self.edited(|file| change.merge(file, &values(file), afresh));
+        let (text, merged) = attempt(&BTreeSet::new())?;
+        let outcome = self.with_text(&text);
+        let faults = match outcome.as_ref().ok().and_then(Self::shape) {
+            Some(read) => change.faults(read, &merged),
+            None => merged.iter().map(|(_, group)| *group).collect(),
         };
-        let merged = attempt(&|_| false);
-        let read = merged.as_ref().map(|file| written(&file.model)).unwrap_or_default();
-        let is_wrong = |index: usize| {
-            !old.iter().any(|old| old.is_same(&new[index]))
-                && read.get(index).is_none_or(|read| !read.is_like(&new[index]))
-        };
-        // An edited point that merging could not follow is written whole, unless it reads wrongly only
-        // because a file that it names has changed.
-        if (0..new.len()).any(is_wrong) && Self::unsaved(self.path.clone(), &self.text)?.model == self.model {
-            return attempt(&is_wrong);
+        // A group that merging could not follow is written whole, unless it reads wrongly only because a file
+        // that it names has changed.
+        if faults.is_empty() || self.with_text(&self.text)?.model != self.model {
+            return outcome;
         }
-        merged
+        log::debug!("groups {faults:?} are written whole");
+        self.with_text(&attempt(&faults)?.0)
+    }
+
+    pub fn set_sound(&mut self, new: &Sound) -> Result<()> {
+        let Document::Sound(old) = &*self.model else { return Ok(()) };
+        let attempt = |is_afresh| {
+            let (text, ()) = self.edited(|file| merge::of_sound(file, &values(file), [old, new], is_afresh))?;
+            self.with_text(&text)
+        };
+        let is_right = |file: &Self| matches!(&*file.model, Document::Sound(read) if read == new);
+        *self = attempt(false).ok().filter(is_right).map_or_else(|| attempt(true), Ok)?;
+        Ok(())
     }
 
     /// The first `svg` gives a shape its view, and its units to the other drawings. When that one is
     /// no longer linked, this keeps the picture as it was in `old`, and the other links with it.
     fn keep_framing(&mut self, old: &Shape) -> Result<()> {
         let first = |shape: &Shape| shape.includes.iter().find(|path| Format::of(path) == Format::Svg).cloned();
-        let Some(mut shape) = self.shape().filter(|shape| first(shape) != first(old)).cloned() else { return Ok(()) };
+        let is_reframed = |shape: &&Shape| first(shape) != first(old) && old.points != Shape::default().points;
+        let Some(mut shape) = self.shape().filter(is_reframed).cloned() else { return Ok(()) };
         let [before, after] = [old, &shape].map(|shape| Shape::load(first(shape)?).ok()?.view);
         let units = before.zip(after).map_or(Affine2::IDENTITY, |(before, after)| after.fit(before).inverse());
         let view = old.view.map(|view| Rect::around([view.min, view.max].map(|corner| units.transform_point2(corner))));
         let view = view.filter(|view| shape.view != Some(*view));
         if units != Affine2::IDENTITY {
-            let links = self.links();
+            let (links, read) = (self.notes().links, shape.clone());
             for (point, figure) in shape.points.values_mut().enumerate() {
-                figure.parts[links.drawn(point)..].iter_mut().for_each(|part| part.transform(units));
+                figure.parts[links.drawn(None, point)..].iter_mut().for_each(|part| part.transform(units));
             }
-            *self = self.merged(&Document::Shape(shape))?;
+            *self = self.merged(Change { old: &read, new: &shape, origins: &[], folder: folder_of(&self.path) })?;
         }
         let Some(view) = view else { return Ok(()) };
         let numbers = [view.min, view.size()].map(|pair| pair.to_array().map(f64::from));

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use vecmorph::prelude::*;
 
-use super::{Desk, nudge};
+use super::{Desk, figure, nudge, shape, star};
 use crate::edit::rescue::hashed_name;
 
 const PLAIN: &str = "[[point]]\noutline = [[0, 0], [4, 0], [4, 4]]\n";
@@ -107,7 +107,9 @@ fn work_is_offered_under_any_name_of_its_file_until_it_is_discarded() {
     #[cfg(unix)]
     std::os::unix::fs::symlink("../art.toml", desk.path("sub/soft.toml")).unwrap();
     for name in ["sub/../art.toml", "sub/../new.toml"] {
-        nudge(&mut desk.open(name), 0, [0, 0, 0]);
+        let mut project = desk.open(name);
+        figure(shape(&mut project), 0).parts.push(star());
+        project.commit().unwrap();
     }
     assert!(desk.open("sub/art.toml").offer().is_none());
     for name in ["new.toml", "art.toml", "hard.toml"].into_iter().chain(cfg!(unix).then_some("sub/soft.toml")) {

@@ -3,8 +3,8 @@
 use vecmorph::prelude::*;
 use vecmorph::shape::Paint;
 
-use super::{CIRCLE, Desk, nudge, shape};
-use crate::edit::ops::{self, PointEdit, Starter, figure};
+use super::{CIRCLE, Desk, add_sound, figure, insert, nudge, shape, star};
+use crate::edit::model::keyframes::{self, KeyEdit};
 use crate::edit::project::Project;
 
 const LINKED: &str = "sound = 'hum.toml' # its sound
@@ -67,8 +67,8 @@ fn a_link_lasts_until_its_own_geometry_is_edited_and_its_comments_for_longer() {
     let desk = desk(LINKED);
     let mut project = desk.open("art.toml");
     desk.write("logo.svg", CIRCLE.replace("r='4'", "r='3'"));
-    ops::edit_points(&mut shape(&mut project).points, PointEdit::Move(1, 0.25), |_| unreachable!());
-    figure(shape(&mut project), 1).parts.push(ops::starter(Starter::Star, (3, 0.5), Vec2::ZERO, Vec2::X, 0.1));
+    keyframes::edit(shape(&mut project), &[None], 0, &KeyEdit::Move { from: 0.5, to: 0.25 });
+    figure(shape(&mut project), 1).parts.push(star());
     figure(shape(&mut project), 2).parts[0].style.fill = Some(Paint::Solid(Color::BLACK));
     project.commit().unwrap();
     nudge(&mut project, 1, [1, 0, 0]);
@@ -103,7 +103,7 @@ fn editing_one_drawing_leaves_the_next_linked_and_the_picture_as_it_was() {
         [0, 1].map(|point| to_unit.transform_point2(figure(shape(project), point).parts[0].bounds().max))
     };
     let before = framed(&mut project);
-    ops::insert_vertex(project.shape.as_mut().unwrap(), 0, [0, 0, 0], 0.5, Some(&project.links));
+    insert(&mut project, 0, [0, 0, 0]);
     project.commit().unwrap();
     assert!(
         text(&project).ends_with("at = 1\nsvg = 'big.svg'\n") && !text(&project).contains("logo"),
@@ -137,7 +137,8 @@ fn saving_elsewhere_rebases_every_path_in_every_step() {
 fn a_new_sound_moves_with_its_shape_and_a_changed_link_is_followed() {
     let desk = desk("[[point]]\npath = 'M0 0h5v5'");
     let mut project = desk.open("art.toml");
-    project.add_sound("bell").and_then(|()| project.commit()).unwrap();
+    add_sound(&mut project, "bell");
+    project.commit().unwrap();
     nudge(&mut project, 0, [0, 0, 0]);
     project.save_as(&desk.path("fonts/bird.toml")).unwrap();
     project.travel(-1).and_then(|()| project.save()).unwrap();

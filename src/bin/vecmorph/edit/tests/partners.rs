@@ -4,8 +4,8 @@ use fastrand::Rng;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Paint, Part};
 
-use super::{Desk, shape};
-use crate::edit::ops;
+use super::{Desk, figure, figures, insert, shape, swap};
+use crate::edit::model::{Places, vertices};
 use crate::edit::project::Project;
 
 /// A control point for each of `keys`, of three parts that are told apart by how red they are.
@@ -40,8 +40,12 @@ pub fn pairs(project: &Project, first: usize) -> Vec<(u8, u8)> {
 }
 
 fn delete(project: &mut Project, point: usize, part: usize) -> bool {
-    let selection = ops::whole_part(ops::figure(shape(project), point), part);
-    project.rearrange(|shape, links| ops::delete(shape, point, &selection, Some(links))).unwrap()
+    let places = vertices::whole_part(&figure(shape(project), point).parts, part);
+    delete_vertices(project, point, &places)
+}
+
+fn delete_vertices(project: &mut Project, point: usize, places: &Places) -> bool {
+    project.rearrange(None, |shape, _| vertices::delete(figures(shape), point, places, &|_| true, false)).unwrap()
 }
 
 #[test]
@@ -60,7 +64,7 @@ fn no_run_of_rearrangements_changes_a_partner() {
         assert_eq!(wanted[1], [(0, 0), (1, 1), (2, 2)]);
         for step in 0..6 {
             let point = random.usize(..4);
-            let parts = &mut ops::figure(shape(&mut project), point).parts;
+            let parts = &mut figure(shape(&mut project), point).parts;
             let [a, b] = [(); 2].map(|()| random.usize(..parts.len()));
             match random.u8(..3) {
                 0 if parts.len() > 1 => {
@@ -77,7 +81,7 @@ fn no_run_of_rearrangements_changes_a_partner() {
                     parts.push(copy);
                     project.commit().unwrap();
                 }
-                _ => _ = project.rearrange(|shape, _| ops::swap(shape, point, [a, b])).unwrap(),
+                _ => swap(&mut project, point, [a, b]),
             }
             for (first, wanted) in wanted.iter().enumerate() {
                 // A new part may take one that is free, and so may any where looks decide.
@@ -98,7 +102,7 @@ fn only_parts_that_need_an_id_get_one_and_a_new_part_takes_a_free_partner() {
     let text = face(&["", ""], "");
     let desk = Desk::with(&text);
     let mut project = desk.open("art.toml");
-    project.rearrange(|shape, _| ops::swap(shape, 0, [1, 2])).unwrap();
+    swap(&mut project, 0, [1, 2]);
     let saved = project.main_file().text().clone();
     let added: Vec<_> = saved.lines().filter(|line| !text.contains(line)).collect();
     assert_eq!(added, ["id = \"part1\"", "id = \"part2\"", "id = \"part2\"", "id = \"part1\""]);
@@ -106,9 +110,9 @@ fn only_parts_that_need_an_id_get_one_and_a_new_part_takes_a_free_partner() {
     project.travel(-1).unwrap();
     assert_eq!(**project.main_file().text(), text);
 
-    let mouth = ops::figure(shape(&mut project), 0).parts[0].clone();
+    let mouth = figure(shape(&mut project), 0).parts[0].clone();
     delete(&mut project, 0, 0);
-    ops::figure(shape(&mut project), 0).parts.push(mouth);
+    figure(shape(&mut project), 0).parts.push(mouth);
     project.commit().unwrap();
     assert_eq!(pairs(&project, 0), [(0, 0), (1, 1), (2, 2)]);
 }
@@ -117,12 +121,11 @@ fn only_parts_that_need_an_id_get_one_and_a_new_part_takes_a_free_partner() {
 fn vertices_are_inserted_and_deleted_in_partners_wherever_they_are_listed() {
     let desk = Desk::with(&face(&["", ""], ""));
     let mut project = desk.open("art.toml");
-    project.rearrange(|shape, _| ops::swap(shape, 0, [0, 2])).unwrap();
-    let counts =
-        |project: &mut Project| Vec::from_iter(ops::figure(shape(project), 1).parts.iter().map(Part::vertex_count));
-    ops::insert_vertex(project.shape.as_mut().unwrap(), 0, [0, 0, 0], 0.5, Some(&project.links));
+    swap(&mut project, 0, [0, 2]);
+    let counts = |project: &mut Project| Vec::from_iter(figure(shape(project), 1).parts.iter().map(Part::vertex_count));
+    insert(&mut project, 0, [0, 0, 0]);
     assert_eq!(counts(&mut project), [3, 3, 4]);
-    project.rearrange(|shape, links| ops::delete(shape, 0, &[[2, 0, 0], [2, 0, 1]].into(), Some(links))).unwrap();
+    delete_vertices(&mut project, 0, &[[2, 0, 0], [2, 0, 1]].into());
     assert_eq!((counts(&mut project), pairs(&project, 0)), (vec![3, 4], vec![(1, 1), (2, 2)]));
 }
 

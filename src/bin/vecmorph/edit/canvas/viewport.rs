@@ -28,10 +28,7 @@ impl Viewport {
     pub fn new(backend: Backend, context: &egui::Context, state: &egui_wgpu::RenderState) -> Result<Self> {
         let is_software = state.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         if backend == Backend::Cpu || backend == Backend::Auto && is_software {
-            let blank = egui::ColorImage::filled([1, 1], egui::Color32::TRANSPARENT);
-            let texture = context.load_texture("canvas", blank, egui::TextureOptions::NEAREST);
-            let cpu = CpuCanvas { rasterizer: Rasterizer::new(UVec2::ONE)?, list: DisplayList::default(), texture };
-            return Ok(Self { cpu: Some(cpu), ..Self::default() });
+            return Self::on_cpu(context);
         }
         let mut renderer = Renderer::new(&state.device, &state.queue, state.target_format);
         // No blend is drawn twice, and baking would hold up a frame.
@@ -40,8 +37,15 @@ impl Viewport {
         Ok(Self::default())
     }
 
-    pub fn backend_name(&self) -> &'static str {
-        if self.cpu.is_some() { "cpu" } else { "gpu" }
+    pub fn on_cpu(context: &egui::Context) -> Result<Self> {
+        let blank = egui::ColorImage::filled([1, 1], egui::Color32::TRANSPARENT);
+        let texture = context.load_texture("canvas", blank, egui::TextureOptions::NEAREST);
+        let cpu = CpuCanvas { rasterizer: Rasterizer::new(UVec2::ONE)?, list: DisplayList::default(), texture };
+        Ok(Self { cpu: Some(cpu), ..Self::default() })
+    }
+
+    pub fn is_on_cpu(&self) -> bool {
+        self.cpu.is_some()
     }
 
     /// Fills `area`, whose corner is the scene's origin.

@@ -1,7 +1,9 @@
 //! What the editor lets you hear.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use eframe::egui;
-use vecmorph::sound::{Cue, Sound, Speaker, Voice};
+use vecmorph::sound::{Cue, Sound, Speaker, Voice, midi_hz};
 use vecmorph::source::Reference;
 
 /// How long a sound goes on after the parameter rests.
@@ -17,6 +19,8 @@ pub struct Ear {
     voice: Option<Voice>,
     /// When a held voice is to be let go.
     until: Option<f64>,
+    /// The keys that are down. They have no voice while it is muted.
+    pub notes: BTreeMap<u8, Option<Voice>>,
 }
 
 impl Ear {
@@ -28,7 +32,26 @@ impl Ear {
 
     pub fn play(&mut self, cue: Cue) {
         self.voice.take().inspect(|voice| voice.fade_out(0.03));
-        self.voice = (!self.is_muted).then(|| self.speaker.get_or_insert_with(Speaker::default).audio().play(cue));
+        self.voice = self.start(cue);
+    }
+
+    fn start(&mut self, cue: Cue) -> Option<Voice> {
+        (!self.is_muted).then(|| self.speaker.get_or_insert_with(Speaker::default).audio().play(cue))
+    }
+
+    /// Sounds just the notes that are `held`.
+    pub fn hold(&mut self, held: &BTreeSet<u8>, sound: &Sound, at: f64) {
+        self.notes
+            .extract_if(.., |note, _| !held.contains(note))
+            .flat_map(|(_, voice)| voice)
+            .for_each(|voice| voice.release());
+        for note in held {
+            if !self.notes.contains_key(note) {
+                let voice = self.start(sound.cue().morph(at).note(midi_hz((*note).into())).keyed());
+                self.notes.insert(*note, voice);
+            }
+        }
+        self.notes.values().flatten().for_each(|voice| voice.morph(at));
     }
 
     pub fn follow(&mut self, sound: Option<Sound>, at: f64, context: &egui::Context) {
@@ -38,7 +61,7 @@ impl Ear {
                 self.play(new.cue().morph(at));
                 self.until = None;
             }
-            (Some((_, before)), Some(sound)) if before != at => {
+            (Some((_, before)), Some(sound)) if before != at && self.notes.is_empty() => {
                 if self.until.replace(now + LINGER_SECONDS).is_none() {
                     self.play(sound.cue().morph(at).held());
                 }

@@ -2,14 +2,33 @@
 
 use toml_edit::{Array, Value};
 
+use crate::edit::file::tables::number;
+
+/// Changes those numbers of a list of `[x, y]` that differ between `old` and `new`, unless the count differs.
+/// It parses neither, and so is quick enough for every part of a large drawing.
+pub fn renumber(own: &mut Value, old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|list| list.split(['[', ']', ',', ' ', '\n']).filter(|word| !word.is_empty()));
+    let count = new.clone().count();
+    let Some(own) = own.as_array_mut().filter(|own| 2 * own.len() == count && old.clone().count() == count) else {
+        return false;
+    };
+    let numbers = own.iter_mut().filter_map(Value::as_array_mut).flat_map(Array::iter_mut);
+    for (own, (_, new)) in numbers.zip(old.zip(new)).filter(|(_, (old, new))| old != new) {
+        let mut number = new.parse::<i64>().map_or_else(|_| new.parse().unwrap_or(0.0).into(), Value::from);
+        *number.decor_mut() = std::mem::take(own.decor_mut());
+        *own = number;
+    }
+    true
+}
+
 /// A list of `[x, y]` as one of `[radius, degrees]`.
 pub fn polar(outline: &Value) -> Value {
-    let number = |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64)).unwrap_or(0.0);
     let rounded = |number: f64| {
         format!("{number:.5e}").parse::<f64>().ok().and_then(|number| number.to_string().parse::<Value>().ok())
     };
     let entry = |point: &Value| {
-        let [x, y] = [0, 1].map(|axis| point.as_array().and_then(|point| point.get(axis)).map_or(0.0, number));
+        let [x, y] =
+            [0, 1].map(|axis| point.as_array().and_then(|point| point.get(axis)).and_then(number).unwrap_or(0.0));
         Array::from_iter([x.hypot(y), y.atan2(x).to_degrees().rem_euclid(360.0)].into_iter().filter_map(rounded))
     };
     Array::from_iter(outline.as_array().into_iter().flatten().map(entry)).into()
@@ -17,15 +36,15 @@ pub fn polar(outline: &Value) -> Value {
 
 /// The user's path with only those lines written anew whose segments differ between `old` and
 /// `new`; or if that would not give the new path, all of it.
-pub fn merged_path(own: &Value, old: &Value, new: &Value) -> Value {
+pub fn merged_path(own: &Value, old: &str, new: &str) -> Value {
     let commands = |data: &str| -> Vec<_> {
         let starts: Vec<_> =
             data.match_indices(char::is_uppercase).map(|(start, _)| start).chain([data.len()]).collect();
         starts.windows(2).map(|ends| data[ends[0]..ends[1]].trim().to_owned()).collect()
     };
     let merged = || {
-        let (text, wanted) = (own.as_str().filter(|text| (2..500).contains(&text.lines().count()))?, new.as_str()?);
-        let [old, new] = [old.as_str()?, wanted].map(commands);
+        let (text, wanted) = (own.as_str().filter(|text| (2..500).contains(&text.lines().count()))?, data(new));
+        let [old, new] = [data(old), wanted].map(commands);
         let (mut merged, mut read, mut done) = (String::new(), 0, 0);
         for line in text.split_inclusive('\n') {
             read += line.len();
@@ -47,7 +66,12 @@ pub fn merged_path(own: &Value, old: &Value, new: &Value) -> Value {
         is_like(&canonical(&merged)?, &canonical(wanted)?)
             .then(|| format!("{quotes}{lead}{merged}{quotes}").parse().ok())?
     };
-    merged().unwrap_or_else(|| new.clone())
+    merged().unwrap_or_else(|| data(new).into())
+}
+
+/// The path in a string that we have written, which has nothing to escape.
+fn data(quoted: &str) -> &str {
+    quoted.trim_matches('"').trim_start()
 }
 
 /// Whether two texts differ only in layout, and in numbers by no more than rounding.

@@ -18,8 +18,8 @@ pub type Origins = Vec<Vec<usize>>;
 type Pair = (usize, usize);
 
 /// Those of an edit that moves no part.
-pub fn in_place(shape: &Shape) -> Origins {
-    shape.points.values().map(|figure| (0..figure.parts.len()).collect()).collect()
+pub fn in_place(figures: &[&Figure]) -> Origins {
+    figures.iter().map(|figure| (0..figure.parts.len()).collect()).collect()
 }
 
 /// Whether a figure has parts partnered by their looks, in place of their order.
@@ -29,9 +29,10 @@ fn goes_by_looks(figure: &Figure) -> bool {
 
 /// Whether an edit that moved no part could still change partners: by adding a part, or by
 /// changing how they are chosen, as a pin can.
-pub fn may_be_upset(old: &Shape, new: &Shape) -> bool {
-    let mut figures = old.points.values().zip(new.points.values());
-    old.points.points().len() == new.points.points().len()
+pub fn may_be_upset(old: &[&Figure], new: &[&Figure]) -> bool {
+    let mut figures = old.iter().zip(new);
+    old.len() > 1
+        && old.len() == new.len()
         && figures.clone().all(|(old, new)| old.parts.len() <= new.parts.len())
         && figures.any(|(old, new)| old.parts.len() < new.parts.len() || goes_by_looks(old) != goes_by_looks(new))
 }
@@ -52,9 +53,8 @@ fn marked(part: &Part, index: usize, side: usize, keeps_looks: bool) -> Part {
     part
 }
 
-/// Which parts of control point `first` become which of the next. The morph itself is asked.
-fn pairs(shape: &Shape, first: usize) -> BTreeSet<Pair> {
-    let figures = [0, 1].map(|side| &shape.points.points()[first + side].value);
+/// Which parts of one control point become which of the next. The morph itself is asked.
+fn pairs(figures: [&Figure; 2]) -> BTreeSet<Pair> {
     let by_looks = figures.into_iter().any(goes_by_looks);
     let points = [0, 1].map(|side| {
         let parts = figures[side].parts.iter().enumerate().map(|(index, part)| marked(part, index, side, by_looks));
@@ -93,39 +93,34 @@ fn chain(couples: &[Couples], start: (usize, usize)) -> Vec<(usize, usize)> {
     std::iter::successors(std::iter::successors(Some(start), before).last(), after).collect()
 }
 
-fn segments(shape: &Shape) -> std::ops::Range<usize> {
-    0..shape.points.points().len() - 1
-}
-
-/// A part and all that it morphs into, each as the indices of a control point and a part.
-pub fn of(shape: &Shape, point: usize, part: usize) -> Vec<(usize, usize)> {
-    chain(&Vec::from_iter(segments(shape).map(|first| Couples::among(&pairs(shape, first)))), (point, part))
+/// For each of some parts, itself and all that it morphs into, as the indices of a control point and a part.
+pub fn of(figures: &[&Figure], point: usize, parts: &[usize]) -> Vec<Vec<(usize, usize)>> {
+    let couples = Vec::from_iter(figures.windows(2).map(|two| Couples::among(&pairs([two[0], two[1]]))));
+    parts.iter().map(|part| chain(&couples, (point, *part))).collect()
 }
 
 /// Gives ids to the parts of `new` that need them to keep the partners that they had in `old`. The
 /// first `drawn` parts of a control point come from a linked file, and can be given none; so this is
 /// false if some partners could not be kept.
-pub fn keep(old: &Shape, new: &mut Shape, origins: &Origins, drawn: impl Fn(usize) -> usize) -> bool {
+pub fn keep(old: &[&Figure], mut new: Vec<&mut Figure>, origins: &Origins, drawn: impl Fn(usize) -> usize) -> bool {
+    let segments = || 0..old.len() - 1;
     let places: Vec<HashMap<_, _>> = origins.iter().map(|parts| parts.iter().copied().zip(0..).collect()).collect();
     // Pairing by looks takes time, so no segment is asked before it has to be.
-    let known: Vec<_> = segments(old).map(|_| OnceCell::new()).collect();
+    let known: Vec<_> = segments().map(|_| OnceCell::new()).collect();
     let wanted = |first: usize| -> &BTreeSet<Pair> {
         let moved = |(a, b)| Some((*places[first].get(&a)?, *places[first + 1].get(&b)?));
-        known[first].get_or_init(|| pairs(old, first).into_iter().filter_map(moved).collect())
+        known[first].get_or_init(|| pairs([old[first], old[first + 1]]).into_iter().filter_map(moved).collect())
     };
-    let couples = LazyCell::new(|| Vec::from_iter(segments(old).map(wanted).map(Couples::among)));
-    let (old_points, new_points) = (old.points.points(), new.points.points());
+    let couples = LazyCell::new(|| Vec::from_iter(segments().map(wanted).map(Couples::among)));
     // An edit of a linked drawing writes it out, and then its parts can be named like any others.
-    let is_linked =
-        |point: usize| new_points[point].value.parts.starts_with(&old_points[point].value.parts[..drawn(point)]);
+    let is_linked = |point: usize| new[point].parts.starts_with(&old[point].parts[..drawn(point)]);
     let linked: Vec<_> = (0..origins.len()).map(|point| if is_linked(point) { drawn(point) } else { 0 }).collect();
     // Ids change how the remaining parts are partnered, so look again after each round of them.
     loop {
         let (mut separated, mut strays, mut is_kept) = (Vec::new(), Vec::new(), true);
-        for first in
-            segments(old).filter(|&first| old_points[first..first + 2] != new.points.points()[first..first + 2])
-        {
-            let (found, figures) = (pairs(new, first), [0, 1].map(|side| &new.points.points()[first + side].value));
+        for first in segments().filter(|&first| old[first] != new[first] || old[first + 1] != new[first + 1]) {
+            let figures = [0, 1].map(|side| &*new[first + side]);
+            let found = pairs(figures);
             let can_be_named =
                 |side: usize, part: usize| part >= linked[first + side] || figures[side].parts[part].id.is_some();
             for &(a, b) in wanted(first).difference(&found).filter(|(a, _)| couples[first].forward.contains_key(a)) {
@@ -141,7 +136,7 @@ pub fn keep(old: &Shape, new: &mut Shape, origins: &Origins, drawn: impl Fn(usiz
             }
         }
         let mut name_chains =
-            |starts: Vec<_>| name(new, starts.into_iter().map(|start| chain(&couples, start)), &linked);
+            |starts: Vec<_>| name(&mut new, starts.into_iter().map(|start| chain(&couples, start)), &linked);
         if !name_chains(separated) && !name_chains(strays) {
             return is_kept;
         }
@@ -149,8 +144,7 @@ pub fn keep(old: &Shape, new: &mut Shape, origins: &Origins, drawn: impl Fn(usiz
 }
 
 /// Gives the parts of each chain one id that no other part has. True if that changed any.
-fn name(shape: &mut Shape, chains: impl Iterator<Item = Vec<(usize, usize)>>, linked: &[usize]) -> bool {
-    let mut figures: Vec<_> = shape.points.values_mut().collect();
+fn name(figures: &mut [&mut Figure], chains: impl Iterator<Item = Vec<(usize, usize)>>, linked: &[usize]) -> bool {
     let mut uses: HashMap<String, usize> = HashMap::new();
     let ids = figures.iter().flat_map(|figure| &figure.parts).filter_map(|part| part.id.clone());
     ids.for_each(|id| *uses.entry(id).or_default() += 1);
