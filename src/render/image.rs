@@ -21,7 +21,11 @@ impl Image {
 
     /// Adds pixels whose alpha is premultiplied.
     pub(crate) fn push_premultiplied(&mut self, pixels: &[[u8; 4]]) {
-        // Most runs are opaque or empty, and so need no division.
+        // Most runs are opaque or empty, and so need no division. A build for size divides one pixel at a time.
+        if cfg!(target_arch = "wasm32") {
+            let straight = |word: u32| if word >> 24 == 255 || word == 0 { word } else { straighten(word) };
+            return self.pixels.extend(pixels.iter().map(|pixel| straight(u32::from_le_bytes(*pixel)).to_le_bytes()));
+        }
         for run in pixels.chunks(32) {
             let words = run.iter().map(|pixel| u32::from_le_bytes(*pixel));
             let (all, any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));

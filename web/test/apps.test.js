@@ -14,7 +14,7 @@ for (const [backend, flags] of [["WebGPU", WEBGPU], ["WebGL2", []]]) {
   test(`the playground draws shapes, materials and effects on ${backend}`, async (context) => {
     const own = await launch(flags);
     context.after(() => own.close());
-    const page = await own.open("playground.html");
+    const page = await own.open("playground.html", { viewport: { width: 760, height: 500 } });
     assert.match(await started(page), new RegExp(backend));
     await page.fill("#text", `${SQUARE}[[group]]\nid = 'a'\npath = 'M0 0H.2V1H0Z'\n[[group]]\nclip = 'a'\npath = 'M0 0H1V1H0Z'\nfill = 'lime'`);
     await untilColor(page, "#canvas", "255,0,0");
@@ -42,11 +42,12 @@ test("the playground gives errors by line, as text, and keeps its work", async (
 });
 
 test("the synth and the game draw and sound, from buttons on a touch screen", async () => {
-  for (const [name, button] of [["synth.html", "[data-key=KeyH]"], ["game.html", "[data-key=Enter]"]]) {
-    const page = await site.open(name, { prepare: spy, viewport: { width: 390, height: 700 } });
+  for (const [name, tapped, held] of [["synth.html", "ArrowUp", "KeyH"], ["game.html", "Enter", "Space"]]) {
+    const page = await site.open(name, { prepare: spy, viewport: { width: 390, height: 700 }, hasTouch: true });
     assert.match(await started(page), /^Drawn with/);
     await until("a picture", async () => new Set((await picture(page, "#canvas")).data).size > 100);
-    await page.hover(button);
+    await page.tap(`[data-key=${tapped}]`);
+    await page.hover(`[data-key=${held}]`);
     await page.mouse.down();
     await until("a sound", () => page.evaluate(() => loudest > 0.01));
     assert.deepEqual(page.errors, []);

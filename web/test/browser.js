@@ -12,7 +12,7 @@ import { SITE, serve } from "../serve.js";
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 export const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader", "--use-webgpu-adapter=swiftshader"];
 /** It only keeps a failure from hanging. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
 
 export const TAG = `<!doctype html><script type="module" src="/vecmorph/src/vec-morph.js"></script><body style="margin: 0; background: white">`;
 

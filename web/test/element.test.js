@@ -32,7 +32,7 @@ test("its pixels are the program's, at any pixel ratio, from the small module al
   native("render", "mascot", "-o", "mascot.json");
   for (const [file, ratio] of [["shapes/mascot.toml", 1], ["shapes/mascot.toml", 3], ["shapes/gem.toml", 1], ["mascot.json", 2]]) {
     native("render", file.replace("shapes/", `${ROOT}/shapes/`), "--at", "0.3", "--size", `${100 * ratio}`, "--background", "white", "-o", "native.png");
-    const page = await show(`src="${file}" t="0.3" paused`, { deviceScaleFactor: ratio });
+    const page = await show(`src="${file}" t="0.3" paused muted`, { deviceScaleFactor: ratio });
     await untilStill(page);
     const [got, wanted] = [await picture(page, "#it"), PNG.sync.read(readFileSync(join(site.folder, "native.png")))];
     const gaps = Array.from(got.data, (byte, index) => Math.abs(byte - wanted.data[index]));

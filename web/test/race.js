@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { launch } from "./browser.js";
 
 const [folder, side = 64] = process.argv.slice(2);
-const [COUNT, ROUNDS, WARM_FRAMES, FRAMES] = [100, 3, 200, 120];
+const [COUNT, ROUNDS, WARM_MS, FRAMES] = [100, 3, 6000, 40];
 
 const PLAYERS = {
   vecmorph: `import "/vecmorph/src/vec-morph.js";
@@ -41,7 +41,7 @@ for (const [name, script] of Object.entries(PLAYERS)) {
     </script>`, { viewport: { width: 10 * side, height: 10 * side } });
   const frames = (count) => page.evaluate(async (count) => { while (count--) await new Promise(requestAnimationFrame); }, count);
   await page.evaluate(() => loaded.then(() => {}));
-  await frames(WARM_FRAMES);
+  await page.waitForTimeout(WARM_MS);
   for (let round = 0; round < ROUNDS; round++) {
     const before = await cpuMs();
     await frames(FRAMES);
