@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::join;
 use super::line::Line;
-use super::plan::{Mix, Plan};
+use super::plan::{LazyPlan, Mix, Plan};
 use crate::geom::Vec2;
 use crate::keyframes::{Cell, Grid, Keyed, Weights};
 use crate::shape::Figure;
@@ -23,7 +23,7 @@ pub struct Cells {
     /// A key for each node, all on one list of vertices.
     nodes: OnceLock<Plan>,
     /// For each cell's first node, and each stage along x and along y.
-    plans: Box<[[[OnceLock<Box<Plan>>; STAGES]; STAGES]]>,
+    plans: Box<[[[LazyPlan; STAGES]; STAGES]]>,
 }
 
 impl Leaf {

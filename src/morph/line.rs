@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::parameter::{DEPTH, Parameter};
-use super::plan::{Mix, Plan};
+use super::plan::{LazyPlan, Mix, Plan};
 use super::{join, parts, segment};
 use crate::keyframes::{Ease, Keyframes, Place, Weights};
 use crate::shape::Figure;
@@ -13,11 +13,11 @@ pub struct Line {
     /// One, unless it is a nest.
     pub shapes: Vec<Keyframes<Figure>>,
     /// Indexed by one digit per shape: 0 if it is left out, or else [`Segment::digit`].
-    plans: Box<[OnceLock<Box<Plan>>]>,
+    plans: Box<[LazyPlan]>,
     /// All control points of a nest on one list of vertices, if any part pairs automatically.
     whole: OnceLock<Option<Box<Plan>>>,
     /// For each segment, the plans that carry on from its start and from its end.
-    overshoots: OnceLock<Box<[[OnceLock<Box<Plan>>; 2]]>>,
+    overshoots: OnceLock<Box<[[LazyPlan; 2]]>>,
     /// Whether the borders' widths are set from outside.
     has_free_width: bool,
     /// Whether each part must stay one track, since a group's keys restyle it.

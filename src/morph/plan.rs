@@ -10,6 +10,9 @@ use crate::geom::Affine2;
 use crate::keyframes::Weights;
 use crate::shape::{Copies, Figure, Part};
 
+/// One that is made when it is first needed.
+pub type LazyPlan = OnceLock<Box<Plan>>;
+
 /// Some control points, its *keys*, whose parts correspond one to one.
 pub struct Plan {
     pub id: u64,

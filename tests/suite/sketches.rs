@@ -73,7 +73,7 @@ fn a_morph_built_in_code_is_the_one_that_a_file_gives() {
     let square = |side: f32| Part::rect(Rect::new(0.0, 0.0, side, side)).fill(Color::WHITE);
     let built = Morph::new(Shape::through([square(10.0), square(30.0), square(10.0)]).unwrap());
     assert_eq!([0.25, 0.5].map(|at| built.figure(at).parts[0].bounds().max.x), [20.0, 30.0]);
-    assert!(Shape::through([square(1.0); 0]).is_err());
+    assert!(Shape::through([square(1.0)].into_iter().take(0)).is_err());
 }
 
 #[test]

@@ -63,7 +63,10 @@ impl Role {
                 UniformKind::Floats(count) => writeln!(loads, "{name} = {number}.{};", &"xyzw"[..count]),
                 UniformKind::Integer => writeln!(loads, "{name} = i32(round({number}.x));"),
                 UniformKind::Switch => writeln!(loads, "{name} = {number}.x >= 0.5;"),
-                UniformKind::Texture => Ok(textures.push(span.start)),
+                UniformKind::Texture => {
+                    textures.push(span.start);
+                    Ok(())
+                }
             };
             uniforms.push(uniform);
             for (count, most, what) in [
