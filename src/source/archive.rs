@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rawzip::{CompressionMethod, ZipArchive};
 
-use super::Member;
+use super::decode::Member;
 use crate::error::{Diagnostic, Result};
 use crate::limits;
 

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Format, preloaded};
+use super::format::Format;
+use super::preloaded;
 use crate::error::{Diagnostic, Error, Result};
 use crate::output::note_input;
 
@@ -15,6 +16,9 @@ const HEAD_BYTES: usize = 4096;
 pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     read_if(path, most, |_| Ok(()))
 }
+
+/// A file of an archive: its path there, and its bytes.
+pub type Member = (String, Vec<u8>);
 
 /// How a file's text is compressed.
 pub enum Packing {

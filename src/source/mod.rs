@@ -6,6 +6,7 @@ mod archive;
 pub mod classic;
 mod decode;
 mod embedded;
+mod format;
 pub(crate) mod pitch;
 mod preloaded;
 pub mod toml;
@@ -14,9 +15,10 @@ pub(crate) mod writer;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use decode::Packing;
+use decode::{Member, Packing};
 pub(crate) use decode::{read_bytes, text as decode_text};
 pub use embedded::Embedded;
+pub use format::{Format, extension};
 pub use preloaded::{forget_preloaded, preload};
 
 use crate::error::{Diagnostic, Error, Result};
@@ -35,9 +37,6 @@ pub struct Source {
     #[cfg_attr(not(feature = "lottie"), allow(dead_code))]
     pub(crate) members: Option<Vec<Member>>,
 }
-
-/// A file of an archive: its path there, and its bytes.
-pub(crate) type Member = (String, Vec<u8>);
 
 /// How one file names another.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,37 +59,6 @@ impl Reference {
             }
         }
     }
-}
-
-/// The syntax of a file, which its extension decides.
-#[doc(hidden)] // For the program, which sorts files before it reads them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// `.toml`
-    Toml,
-    /// `.svg`, or `.svgz` when compressed
-    Svg,
-    /// `.json`, or `.lottie` or `.tgs` when compressed
-    Lottie,
-    /// Anything else: Transcend's lists of numbers.
-    Classic,
-}
-
-impl Format {
-    /// The format of the file at `path`.
-    pub fn of(path: &Path) -> Self {
-        match extension(path).as_str() {
-            "toml" => Self::Toml,
-            "svg" | "svgz" => Self::Svg,
-            "json" | "lottie" | "tgs" => Self::Lottie,
-            _ => Self::Classic,
-        }
-    }
-}
-
-/// The extension of `path` in lower case, or nothing.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 /// What `folder` holds that is not hidden, in no order.

@@ -90,7 +90,11 @@ impl<'a> Clock<'a> {
                 let value = value.or_else(|| Some(points.last()?.value.clone()));
                 if let Some((frame, value)) = key.get("t").number().zip(value) {
                     let at = self.at(frame).max(points.last().map_or(f32::MIN, |last| last.at));
-                    points.push(ControlPoint { at, ease: ease(key, axis), value });
+                    let ease = ease(key, axis).unwrap_or_else(|| {
+                        self.file.warn(key, "a keyframe's easing lacks a number, so it moves evenly");
+                        Ease::Linear
+                    });
+                    points.push(ControlPoint { at, ease, value });
                 }
                 before = key;
             }
@@ -159,16 +163,18 @@ pub fn just_before(at: f32) -> f32 {
     (at - 1e-6).max(0.0)
 }
 
-/// The easing that leaves a keyframe.
-pub fn ease(key: Json, axis: usize) -> Ease {
+/// The easing that leaves a keyframe, or `None` if its handles make no sense.
+pub fn ease(key: Json, axis: usize) -> Option<Ease> {
     if key.get("h").is_set() {
-        return HOLD;
+        return Some(HOLD);
     }
     let handle = |handle: Json| Some([handle.get("x").item(axis).number()?, handle.get("y").item(axis).number()?]);
-    match handle(key.get("o")).zip(handle(key.get("i"))) {
-        Some(([x1, y1], [x2, y2])) => bezier([x1, y1, x2, y2].map(f64::from)),
-        None => Ease::Linear,
+    let (out, into) = (key.get("o"), key.get("i"));
+    if !out.exists() || !into.exists() {
+        return Some(Ease::Linear);
     }
+    let ([x1, y1], [x2, y2]) = (handle(out)?, handle(into)?);
+    Some(bezier([x1, y1, x2, y2].map(f64::from)))
 }
 
 fn bezier(handles: [f64; 4]) -> Ease {

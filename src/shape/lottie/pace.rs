@@ -39,6 +39,9 @@ enum Segment<'a> {
     Sampled(Bearing),
 }
 
+/// A segment, and whether it ends in a jump.
+type Stretch<'a> = (Segment<'a>, bool);
+
 /// When the properties that something depends on change.
 #[derive(Default)]
 pub struct Pace<'a>(Vec<Change<'a>>);
@@ -104,8 +107,8 @@ impl<'a> Pace<'a> {
         Ok(Keyframes::new(points).expect("there is a last point"))
     }
 
-    /// All anchors; and for each but the last, what follows it and whether that ends in a jump.
-    fn segments(&self, clock: &Clock) -> Result<(Vec<f32>, Vec<(Segment<'a>, bool)>)> {
+    /// All anchors, and what follows each but the last.
+    fn segments(&self, clock: &Clock) -> Result<(Vec<f32>, Vec<Stretch<'a>>)> {
         let mut anchors: Vec<_> = self.0.iter().flat_map(|change| [change.from, change.to]).collect();
         anchors.sort_unstable_by(f32::total_cmp);
         anchors.dedup();
