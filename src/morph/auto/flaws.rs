@@ -12,7 +12,7 @@ use crate::geom::Vec2;
 use crate::keyframes::mix;
 
 /// A flaw of less than this share of the whole area cannot be seen.
-const VISIBLE: f32 = 0.0005;
+const VISIBLE: f32 = 0.0001;
 /// How far the area may stray from the blend of the ends' areas before that is a flaw.
 const DRIFT: f32 = 0.18;
 /// How much each kind of flaw counts, for each moment at which it shows.
@@ -54,7 +54,7 @@ pub struct Judge<'a> {
     is_filled: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Verdict {
     pub total: f32,
     /// Whether a contour crosses itself, or the area strays far.
@@ -170,7 +170,7 @@ impl<'a> Judge<'a> {
             .iter_mut()
             .filter(|_| flaw > 0.0 && all > 0.0)
             .for_each(|node| node.1 += flaw * shares(node) / all);
-        let (flicker, count) = (25.0 * (self.missing(roots) - FLICKER).max(0.0), verdict.nodes.len() as f32);
+        let (flicker, count) = (60.0 * (self.missing(roots) - FLICKER).max(0.0), verdict.nodes.len() as f32);
         verdict.nodes.iter_mut().for_each(|node| node.1 += flicker / count);
         (verdict.total, verdict.is_glaring) = (verdict.total + flaw + flicker, verdict.is_glaring || flaw > 8.0);
         verdict

@@ -68,6 +68,15 @@ pub fn pair_rest(
     (ways.collect(), verdict)
 }
 
+/// Whether the two fills cover much the same.
+pub fn are_relatives(forests: &[Forest; 2]) -> bool {
+    let [before, after] = forests.each_ref().map(|forest| {
+        let masks = forest.traces.iter().map(|trace| mask::Mask::new(trace.points.iter().copied(), true));
+        mask::Picture::of(masks.collect::<Vec<_>>().iter())
+    });
+    before.common(&after).is_some()
+}
+
 /// How badly the contours of `backdrop` cross; 0 if they do not.
 pub fn flaw(forests: &[Forest; 2], backdrop: &Backdrop) -> f32 {
     flaws::Judge::new(forests, true, Some(backdrop), None).backdrop_flaw()

@@ -20,6 +20,8 @@ use crate::morph::assign::{NEVER, assign};
 const MOST_JUDGED: usize = 160;
 /// Straight ways look best and are the cheapest to draw, so they get this many tries first.
 const STRAIGHT_TRIES: f32 = 16.0;
+/// The most by which a change that is taken may be for the worse.
+const LEEWAY: f32 = 1.5;
 
 /// A motion for every contour, each before those that lie in it.
 pub fn arrange(
@@ -44,23 +46,34 @@ pub fn arrange(
     let mut best = search.place_group(None, [&forests[0].roots, &forests[1].roots], 0.0);
     let mut verdict = search.judge.verdict(&best);
     let (mut tries, mut last_gain) = (0.0, 0.0);
+    // What is changed may be a little worse than the best so far, which lets it out of a dead end.
+    let (mut current, mut judged) = (best.clone(), verdict.clone());
     while search.is_judged
         && search.effort.search > 0.0
+        && verdict.flaw() > 0.0
         && tries - last_gain < verdict.patience() * if effort.may_detour { 3.0 } else { 1.0 }
-        && let Some(path) = verdict.pick_culprit(&mut search.random)
+        && let Some(path) = judged.pick_culprit(&mut search.random)
     {
         // The usual taste looks best, so the first tries stay close to it.
         tries += 1.0;
-        let (mut changed, daring) = (best.clone(), f32::min(0.25 + tries / 24.0, 1.0));
+        let (mut changed, daring) = (current.clone(), f32::min(0.25 + tries / 24.0, 1.0));
         match effort.may_detour && tries > STRAIGHT_TRIES && search.random.f32() < 0.6 {
             true => search.divert(&mut changed, &path),
             false => search.change(None, &mut changed, &path, daring),
         }
         let new = search.judge.verdict(&changed);
         search.effort.search -= new.work;
-        if new.total < verdict.total {
+        let leeway = if effort.may_detour {
+            LEEWAY * ((tries - last_gain) / 60.0).min(1.0) * search.random.f32().powi(2)
+        } else {
+            0.0
+        };
+        if new.total < verdict.total || new.flaw() == 0.0 && effort.may_detour {
             last_gain = if new.total < 0.97 * verdict.total { tries } else { last_gain };
-            (best, verdict) = (changed, new);
+            (best, verdict) = (changed.clone(), new.clone());
+        }
+        if new.total < judged.total + leeway {
+            (current, judged) = (changed, new);
         }
     }
     let mut motions = Vec::new();
@@ -312,6 +325,11 @@ impl Search<'_> {
         let enclosure: Vec<_> = parent.iter().flat_map(|parent| &parent.path).map(|ends| ends[1 - side]).collect();
         let frame = self.forests.iter().flat_map(|forest| &forest.traces).take(MOST_JUDGED).map(|trace| trace.bounds);
         let frame = frame.fold(Rect::EMPTY, Rect::union).grown(-0.02);
+        // A bar is drawn on from its middle at full width, as a line is.
+        let bar = trace
+            .bar()
+            .filter(|_| self.is_filled && self.effort.may_detour && self.forests[side].children[head].is_empty());
+        let onto = |line: Vec2| Mat2::from_cols(line * line.x, line * line.y);
         let mut best: Option<(f32, Rc<Motion>)> = None;
         for attempt in 0..if self.is_judged { 6 } else { 1 } {
             let reach = if daring > 0.0 { self.random.f32() * 0.5 * daring } else { 0.04 * attempt as f32 };
@@ -321,10 +339,15 @@ impl Search<'_> {
             };
             let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
             let point = self.symmetry.map_or(point, |symmetry| symmetry.seed(side, head, point));
-            // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
-            let along = if self.random.bool() { Vec2::X } else { Vec2::Y };
-            let is_flattened = self.is_filled && self.random.f32() < daring - 0.4;
-            let matrix = Mat2::from_diagonal(along) * if is_flattened { self.random.f32() } else { 0.0 };
+            let matrix = match bar {
+                Some(along) if attempt == 0 && daring == 0.0 => onto(along.perp()),
+                Some(along) if self.random.bool() => onto(along) * self.random.f32().sqrt(),
+                // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
+                _ if self.is_filled && self.random.f32() < daring - 0.4 => {
+                    onto(Vec2::AXES[self.random.usize(..2)]) * self.random.f32()
+                }
+                _ => Mat2::ZERO,
+            };
             let seed = Affine2::from_mat2_translation(matrix, point - matrix * trace.center);
             let motion = self.motion(Course::Alone { side, head, seed }, None);
             let flaw = if self.is_judged { self.judge.clashes(&motion, parent, siblings) } else { 0.0 };

@@ -172,6 +172,16 @@ impl Trace {
         crossings
     }
 
+    /// The direction of its length, if it is the outline of a long, straight bar.
+    pub fn bar(&self) -> Option<Vec2> {
+        let edges = self.points.windows(2).map(|ends| ends[1] - ends[0]);
+        let longest = edges.max_by(|a, b| a.length().total_cmp(&b.length()))?;
+        let (along, length) = longest.normalize_and_length();
+        let width =
+            self.points.iter().map(|point| along.perp_dot(*point - self.center).abs()).fold(0.0, f32::max) * 2.0;
+        (length > 4.0 * width && f64::from(length) > 0.3 * self.length()).then_some(along)
+    }
+
     /// The distances of its corners, the sharpest first.
     pub fn corners(&self) -> impl Iterator<Item = f64> {
         self.corners.iter().map(|corner| corner.0)

@@ -10,6 +10,11 @@ use crate::morph::moves::chained;
 use crate::morph::moves::ink::Ink;
 use crate::morph::moves::stretches::Stretch;
 
+pub struct Sewn {
+    pub pairs: Vec<[Contour; 2]>,
+    pub has_slash: bool,
+}
+
 /// How the stretches follow each other on one side.
 struct Order {
     next: Vec<usize>,
@@ -47,7 +52,7 @@ pub fn sewn(
     may_slit: bool,
     variant: usize,
     effort: Effort,
-) -> Option<Vec<[Contour; 2]>> {
+) -> Option<Sewn> {
     let (whole, stretches): (Vec<_>, Vec<_>) = shared.iter().partition(|stretch| stretch.is_whole);
     let orders = [0, 1].map(|side| Order::new(&stretches, &inks[side], side));
     let samples = effort.samples.min(48);
@@ -56,6 +61,7 @@ pub fn sewn(
     };
     // For each stretch, what follows it and the stretch that this leads to.
     let mut changes: Vec<Option<([Contour; 2], usize)>> = vec![None; stretches.len()];
+    let mut has_slash = false;
     for first in 0..stretches.len() {
         if changes[first].is_some() {
             continue;
@@ -78,6 +84,7 @@ pub fn sewn(
         let gaps = orders.each_ref().map(|order| patch.iter().map(|own| &order.gaps[*own]).collect());
         // A bar that is only added between two stumps grows from those instead.
         if let Some(slash) = Slash::among(gaps).filter(|slash| patch.len() > 2 || slash.side != inked) {
+            has_slash = true;
             let (plain, slashed) = (&orders[1 - slash.side], &orders[slash.side]);
             for &own in &patch {
                 let stubs = [own, plain.previous[slashed.next[own]]].map(|gap| &plain.gaps[gap]);
@@ -123,7 +130,7 @@ pub fn sewn(
         }
         pairs.extend((!ring.is_empty()).then(|| chained(ring, true)));
     }
-    Some(pairs)
+    Some(Sewn { pairs, has_slash })
 }
 
 /// If one gap is just the other pushed outward, as at the end of a bar that grows, the knots that keep its shape.
