@@ -1,7 +1,7 @@
 //! Merges neighbouring parts that are painted alike, so that it makes no difference to a morph
 //! whether a drawing has one path of three contours or three paths of one.
 
-use super::auto::wound_plainly;
+use super::auto::{wound_clockwise, wound_plainly};
 use super::parts::painted_bounds;
 use super::styles::{is_one_color, is_opaque};
 use crate::shape::{Join, Pairing, Part, PartKind, Stroke, Style, Trim};
@@ -47,7 +47,7 @@ pub fn drawing(parts: &[Part], is_spoken_for: impl Fn(&Part) -> bool) -> Vec<Par
         if fills > 1
             && run[..fills].iter().map(|part| part.contours.len()).sum::<usize>() <= MOST_CONTOURS
             && is_one_color(parts)
-            && let Some(wound) = run[..fills].iter().map(wound_plainly).collect::<Option<Vec<_>>>()
+            && let Some(wound) = run[..fills].iter().map(wound_clockwise).collect::<Option<Vec<_>>>()
         {
             run.splice(..fills, wound.into_iter().reduce(|run, next| joined(&run, &next)));
         }

@@ -67,6 +67,8 @@ impl Switch {
     /// Moves it on by `seconds`.
     pub fn advance(&mut self, seconds: f32) {
         self.pose.advance(seconds);
+        // A spring only comes to rest as a step begins.
+        self.pose.advance(seconds.min(f32::MIN_POSITIVE));
     }
 
     /// Whether it has arrived.

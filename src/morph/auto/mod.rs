@@ -19,7 +19,7 @@ mod trace;
 pub use effort::Effort;
 pub use flaws::{Backdrop, Verdict};
 pub use mirror::{Mirror, lapped, overlay};
-pub use nest::{Forest, wound_plainly};
+pub use nest::{Forest, wound_clockwise, wound_plainly};
 pub use trace::Trace;
 
 use super::route::{self, Pair};

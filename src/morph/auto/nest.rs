@@ -127,8 +127,18 @@ fn holds(outer: &Trace, inner: &Trace) -> bool {
 /// A part with its solids wound clockwise and its holes the other way, if the non-zero rule then
 /// gives its picture.
 pub fn wound_plainly(part: &Part) -> Option<Part> {
+    wound(part, |forest| forest.is_plain)
+}
+
+/// As [`wound_plainly`], but its own solids may overlap. Added to another such part, it fills their union.
+pub fn wound_clockwise(part: &Part) -> Option<Part> {
+    let is_clockwise = |forest: &Forest| forest.roots.iter().all(|root| forest.traces[*root].area >= 0.0);
+    wound(part, |forest| forest.is_plain || part.style.fill_rule == FillRule::NonZero && is_clockwise(forest))
+}
+
+fn wound(part: &Part, is_fit: impl Fn(&Forest) -> bool) -> Option<Part> {
     let forest = Forest::new(part, part.bounds().grown(1e-9).fit(Rect::new(0.0, 0.0, 1.0, 1.0)), true);
-    let mut part = forest.is_plain.then(|| part.clone())?;
+    let mut part = is_fit(&forest).then(|| part.clone())?;
     part.contours
         .iter_mut()
         .zip(&forest.traces)

@@ -301,7 +301,8 @@ impl Search<'_> {
             let alignment = Alignment { knots: Half::whole_knots(halves, &half.knots), ..half };
             return self.motion(Course::Becomes { from, to: Rc::new(b.clone()), alignment }, None);
         }
-        let is_free = !self.is_filled && (!a.closed || !b.closed || b.pins.len() > 2);
+        // The way that a line runs matters to a fill only if it encloses something.
+        let is_free = (!self.is_filled || b.area.abs() < 1e-6) && (!a.closed || !b.closed || b.pins.len() > 2);
         let (first, flipped) = (side(a, 0), is_free.then(|| b.flipped()));
         let tried = [Some(b), flipped.as_ref()]
             .into_iter()

@@ -1,8 +1,9 @@
 //! The lines of a drawing, sorted into a grid so that those near a point are found quickly.
 
-use crate::geom::{Rect, UVec2, Vec2, polygon};
+use crate::geom::{Affine2, Rect, UVec2, Vec2, polygon};
 use crate::keyframes::mix;
 use crate::morph::auto::{Mirror, Trace};
+use crate::shape::Part;
 
 /// Cells on a side of the unit square.
 const SIDE: u32 = 24;
@@ -119,4 +120,10 @@ pub fn mirrors(inks: &[Ink; 2]) -> Vec<Mirror> {
     let center = |side: usize| inks[if inks[side].traces.is_empty() { 1 - side } else { side }].bounds.center();
     let candidates = (0..2).map(|axis| Mirror { axis, at: [0, 1].map(|side| center(side)[axis]) });
     candidates.filter(|mirror| (0..2).all(|side| inks[side].symmetry(*mirror, side) >= 0.88)).collect()
+}
+
+/// Of all the contours of `parts`.
+pub fn traces(parts: &[Part], to_unit: Affine2) -> Vec<Trace> {
+    let contours = parts.iter().flat_map(|part| &part.contours).enumerate();
+    contours.map(|(index, contour)| Trace::new(index, contour, to_unit)).collect()
 }

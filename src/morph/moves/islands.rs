@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Move, Scope, is_free, strokes, with_contours};
+use super::piece::{Move, is_free, with_contours};
+use super::scope::Scope;
+use super::strokes;
 use crate::geom::{Vec2, polygon};
 use crate::morph::auto::{self, Forest};
 use crate::morph::parts::Link;

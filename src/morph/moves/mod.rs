@@ -9,38 +9,24 @@ mod ink;
 mod islands;
 mod piece;
 mod rigid;
+mod scope;
 mod stretches;
 mod strokes;
 
 use std::collections::HashSet;
 
-use ink::Ink;
+use ink::{Ink, traces};
 pub use piece::Move;
-use piece::{chained, under, with_contours};
-use rigid::Rigid;
+use piece::{Rigid, is_free, under};
+use scope::Scope;
 
-use super::auto::{self, Effort, Mirror, Trace};
+use super::auto::{self, Effort};
 use super::parts::{self, Link};
-use super::turn::Turn;
 use super::{join, merge};
-use crate::geom::Affine2;
-use crate::shape::{Figure, Paint, Pairing, Part, PartKind, Trim};
+use crate::shape::{Figure, Pairing, Part, PartKind};
 
 /// The share of a morph over which the hidden lower copy of a part fades, so that its edge does not show.
 const LOWER_FADE: f32 = 0.15;
-
-#[derive(Clone, Copy)]
-struct Scope {
-    effort: Effort,
-    /// False within something that turns already, or that has no room to.
-    may_turn: bool,
-}
-
-impl Scope {
-    fn without_turns(self) -> Self {
-        Self { may_turn: false, ..self }
-    }
-}
 
 /// Whether [`between`] has any choice to make. Copies are of a whole figure, which must then stay in one piece.
 pub fn applies(a: &Figure, b: &Figure) -> bool {
@@ -77,19 +63,6 @@ pub fn between(a: &Figure, b: &Figure) -> Vec<Move> {
 
 fn contours(parts: &[Part]) -> usize {
     parts.iter().map(|part| part.contours.len()).sum()
-}
-
-fn traces(parts: &[Part], to_unit: Affine2) -> Vec<Trace> {
-    let contours = parts.iter().flat_map(|part| &part.contours).enumerate();
-    contours.map(|(index, contour)| Trace::new(index, contour, to_unit)).collect()
-}
-
-/// Whether its contours can be cut, joined and turned with no change to its picture.
-fn is_free(part: &Part) -> bool {
-    let style = &part.style;
-    let is_listed = part.pairing == Some(Pairing::Index) || part.kind == PartKind::Triangles;
-    let has_vertex_colors = [&style.fill, &style.border].contains(&&Some(Paint::PerVertex));
-    !(is_listed || has_vertex_colors || style.is_dashed() || style.trim != Trim::WHOLE || part.contours.is_empty())
 }
 
 /// One rigid motion of everything, unless ids or pins say otherwise.

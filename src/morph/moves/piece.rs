@@ -1,11 +1,10 @@
 //! One piece of a morph: a part whose keys pair by index, and how it turns meanwhile.
 
-use super::rigid::Rigid;
 use crate::geom::{Affine2, Contour, Mat2};
 use crate::keyframes::{Weights, mix};
 use crate::morph::turn::Turn;
 use crate::morph::{styles, track};
-use crate::shape::{FillRule, Pairing, Part, PartKind, Stroke};
+use crate::shape::{FillRule, Paint, Pairing, Part, PartKind, Stroke, Trim};
 
 #[derive(Clone, Debug)]
 pub struct Move {
@@ -106,6 +105,14 @@ pub fn with_contours(part: &Part, contours: Vec<Contour>) -> Part {
     Part { kind: PartKind::Path, contours, style, id, pins: Vec::new(), pairing: Some(Pairing::Auto) }
 }
 
+/// A motion that lays one drawing on the other, in the shape's coordinates.
+#[derive(Clone, Copy, Debug)]
+pub enum Rigid {
+    Turn(Turn),
+    /// A flip or a shift, which vertices can follow in straight lines.
+    Straight(Affine2),
+}
+
 /// The moves that `arrange` finds once `rigid` has been taken out of `sides`, with that put back.
 pub fn under(rigid: Rigid, mut sides: [Vec<Part>; 2], arrange: impl FnOnce([Vec<Part>; 2]) -> Vec<Move>) -> Vec<Move> {
     match rigid {
@@ -143,4 +150,12 @@ pub fn chained(pairs: impl IntoIterator<Item = [Contour; 2]>, closed: bool) -> [
     }
     whole.iter_mut().filter(|own| closed && own.vertices.len() > 1).for_each(|own| _ = own.vertices.pop());
     whole
+}
+
+/// Whether its contours can be cut, joined and turned with no change to its picture.
+pub fn is_free(part: &Part) -> bool {
+    let style = &part.style;
+    let is_listed = part.pairing == Some(Pairing::Index) || part.kind == PartKind::Triangles;
+    let has_vertex_colors = [&style.fill, &style.border].contains(&&Some(Paint::PerVertex));
+    !(is_listed || has_vertex_colors || style.is_dashed() || style.trim != Trim::WHOLE || part.contours.is_empty())
 }

@@ -2,10 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::ink::Ink;
+use super::ink::{self, Ink};
+use super::piece::Rigid;
 use super::stretches;
-use super::{Turn, ink};
 use crate::geom::{Affine2, Mat2, Vec2, vec2};
+use crate::morph::auto::{Mirror, Trace};
+use crate::morph::turn::Turn;
 
 /// The highest rotational symmetry whose angle can be found.
 const ORDERS: usize = 12;
@@ -16,14 +18,6 @@ const MOST_MEAN_GAP: f32 = 0.01;
 const EXACT: f32 = 0.003;
 /// The edges of each drawing that are compared to find a shift.
 const MOST_EDGES: usize = 400;
-
-/// A motion that lays one drawing on the other, in the shape's coordinates.
-#[derive(Clone, Copy, Debug)]
-pub enum Rigid {
-    Turn(Turn),
-    /// A flip or a shift, which vertices can follow in straight lines.
-    Straight(Affine2),
-}
 
 /// What turning leaves alone, and what it only turns.
 struct Moments {
@@ -119,7 +113,7 @@ impl Fit {
     /// A smile that turns over should bend into a frown, and not spin.
     fn bends_instead(&self, inks: &[Ink; 2]) -> bool {
         let size = inks[0].bounds.size();
-        let is_flat = |mirror: &super::Mirror| size[1 - mirror.axis] < 0.62 * size[mirror.axis];
+        let is_flat = |mirror: &Mirror| size[1 - mirror.axis] < 0.62 * size[mirror.axis];
         (self.is_flip() || self.angle.abs() > 0.9 * PI) && ink::mirrors(inks).iter().any(is_flat)
     }
 
@@ -145,7 +139,7 @@ pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
     let whole =
         Ink::new(still.iter().filter(|stretch| stretch.is_whole).map(|stretch| inks[0].traces[stretch.traces[0]]));
     // A frame that would end as it began has no need to turn with what is in it, though a round one may.
-    let keeps = |map: Affine2, trace: &super::Trace| {
+    let keeps = |map: Affine2, trace: &Trace| {
         (0..24).all(|step| {
             whole.nearest(map.transform_point2(trace.at(trace.length() * f64::from(step) / 24.0)), 0.01).is_some()
         })
@@ -154,7 +148,7 @@ pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
         Rigid::Turn(turn) => Some(inks[0].traces[0].to_unit()).map(|own| own * turn.at(0.37) * own.inverse()),
         Rigid::Straight(_) => None,
     };
-    let is_frame = |trace: &&super::Trace| {
+    let is_frame = |trace: &&Trace| {
         let is_closed = trace.points[0].distance(trace.points[trace.points.len() - 1]) < 0.01;
         is_closed && trace.radius > 0.1 && keeps(fit.map, trace) && !halfway.is_some_and(|map| keeps(map, trace))
     };
@@ -209,7 +203,7 @@ pub fn shift(inks: &[Ink; 2]) -> Option<Rigid> {
     }
     let (offset, length) = votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let is_much = offset.length() > 0.01 && f64::from(length) > 0.25 * inks[0].length.min(inks[1].length);
-    let is_true = |mirror: &super::Mirror| (mirror.at[1] - mirror.at[0] - offset[mirror.axis]).abs() < 5e-3;
+    let is_true = |mirror: &Mirror| (mirror.at[1] - mirror.at[0] - offset[mirror.axis]).abs() < 5e-3;
     let is_better = || stretches::share(&stretches::shared(inks, false), inks) < 0.2;
     (is_much && ink::mirrors(inks).iter().all(is_true) && is_better()).then(|| {
         Rigid::Straight(Affine2::from_translation(inks[0].traces[0].to_unit().inverse().transform_vector2(offset)))

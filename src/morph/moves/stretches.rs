@@ -1,6 +1,7 @@
 //! Finds the stretches of line that two drawings have in the same place.
 
 use super::ink::{Ink, Spot};
+use super::piece::chained;
 use crate::geom::{Affine2, Contour};
 use crate::keyframes::mix;
 use crate::morph::auto::{Trace, lines, overlay};
@@ -38,7 +39,7 @@ impl Stretch {
         }
         let [a, b] = [a, b].map(|line| traces[0].of(&line));
         let pair = lines::paired([&a, &b], &lines::even([&a, &b]));
-        if self.is_whole && traces[0].closed { super::chained([pair], true) } else { pair }
+        if self.is_whole && traces[0].closed { chained([pair], true) } else { pair }
     }
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use crate::geom::{Affine2, Contour, Vec2};
-use crate::morph::moves::with_contours;
+use crate::morph::moves::piece::with_contours;
 use crate::outline::{Polylines, Stroker, Union};
 use crate::shape::{FillRule, Pairing, Part, Stroke, Units};
 

@@ -4,7 +4,8 @@ use crate::geom::{Affine2, Rect, Vec2};
 use crate::keyframes::mix;
 use crate::morph::auto::{self, Forest, Trace, Way};
 use crate::morph::moves::ink::{self, Ink};
-use crate::morph::moves::{Scope, with_contours};
+use crate::morph::moves::piece::with_contours;
+use crate::morph::moves::scope::Scope;
 use crate::morph::route;
 use crate::shape::Part;
 
@@ -108,7 +109,8 @@ fn letter(cells: [&Cell; 2], parts: [&Part; 2], scope: Scope) -> Vec<Way> {
     parts[1].transform(Affine2::from_translation(-shift));
     let to_unit = auto::to_unit(&parts);
     let forests = parts.each_ref().map(|part| Forest::new(part, to_unit, true));
-    let (mut ways, halfway) = (super::ways(parts.each_ref(), &forests, scope), Affine2::from_translation(0.5 * shift));
+    let (mut ways, halfway) =
+        (super::ways::ways(parts.each_ref(), &forests, scope), Affine2::from_translation(0.5 * shift));
     for (pair, detour) in &mut ways {
         pair[1].transform(Affine2::from_translation(shift));
         *detour = detour.map(|own| halfway * own * halfway.inverse());

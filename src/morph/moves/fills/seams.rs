@@ -6,8 +6,8 @@
 use super::slash::Slash;
 use crate::geom::{Contour, Vec2, Vertex, polygon};
 use crate::morph::auto::{Effort, Mirror, Trace, lines};
-use crate::morph::moves::chained;
 use crate::morph::moves::ink::Ink;
+use crate::morph::moves::piece::chained;
 use crate::morph::moves::stretches::Stretch;
 
 pub struct Sewn {

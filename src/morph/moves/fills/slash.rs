@@ -3,7 +3,7 @@
 use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex};
 use crate::keyframes::mix;
 use crate::morph::auto::Trace;
-use crate::morph::moves::chained;
+use crate::morph::moves::piece::chained;
 
 /// The centre line of a long, narrow band.
 pub struct Slash {

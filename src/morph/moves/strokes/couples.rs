@@ -1,7 +1,6 @@
 //! Chooses which line becomes which, and splits one where it becomes two.
 
-use super::Pen;
-use super::strand::{self, Strand};
+use super::strand::{self, Pen, Strand};
 use crate::geom::{Contour, Vec2};
 use crate::keyframes::mix;
 use crate::morph::assign::assign;

@@ -1,12 +1,11 @@
 //! Lines with no partner, which draw themselves on at full width, out of a neighbour if they touch one.
 
-use super::Pen;
 use super::couples::Matching;
-use super::strand::Strand;
+use super::strand::{Pen, Strand};
 use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex, nearest_on_segment};
 use crate::morph::auto::{Mirror, Trace, overlay};
-use crate::morph::moves::Move;
 use crate::morph::moves::ink::Ink;
+use crate::morph::moves::piece::Move;
 use crate::shape::{Part, Trim};
 
 /// A ring of a smaller radius than this swells from its centre.

@@ -5,33 +5,23 @@ mod growth;
 mod strand;
 mod weld;
 
-use strand::Strand;
+use strand::{Pen, Strand};
 
 use super::ink::{self, Ink};
+use super::piece::{Move, under, with_contours};
+use super::rigid;
+use super::scope::Scope;
 use super::stretches::{self, Stretch};
-use super::{Move, Scope, Trace, Turn, rigid, under, with_contours};
 use crate::geom::{Contour, Vec2};
-use crate::morph::auto;
+use crate::morph::auto::{self, Trace};
 use crate::morph::styles::is_opaque;
+use crate::morph::turn::Turn;
 use crate::shape::{Cap, Join, Part, Units};
 
 /// With more lines than this on a side, each is simply paired with the nearest.
 const MOST_LINES: usize = 160;
 /// A line that turns by less loses too little length on a straight way for that to show.
 const LEAST_TURN: f32 = 0.55;
-
-/// What the lines are drawn with.
-#[derive(Clone, Copy)]
-struct Pen {
-    /// In the unit square.
-    width: f32,
-    /// Whether it leaves no mark of where a line is cut or joined.
-    is_round: bool,
-    /// Whether a line of no length still shows.
-    has_caps: bool,
-    /// Whether lines can be in separate parts without darkening where they meet.
-    is_opaque: bool,
-}
 
 /// `None` if there are too many lines. One part may have none.
 pub fn moves(parts: [&Part; 2], scope: Scope) -> Option<Vec<Move>> {
@@ -46,7 +36,7 @@ pub fn moves(parts: [&Part; 2], scope: Scope) -> Option<Vec<Move>> {
     };
     let traces = parts.map(|part| {
         let lines = if pen.is_round { weld::touching(&part.contours, to_unit) } else { part.contours.clone() };
-        super::traces(&[with_contours(part, lines)], to_unit)
+        ink::traces(&[with_contours(part, lines)], to_unit)
     });
     let inks = traces.each_ref().map(Ink::new);
     let shared = stretches::shared(&inks, false);

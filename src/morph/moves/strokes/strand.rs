@@ -6,6 +6,19 @@ use crate::morph::auto::{Mirror, Trace, overlay};
 /// A point this near to a mirror line is on it.
 const ON_MIRROR: f32 = 0.008;
 
+/// What the lines are drawn with.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    /// In the unit square.
+    pub width: f32,
+    /// Whether it leaves no mark of where a line is cut or joined.
+    pub is_round: bool,
+    /// Whether a line of no length still shows.
+    pub has_caps: bool,
+    /// Whether lines can be in separate parts without darkening where they meet.
+    pub is_opaque: bool,
+}
+
 #[derive(Clone)]
 pub struct Strand {
     /// Clockwise, if it is closed.

@@ -2,7 +2,7 @@
 
 use crate::geom::{Affine2, Contour, Vec2};
 use crate::morph::auto::Trace;
-use crate::morph::moves::chained;
+use crate::morph::moves::piece::chained;
 
 /// Ends this near meet.
 const NEAR: f32 = 2e-3;
