@@ -24,6 +24,7 @@ impl Shape {
     ///
     /// A shape with several control points keeps them all, and one whose groups move with `t` plays between two
     /// anchors. Shapes that name a view are fitted to the first's. Parameters and states with one name become one.
+    /// The first material that a whole shape has fills them all.
     pub fn join(shapes: Vec<Self>) -> Result<Self> {
         Self::join_with(shapes, &Joining::default())
     }
@@ -38,8 +39,9 @@ impl Shape {
             return Ok(shapes.remove(0));
         }
         let file = Path::new("the joined shapes");
+        let material = shapes.iter().find_map(|shape| shape.material.clone());
         let (mut joined, are_svg) =
-            (Self { view: shapes[0].view, ..Self::default() }, shapes.iter().all(|own| own.is_svg));
+            (Self { view: shapes[0].view, material, ..Self::default() }, shapes.iter().all(|own| own.is_svg));
         let members = shapes.into_iter().map(|shape| Ok(Member::new(shape.within_limits(file)?, &mut joined)));
         let members = members.collect::<Result<Vec<_>>>()?;
         merge::merge(&members, &Timeline::new(&members, joining), &mut joined);
