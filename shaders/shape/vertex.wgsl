@@ -108,10 +108,15 @@ fn place(chunk: Chunk, index: u32, member: Membership) -> Varyings {
             tint.color.a *= min(2.0 * half_width, 1.0) / clamp(2.0 * draw.half_width_px, 1e-9, 1.0);
             offset = border_offset(word, role, turn, max(half_width, 0.5), draw.style);
         } else if needs(NEED_EDGES) {
-            var clearance = fill_clearance(corner, draw, incoming, outgoing);
+            let is_spine = has(word, FLAG_SPINE);
+            var clearance = fill_clearance(corner, draw, select(incoming, outgoing, is_spine), outgoing);
             // The part of an edge that is seen lies beyond a corner behind the camera, not between two.
             clearance.mirrored = clearance.mirrored != (seen.depth < 0.0);
             offset = fringe_offset(word, role, turn, clearance);
+            if is_spine {
+                offset.by = vec2f(0.0);
+                offset.edge.z = 0.5 + abs(cross2(draw.matrix * incoming, turn.outgoing));
+            }
             offset.edge.w = select(offset.edge.w, min(offset.edge.w, 1.0), warped);
         }
     }

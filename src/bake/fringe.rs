@@ -37,10 +37,14 @@ pub struct Rim {
 
 impl Rim {
     pub fn detail(&self) -> Texel {
-        let [start, middle, end] = self.measures;
-        [start, middle, end, [self.length, self.shorter]]
-            .map(|pair| bytemuck::cast(pair.map(|measure| ((measure.min(THICK).to_bits() + 0x8000) >> 16) as u16)))
+        detail(self.measures, self.length, self.shorter)
     }
+}
+
+/// The `DETAIL` of a corner on a fill's boundary. The arguments are those of a [`Rim`].
+pub fn detail([start, middle, end]: [[f32; 2]; 3], length: f32, shorter: f32) -> Texel {
+    [start, middle, end, [length, shorter]]
+        .map(|pair| bytemuck::cast(pair.map(|measure| ((measure.min(THICK).to_bits() + 0x8000) >> 16) as u16)))
 }
 
 #[derive(Default)]

@@ -5,6 +5,7 @@
 //! one. All work here is in pixels, at the scale that the [`Options`] name.
 
 mod border;
+mod fan;
 mod fill;
 mod fleeting;
 mod fringe;
@@ -30,6 +31,10 @@ use crate::shape::{FillRule, Paint, Stroke, Units};
 /// their most degenerate exactly half way.
 const NEAR_HALF: f32 = 0.4873;
 
+/// How well the edges of a fan must agree, if its outline is fine and if it is rough.
+const FINE_LIKENESS: f32 = 0.9;
+const ROUGH_LIKENESS: f32 = 0.68;
+
 /// How to tessellate a track.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Options {
@@ -49,6 +54,10 @@ pub struct Options {
     pub bordered: bool,
     /// Whether it is drawn once, with each mesh unit as just one pixel.
     pub is_fleeting: bool,
+    /// Whether a still outline may be as rough as a moving one.
+    pub rough: bool,
+    /// Whether it is drawn flat and not much squashed, as a fan must be.
+    pub fans: bool,
 }
 
 impl Options {
@@ -63,6 +72,17 @@ impl Options {
         let styles = track.keys.iter().map(|key| &key.style).filter(|style| style.border.is_some());
         let widest = styles.map(|style| style.stroke.width).fold(0.0, f32::max) * self.border_unit(track);
         Tolerance { share: tolerance.share.min((0.025 / widest).sqrt()), ..tolerance }
+    }
+
+    /// For a mesh that serves all its blends, with one outline for its fill and its border.
+    fn tolerance(&self, track: &Track) -> Tolerance {
+        match track.first().style.border.as_ref().filter(|_| self.bordered) {
+            None if self.rough && track.mesh().is_none() => Tolerance::MOVING,
+            Some(_) if self.rough && track.mesh().is_none() && track.keys.len() == 1 => {
+                self.border_tolerance(track, Tolerance::MOVING_BORDER)
+            }
+            _ => self.border_tolerance(track, Tolerance::USUAL),
+        }
     }
 
     /// The edge of a fill with no fringe can stray as far as its border hides it.
@@ -105,14 +125,16 @@ impl Baker {
         if options.is_fleeting && is_plain() {
             fleeting::trace(part, options.distortion * options.scale, &mut self.rings);
         } else {
-            self.flatten(track, blends, options, &options.border_tolerance(track, Tolerance::USUAL));
+            self.flatten(track, blends, options, &options.tolerance(track));
         }
         self.mesh.start(self.rings.keys, 0.0..1.0);
+        let likeness = if options.rough { ROUGH_LIKENESS } else { FINE_LIKENESS };
         match track.mesh() {
             _ if style.fill.is_none() || !options.filled => {}
             Some(mesh) => triangles::emit(mesh, &track.keys, blends, options.scale, options.distortion, &mut self.mesh),
             None if options.is_fleeting
                 && self.quick_fill.emit(&self.rings, options.fringed, &mut self.mesh).is_some() => {}
+            None if options.fringed && options.fans && fan::emit(&self.rings, likeness, &mut self.mesh) => {}
             None => {
                 self.fill.emit_still(&self.rings, style.fill_rule, options.fringed, 0, &mut self.mesh);
                 self.mesh.is_too_tangled = self.fill.gave_up;
@@ -135,6 +157,17 @@ impl Baker {
         Events::find(&self.rings)
     }
 
+    /// A mesh of that outline for all of `span`, if fans can fill it.
+    pub fn bake_fans(&mut self, track: &Track, options: Options, span: &Range<f32>) -> Option<&PackedMesh> {
+        (options.fringed && options.fans).then_some(())?;
+        self.flatten_span(track, options, span, &options.fill_tolerance(track));
+        self.mesh.start(2, 0.0..1.0);
+        fan::emit(&self.rings, ROUGH_LIKENESS, &mut self.mesh).then_some(())?;
+        self.add_border(track, Blends::All, options);
+        self.mesh.interval = span.clone();
+        Some(&self.mesh)
+    }
+
     /// A mesh of that outline, for as much of `gap` around its middle as one lasts. `gap` is in `span`.
     pub fn bake_within(
         &mut self,
@@ -153,7 +186,7 @@ impl Baker {
         self.fill.emit(&self.rings, options.fringed, 0, events.slack, &mut self.mesh);
         if !options.fringed {
             // The border has its own vertices, and needs only those that count during this interval.
-            let tolerance = Tolerance { distance: 0.2, share: 0.1, weights: interval.clone(), is_centered: true };
+            let tolerance = Tolerance { weights: interval.clone(), ..Tolerance::MOVING_BORDER };
             self.flatten_span(track, options, span, &options.border_tolerance(track, tolerance));
         }
         self.add_border(track, Blends::All, options);

@@ -81,6 +81,8 @@ pub mod flag {
         LEAVING = 1 << 27;
         /// On the right of a border, looking along it.
         RIGHT = 1 << 28;
+        /// Of an `INNER` instead: it is on the spine of a fan, and `INCOMING` leads there from the edge's start.
+        SPINE = RIGHT;
         /// The corner is where two edges cross.
         CROSSING = 1 << 29;
         /// `DETAIL` holds a colour and a factor.

@@ -44,6 +44,7 @@ impl Tolerance {
     /// For a fill between two keys, whose every vertex costs meshes as well as triangles. Its edge lies
     /// within a quarter of a pixel of a curve, and on it on average.
     pub const MOVING: Self = Self { distance: 0.35, share: 0.25, weights: 0.0..1.0, is_centered: true };
+    pub const MOVING_BORDER: Self = Self { distance: 0.2, share: 0.1, ..Self::MOVING };
 }
 
 #[derive(Clone)]

@@ -48,6 +48,32 @@ fn a_crowd_takes_the_passes_of_one_member_and_looks_as_on_the_cpu() {
 }
 
 #[test]
+fn a_crowded_frame_has_fewer_vertices_for_each_part_and_nearly_the_same_picture() {
+    let mascot = Morph::new(vecmorph::builtin::shape("mascot").unwrap());
+    let (mut gpu, mut random, mut pose) =
+        (Offscreen::new(&GPU, [640; 2]).unwrap(), fastrand::Rng::with_seed(2), Pose::new(&mascot));
+    let mut scene = Scene::new();
+    for index in 0..324 {
+        (0..pose.values().len()).for_each(|parameter| pose.jump(parameter, random.f32()).unwrap());
+        scene
+            .draw(&pose)
+            .at(20.0 + 35.0 * vec2((index % 18) as f32, (index / 18) as f32))
+            .scale(0.3 + 0.2 * random.f32());
+    }
+    let [(fine, exact), (stats, rough)] = [false, true].map(|bakes| {
+        gpu.renderer.set_baking(bakes);
+        (0..3).for_each(|_| _ = gpu.renderer.prepare(&scene, [640; 2]).unwrap());
+        (gpu.submit(&scene).unwrap(), GPU.read(gpu.texture()).unwrap())
+    });
+    assert!(
+        4 * stats.vertices < 3 * fine.vertices && stats.tessellated == 0 && stats.passes == 2,
+        "{stats:?} {fine:?}"
+    );
+    let mean = differences(&rough, &exact).sum::<f32>() / area(&exact);
+    assert!(mean < 5.0 && unlike(&rough, &exact) < 324, "{mean}, {}", unlike(&rough, &exact));
+}
+
+#[test]
 fn layers_past_the_limit_are_refused_and_the_next_picture_is_whole() {
     let (shape, mut list) = (layered("opacity = 0.5"), vecmorph::display::DisplayList::new([4096, 4096]));
     let mut scene = Scene::new();

@@ -165,6 +165,18 @@ fn a_declaration_gives_a_value_and_a_range_and_any_name_is_free() {
 }
 
 #[test]
+fn a_material_that_the_driver_refuses_leaves_the_plain_paint() {
+    // GLSL ES 3.0, on which `drivers.rs` runs this too, cannot select between vectors of integers.
+    let own = material("", "vec2f(select(vec2i(0), vec2i(1), surface.uv > vec2f(-1.0))), 0.0, 1.0");
+    let (mut target, mut scene) = (Offscreen::new(&GPU, [SIDE; 2]).unwrap(), Scene::new());
+    scene.set_material(&own);
+    scene.disc([20.0, 20.0], 9.0, Color::WHITE);
+    let is_refused = GPU.adapter.get_info().driver_info.contains("OpenGL ES 3.0");
+    assert_eq!(target.submit(&scene).unwrap().left_out.is_some(), is_refused);
+    assert_pixel(&GPU.read(target.texture()).unwrap(), [20, 20], [1.0, 1.0, is_refused.into(), 1.0]);
+}
+
+#[test]
 fn every_built_in_material_draws_something_of_its_own() {
     let disc = |scene: &mut Scene| _ = scene.disc([80.0, 80.0], 70.0, Color::hex(0xff8844));
     let plain = on_gpu(disc);

@@ -45,6 +45,8 @@ pub struct Request {
     pub outlined: bool,
     pub filled: bool,
     pub bordered: bool,
+    pub rough: bool,
+    pub fans: bool,
 }
 
 /// A zoom's level of detail: the biased exponent of the power of two at or above it.
@@ -56,7 +58,9 @@ pub fn level(zoom: f32) -> u32 {
 impl Request {
     #[inline(always)]
     fn bits(self) -> u32 {
-        level(self.zoom) << 4
+        level(self.zoom) << 6
+            | u32::from(self.rough) << 5
+            | u32::from(self.fans) << 4
             | u32::from(self.filled) << 3
             | u32::from(self.bordered) << 2
             | u32::from(self.fringed) << 1
@@ -227,6 +231,8 @@ impl Cache {
             filled: request.filled,
             bordered: request.bordered,
             is_fleeting: false,
+            rough: request.rough,
+            fans: request.fans,
         }
     }
 
@@ -255,6 +261,12 @@ impl Cache {
         let set = &mut self.sets[set];
         let index = ((weight * SPANS as f32) as usize).min(SPANS - 1);
         let span = index as f32 / SPANS as f32..(index + 1) as f32 / SPANS as f32;
+        if let Some(packed) = set.events[index].is_none().then(|| self.baker.bake_fans(track, options, &span)).flatten()
+        {
+            let mesh = store(packed, options.scale, &mut self.store, &mut self.refusal);
+            self.budget = self.budget.saturating_sub(packed.texels.len());
+            return set.insert(Mesh { blends: true, ..mesh }, packed.texels.len());
+        }
         while self.budget > 0 && set.len() < MOST_MESHES && set.texels < MOST_TEXELS && set.find(weight).is_none() {
             let gap = set.gap(weight);
             let Some(events) = set.events[index].get_or_insert_with(|| self.baker.events(track, options, &span)) else {
@@ -367,8 +379,18 @@ mod tests {
 
     #[test]
     fn a_large_store_stays_while_it_is_drawn_and_a_smaller_one_while_its_shapes_live() {
-        let (mut cache, request) =
-            (Cache::new(), Request { zoom: 1.0, fringed: true, outlined: false, filled: true, bordered: false });
+        let (mut cache, request) = (
+            Cache::new(),
+            Request {
+                zoom: 1.0,
+                fringed: true,
+                outlined: false,
+                filled: true,
+                bordered: false,
+                rough: false,
+                fans: true,
+            },
+        );
         let track = Morph::silhouette("M0 0H9V9Z").unwrap().pose(&0.0.into()).plan.tracks[0].clone();
         cache.bake(&track, request, 0.0);
         cache.store.resize(2 * LARGE_STORE, [0; 4]);

@@ -83,6 +83,8 @@ impl Table {
         (list.pixel_scale, list.keeps_unseen) = (f32::from_bits(key.pixel_scale), true);
         let radius = morph.bounds().corners().into_iter().map(|corner| corner.length()).fold(0.0, f32::max);
         let segments = morph.segments();
+        // Every member takes as many vertices as the longest sample, which would be one on a control point.
+        encoder.is_crowded = segments > 0;
         let wanted = (radius * f32::from_bits(key.levels.end() << 23) * STEPS_A_PIXEL) as usize;
         // A few samples show how large they are, and leave most of the meshes baked.
         let mut steps = FEWEST_STEPS * segments.min(1);

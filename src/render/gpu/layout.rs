@@ -253,6 +253,18 @@ mod tests {
     }
 
     #[test]
+    fn every_uniform_is_a_multiple_of_16_bytes_as_webgl_needs() {
+        let material = crate::shape::Material::load("fire").unwrap().wgsl().to_owned() + &material_source();
+        for source in [&material, crate::render::Effect::bloom().wgsl()] {
+            let module = naga::front::wgsl::parse_str(source).unwrap();
+            let uniforms = module.global_variables.iter().filter(|(_, own)| own.space == naga::AddressSpace::Uniform);
+            let rests: Vec<_> =
+                uniforms.map(|(_, own)| module.types[own.ty].inner.size(module.to_ctx()) % 16).collect();
+            assert_eq!(rests, [0, 0]);
+        }
+    }
+
+    #[test]
     fn a_member_is_the_same_to_rust_compute_shaders_and_the_vertex_shader() {
         use crate::display::Member;
         let (name, size, fields) = layout!(Member: position, axis, parameter, tint);

@@ -83,6 +83,9 @@ impl Renderer {
 
     /// Whether moving outlines are baked for reuse, as they are at first. For a single picture it
     /// is quicker to tessellate just the blend that it shows.
+    ///
+    /// While it bakes, a frame of thousands of parts draws its still outlines as it does moving ones: within a
+    /// quarter of a pixel of their curves, rather than a tenth.
     pub fn set_baking(&mut self, bakes: bool) {
         self.encoder.cache.bakes = bakes;
     }

@@ -7,7 +7,7 @@ use super::place::{Place, atlas_width};
 use crate::bake::packed::{CHUNK_VERTICES, Texel, need};
 use crate::color::Color;
 use crate::display::{Blend, Detail, DisplayList, Draw, Geometry, Line, Sampling, Shading, Surface};
-use crate::geom::{Affine2, Mat2, Rect, Vec2};
+use crate::geom::{Affine2, Mat2, Rect, Vec2, stretches};
 use crate::limits;
 use crate::morph::Track;
 use crate::outline::Polylines;
@@ -25,6 +25,12 @@ const UNSEEN_OVERLAP: f32 = 1.25;
 /// Past this many vertices, outlining a border that could do without takes too long.
 const MOST_OUTLINED: usize = 4000;
 
+/// A frame is crowded from this many draws and this many instances, and until it has half as many.
+const CROWDED: [usize; 2] = [4096, 256];
+/// In a crowded frame, a border whose width would vary by less than this many pixels is given its mean width.
+const UNSEEN_STRETCH: f32 = 1.0;
+/// A fan may be squashed to this share of its area.
+const FAN_SQUASH: f32 = 0.4;
 /// Among this many materials, one that is used again with the same values shares their copy.
 const RECENT_MATERIALS: usize = 8;
 
@@ -41,6 +47,8 @@ pub enum Purpose {
 pub struct Encoder {
     purpose: Purpose,
     pub cache: Cache,
+    /// Whether still parts get meshes as rough as those of moving ones, which have about half the vertices.
+    pub is_crowded: bool,
     pub draws: Vec<Texel>,
     /// The one that is being added to. It is moved out of `passes` until the frame is finished.
     pub pass: Pass,
@@ -66,6 +74,7 @@ impl Encoder {
     pub fn new(purpose: Purpose) -> Self {
         Self {
             cache: Cache::new(),
+            is_crowded: false,
             draws: Vec::new(),
             pass: Pass::default(),
             passes: vec![Pass::default()],
@@ -84,7 +93,15 @@ impl Encoder {
 
     pub fn start(&mut self, list: &DisplayList) {
         self.cache.start_frame(list.pixel_scale);
-        if self.purpose != Purpose::Frame {
+        if self.purpose == Purpose::Frame {
+            let [draws, instances] = CROWDED.map(|least| least >> u8::from(self.is_crowded));
+            self.is_crowded = self.cache.bakes
+                && list
+                    .draws
+                    .get(draws..)
+                    .and_then(<[_]>::last)
+                    .is_some_and(|last| last.instance as usize >= instances);
+        } else {
             self.cache.budget = usize::MAX;
         }
         self.draws.clear();
@@ -172,21 +189,29 @@ impl Encoder {
         let is_opaque = f32::from(draw.border[3]) * track.least_border_alpha > 252.0
             && draw.blend == Blend::Normal
             && self.purpose != Purpose::Crowd { is_translucent: true };
-        let is_small_and_still = || track.keys.len() == 1 && track.vertices <= MOST_OUTLINED && !track.is_transient;
+        let is_small_and_still = || {
+            track.keys.len() == 1
+                && track.vertices <= MOST_OUTLINED
+                && !track.is_transient
+                && !(self.is_crowded && is_opaque)
+        };
+        let is_stretched = draw.is_stretched && (!self.is_crowded || stretch_px(draw) > UNSEEN_STRETCH);
         let may_shrink = self.purpose != Purpose::Frame && track.border_units == Some(Units::Shape);
         let least_half_width = if may_shrink { 0.5 * draw.half_width } else { draw.half_width };
         let bordered = draw.border[3] > 0;
         let knows_width = bordered && !track.has_free_width;
         let request = Request {
             zoom: draw.zoom,
-            fringed: !(is_opaque && least_half_width >= 0.5 && track.border_hides_edge && !draw.is_stretched),
+            fringed: !(is_opaque && least_half_width >= 0.5 && track.border_hides_edge && !is_stretched),
             // As in SVG, a translucent border that scales with its shape never covers itself twice.
             // A still one is outlined just once, which also keeps its edge smooth where it doubles back.
             outlined: track.border_units == Some(Units::Shape)
                 && knows_width
-                && (draw.is_stretched || track.has_translucent_border || is_small_and_still()),
+                && (is_stretched || track.has_translucent_border || is_small_and_still()),
             filled: draw.fill[3] > 0,
             bordered,
+            rough: self.is_crowded,
+            fans: draw.matrix.determinant().abs() > FAN_SQUASH * draw.zoom * draw.zoom && list.warp(draw).is_none(),
         };
         let (mut mesh, mut matrix) = match self.cache.find(track, request, draw.weight) {
             Some(mesh) => (*mesh, draw.matrix * mesh.unit),
@@ -306,6 +331,13 @@ impl Encoder {
         }
         address
     }
+}
+
+/// How much wider a border in shape units is at its widest than at its narrowest, in pixels.
+#[cold]
+fn stretch_px(draw: &Draw) -> f32 {
+    let (most, least) = stretches(draw.matrix);
+    2.0 * draw.half_width * (most - least) / most.midpoint(least)
 }
 
 /// A draw as the shader reads it, with solid colours. `matrix` takes the mesh to pixels.
