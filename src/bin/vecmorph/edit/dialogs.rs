@@ -7,6 +7,7 @@ use vecmorph::prelude::*;
 
 use super::Editor;
 use super::commands::COMMANDS;
+use super::desktop::{self, Answer};
 use super::export::{Choices, Job};
 
 /// What to do once the work is saved or given up.
@@ -36,6 +37,7 @@ pub enum Dialog {
         saves: bool,
         next: Next,
     },
+    /// A file's name is to be typed, unless a system dialog gives it.
     Path(Purpose, String),
     Export(Box<Choices>),
     /// Closing waits for an export.
@@ -71,7 +73,15 @@ impl Purpose {
 impl Editor {
     pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
         let own = matches!(purpose, Purpose::SaveAs(_)).then(|| self.project.main_file().path.display().to_string());
-        self.dialog = Some(Dialog::Path(purpose, own.unwrap_or_default()));
+        (self.dialog, self.failure, self.choosing) = (Some(Dialog::Path(purpose, own.unwrap_or_default())), None, None);
+    }
+
+    /// `None` until the system's dialog has ended, and then the file, if one was chosen.
+    fn chosen(&mut self) -> Option<Option<PathBuf>> {
+        let answer = self.choosing.as_ref()?.try_recv().ok()?;
+        self.choosing = None;
+        self.desktop.has_dialogs = !matches!(answer, Answer::NoDialog);
+        Some(if let Answer::Chosen(path) = answer { Some(path) } else { None })
     }
 
     fn use_path(&mut self, purpose: Purpose, path: &Path) -> Result<()> {
@@ -155,13 +165,34 @@ impl Editor {
                 _ => self.go_on(next.clone()),
             },
             Dialog::Path(purpose, path) => {
-                let (title, verb) = purpose.words();
+                let ((title, verb), saves) = (purpose.words(), matches!(purpose, Purpose::SaveAs(_)));
+                if self.desktop.has_dialogs && self.failure.is_none() {
+                    let near = &self.project.main_file().path;
+                    self.choosing.get_or_insert_with(|| desktop::choose(title, near, saves, ui.ctx()));
+                    ui.label(format!("{title}…"));
+                    let Some(chosen) = self.chosen()? else {
+                        ui.ctx().request_repaint();
+                        return self.desktop.has_dialogs.then_some(Ok(()));
+                    };
+                    let is_bare = saves && chosen.extension().is_none();
+                    *path = if is_bare { chosen.with_extension("toml") } else { chosen.clone() }.display().to_string();
+                    // The system has asked about replacing only the name that it gave.
+                    if is_bare && Path::new(path).exists() {
+                        return Some(Err(vecmorph::Error::Refused(format!("{path} is already there"))));
+                    }
+                    return Some(self.use_path(purpose.clone(), if is_bare { Path::new(path) } else { &chosen }));
+                }
                 ui.label(title);
-                ask_path(ui, path, verb, matches!(purpose, Purpose::SaveAs(_)))
-                    .then(|| self.use_path(purpose.clone(), Path::new(path)))?
+                ask_path(ui, path, verb, saves).then(|| self.use_path(purpose.clone(), Path::new(path)))?
             }
             Dialog::Export(choices) => {
                 choices.show(ui, self.shape());
+                if self.desktop.has_dialogs && ui.button("Choose the file…").clicked() && self.choosing.is_none() {
+                    self.choosing = Some(desktop::choose("Export", choices.path.as_ref(), true, ui.ctx()));
+                }
+                if let Some(Some(chosen)) = self.chosen() {
+                    choices.path = chosen.display().to_string();
+                }
                 ask_path(ui, &mut choices.path, "Export", true).then(|| self.start_export(choices, ui.ctx()))?
             }
             Dialog::Finishing => {

@@ -115,6 +115,8 @@ struct Editor {
     timeline: Timeline,
     sound: SoundTab,
     dialog: Option<Dialog>,
+    /// The system's file dialog, while that is open.
+    choosing: Option<std::sync::mpsc::Receiver<desktop::Answer>>,
     status: String,
     failure: Option<String>,
     /// Why the files, as they are on disk now, do not load.
@@ -149,6 +151,7 @@ impl Editor {
             project,
             stance: Stance::default(),
             stance_of: None,
+            choosing: None,
             canvas,
             inspector: Inspector::default(),
             timeline: Timeline::default(),
