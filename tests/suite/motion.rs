@@ -56,6 +56,7 @@ fn every_kind() -> Vec<Morph> {
         lines(PLAY, PAUSE),
         lines(FRAME, "M0 0H100V100H0ZM25 50L45 70L75 30"),
         lines("M10 50H90M50 10V90", "M10 50L35 80L90 20"),
+        lines("M10 20H90L80 85H15Z", "M5 10H40V60H5ZM55 35H95V90H60Z"),
         solids(PLAY, PAUSE),
         solids(ring, arcs),
         solids(&format!("{FRAME}M30 30L75 50L30 70Z"), &format!("{FRAME}M70 30L50 75L30 30Z")),

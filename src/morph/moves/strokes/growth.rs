@@ -2,7 +2,7 @@
 
 use super::couples::Matching;
 use super::strand::{Pen, Strand};
-use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex, nearest_on_segment};
+use crate::geom::{Affine2, Contour, Mat2, Vec2, nearest_on_segment};
 use crate::morph::auto::{Mirror, Trace, overlay};
 use crate::morph::moves::ink::Ink;
 use crate::morph::moves::piece::Move;
@@ -69,7 +69,11 @@ pub fn grow(
             if let Some(mirror) = mirror.filter(|mirror| mirror.offset(side, at(&strand.line)).abs() < 0.01) {
                 seed[mirror.axis] = mirror.at[1 - side];
             }
-            let is_hidden = inks[1 - side].nearest(seed, (0.1 * pen.width).clamp(2e-3, 0.02)).is_some();
+            let image = mirror.map(|mirror| mirror.reflection(1 - side).transform_point2(seed));
+            let is_hidden = [seed]
+                .into_iter()
+                .chain(image)
+                .all(|seed| inks[1 - side].nearest(seed, (0.1 * pen.width).clamp(2e-3, 0.02)).is_some());
             let swelling = match strand.line.length() as f32 / pen.width {
                 _ if is_hidden || !pen.has_caps && from.is_some() => 0.0,
                 ..1.0 => 1.0,
@@ -79,8 +83,7 @@ pub fn grow(
             };
             let is_trimmed = pen.is_opaque && !strand.is_straight();
             let manner = Manner { side, from: from.filter(|_| is_trimmed).map(|share| share as f32), swelling };
-            let twin = strand.twin.as_ref().filter(|_| !strand.is_axial).zip(mirror);
-            let twin = twin.map(|(twin, mirror)| (twin, mirror.reflection(1 - side).transform_point2(seed)));
+            let twin = strand.twin.as_ref().filter(|_| !strand.is_axial).zip(image);
             let grown = [(&strand.line, seed)].into_iter().chain(twin).map(|(line, seed)| {
                 let matrix = if manner.from.is_some() { Mat2::IDENTITY } else { Mat2::ZERO };
                 let map = Affine2::from_mat2_translation(matrix, seed - matrix * at(line));
@@ -112,13 +115,13 @@ pub fn chords(pairs: Vec<[Contour; 2]>, strand: &Strand, side: usize, parts: [&P
         for (contour, chords) in key.contours.iter_mut().zip(chords.clone()) {
             for ((middle, cut), _) in chords.into_iter().zip(strand.has_chords).filter(|(_, has_chord)| *has_chord) {
                 let is_on = |at: Vec2| nearest_on_segment(at, middle, cut).distance(at) < 1e-3 * middle.distance(cut);
-                let near = |vertices: &mut dyn Iterator<Item = &mut Vertex>| {
-                    vertices
-                        .take_while(|vertex| is_on(vertex.at) && vertex.at != cut)
-                        .for_each(|vertex| vertex.at = cut);
-                };
-                near(&mut contour.vertices.iter_mut());
-                near(&mut contour.vertices.iter_mut().rev());
+                // Two chords may share their middle, so an end is this one's only if it leads to this cut.
+                for _end in 0..2 {
+                    let mut run = contour.vertices.iter().take_while(|vertex| is_on(vertex.at));
+                    let reached = run.position(|vertex| vertex.at.distance(cut) < 1e-3 * middle.distance(cut));
+                    contour.vertices[..reached.unwrap_or(0)].iter_mut().for_each(|vertex| vertex.at = cut);
+                    contour.reverse();
+                }
             }
         }
     };
