@@ -10,7 +10,7 @@ use super::export::Choices;
 use super::model::layers::{self, Spot};
 use super::model::motion::Motion;
 use super::model::starters::Starter;
-use super::model::{Places, Selection, values_mut, vertices};
+use super::model::{Places, Selection, is_only_morph, values_mut, vertices};
 use super::{Editor, Tab};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -246,7 +246,7 @@ impl Editor {
         let place = siblings.iter().position(|own| only == Some(*own)).unwrap_or(0);
         let (above, below) = (siblings.get(place + 1).copied(), siblings.get(place.wrapping_sub(1)).copied());
         match (command, only) {
-            (Command::SelectAll, _) if self.shape().groups.is_empty() => {
+            (Command::SelectAll, _) if is_only_morph(self.shape()) => {
                 self.run_on_vertices(command, None, Places::new())
             }
             (Command::SelectAll, _) => {

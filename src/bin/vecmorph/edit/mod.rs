@@ -141,7 +141,7 @@ impl Editor {
     fn new(project: Project, desktop: Desktop, is_muted: bool) -> Self {
         let (mut canvas, blank) = (Canvas::default(), Shape::default());
         let shape = project.shape.as_ref().unwrap_or(&blank);
-        let is_morph = shape.groups.is_empty() && model::has_parts(shape, None);
+        let is_morph = model::is_only_morph(shape);
         canvas.backdrop = shape.backdrop();
         let mut editor = Self {
             selection: if is_morph { Selection::Vertices(None, [].into()) } else { Selection::default() },

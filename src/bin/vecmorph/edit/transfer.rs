@@ -98,7 +98,7 @@ impl Editor {
 
     /// Whether a dropped drawing is one more keyframe, as it is for a shape that is only a morph.
     pub(super) fn wants_keyframe(&self, path: &Path) -> bool {
-        !Recording::is_at(path) && self.shape().groups.is_empty() && has_parts(self.shape(), None)
+        !Recording::is_at(path) && model::is_only_morph(self.shape())
     }
 
     /// Of the selected layer, or else of the shape's own parts: here if there is room, or else in the widest gap.

@@ -13,7 +13,7 @@ use crate::edit::model::motion::{self, Motion};
 use crate::edit::model::stance::{Stance, undone, zoom};
 use crate::edit::model::starters::Starter;
 use crate::edit::model::vertices::{self, Slot};
-use crate::edit::model::{Owner, Place, Selection, figure_mut, tidy};
+use crate::edit::model::{Owner, Place, Selection, figure_mut, is_only_morph, tidy};
 
 /// The pixels that the pointer must travel before a press is a drag.
 const SLACK: f32 = 3.0;
@@ -153,7 +153,7 @@ impl Editor {
     fn select_in(&mut self, area: Rect, mut kept: Selection) {
         let (shape, stance) = (self.shape(), &self.stance);
         match &mut kept {
-            Selection::Layers(_) if shape.groups.is_empty() => {
+            Selection::Layers(_) if is_only_morph(shape) => {
                 kept = Selection::Vertices(None, stance.vertices_in(shape, None, area))
             }
             Selection::Layers(groups) => {

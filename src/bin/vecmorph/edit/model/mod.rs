@@ -97,6 +97,11 @@ pub fn has_parts(shape: &Shape, owner: Owner) -> bool {
     values(shape, owner).iter().any(|figure| !figure.parts.is_empty())
 }
 
+/// Whether it has parts of its own and no layers.
+pub fn is_only_morph(shape: &Shape) -> bool {
+    shape.groups.is_empty() && has_parts(shape, None)
+}
+
 /// Lets `edit` change the keyframes of either kind of owner. The shape's own stay on a line.
 fn with_figures<T>(shape: &mut Shape, owner: Owner, edit: impl FnOnce(&mut Keyed<Figure>) -> T) -> T {
     if let Some(group) = owner {

@@ -128,6 +128,8 @@ fn a_face_is_made_that_smiles_blinks_looks_around_and_waves() {
 #[test]
 fn a_spinner_is_made() {
     let session = &mut Session::on(Desk::with(""), "spinner.toml");
+    // A stray drag on the empty canvas changes nothing.
+    session.drag([-9.0, -9.0], [9.0, 9.0]);
     session.key(Key::O);
     session.drag([-40.0, -40.0], [40.0, 40.0]);
     ["Border: Solid", "Fill: None"].into_iter().for_each(|label| session.click(label));
