@@ -12,7 +12,7 @@ use super::file::identity;
 
 const MOST_RECENT: usize = 10;
 /// A dialog that ends sooner than this was never shown. rfd tells that from a cancelled one in no other way.
-const QUICKEST_ANSWER: Duration = Duration::from_millis(700);
+const QUICKEST_ANSWER: Duration = Duration::from_secs(1);
 
 /// How one of the system's file dialogs has ended.
 pub enum Answer {

@@ -170,6 +170,7 @@ impl Editor {
                     let near = &self.project.main_file().path;
                     self.choosing.get_or_insert_with(|| desktop::choose(title, near, saves, ui.ctx()));
                     ui.label(format!("{title}…"));
+                    self.desktop.has_dialogs = !ui.button("Type the name instead").clicked();
                     let Some(chosen) = self.chosen()? else {
                         ui.ctx().request_repaint();
                         return self.desktop.has_dialogs.then_some(Ok(()));

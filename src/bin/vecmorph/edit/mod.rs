@@ -235,6 +235,11 @@ impl Editor {
 
     /// Brings the stance up to date, and drops from the selection whatever is no longer there.
     fn refresh_stance(&mut self) {
+        // A drag leaves a heavy shape as it is, and even comparing one takes a millisecond.
+        if self.canvas.is_dragging() && self.canvas.picture.is_heavy() && self.stance_of == Some(self.project.revision)
+        {
+            return;
+        }
         let (count, is_committed) =
             (self.shape().parameters.len(), self.project.shape.as_ref() == self.project.committed());
         self.timeline.recording.take_if(|own| *own >= count);

@@ -28,7 +28,7 @@ const FRAME_GAP: f32 = 12.0;
 /// What an empty file shows.
 const BLANK_VIEW: Rect = Rect { min: Vec2::splat(-70.0), max: Vec2::splat(70.0) };
 /// Each new part takes the next, so that it shows against those before it.
-const INKS: [u32; 6] = [0x5ee6f5, 0xff5fa2, 0xffd166, 0x8b7bff, 0x5eff9e, 0xff8f5e];
+const INKS: [u32; 6] = [0x3a5bd9, 0xff8f5e, 0x8b7bff, 0xf2c14e, 0x2fa37a, 0xd9487e];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tool {

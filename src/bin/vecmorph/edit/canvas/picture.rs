@@ -192,7 +192,8 @@ impl Picture {
 
     /// The morph to draw, which may be out of date.
     fn update(&mut self, shape: &Shape, stance: &Stance, is_dragging: bool) -> Option<Morph> {
-        if self.latest.as_ref().is_none_or(|latest| latest.shape() != shape) {
+        let is_held = is_dragging && self.is_heavy && self.lift.is_some();
+        if !is_held && self.latest.as_ref().is_none_or(|latest| latest.shape() != shape) {
             self.is_heavy = shape.figures().map(|figure| figure.parts.len()).sum::<usize>() > HEAVY_PARTS;
             self.latest = Some(Morph::new(shape.clone()));
             self.ready.iter_mut().for_each(|(_, is_latest)| *is_latest = false);

@@ -91,7 +91,8 @@ impl Editor {
     }
 
     fn show_vertex_colors(&mut self, ui: &mut Ui, owner: Owner, Look { style, .. }: &Look) {
-        let slots: [(_, _, fn(&mut Vertex) -> &mut Color); 2] = [
+        type Slot = fn(&mut Vertex) -> &mut Color;
+        let slots: [(_, _, Slot); 2] = [
             ("Vertex fill", &style.fill, |own| &mut own.fill),
             ("Vertex border", &style.border, |own| &mut own.border),
         ];

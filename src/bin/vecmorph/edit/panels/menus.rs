@@ -34,7 +34,9 @@ impl Editor {
                     recent.is_empty().then(|| ui.weak("Nothing yet"));
                     let chosen =
                         recent.into_iter().filter(|path| ui.button(path.display().to_string()).clicked()).last();
-                    chosen.map(|path| self.leave(Next::Open(Some(path))));
+                    if chosen.is_some() {
+                        self.leave(Next::Open(chosen));
+                    }
                 });
                 self.show_commands(ui, &[Save, SaveAs, ImportLayer, ImportKeyframe, Export, Quit]);
             });

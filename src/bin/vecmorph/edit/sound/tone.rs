@@ -37,7 +37,9 @@ fn optional<T>(ui: &mut Ui, label: &str, value: &mut Option<T>, usual: T, contro
     if ui.checkbox(&mut is_given, label).changed() {
         *value = is_given.then_some(usual);
     }
-    value.as_mut().map(|value| controls(ui, value));
+    if let Some(value) = value {
+        controls(ui, value);
+    }
 }
 
 fn ring(ui: &mut Ui, label: &str, ring: &mut Option<f64>) {
@@ -117,7 +119,7 @@ impl TonePanel {
         }
     }
 
-    fn bars(&mut self, ui: &mut Ui, components: &mut Vec<Component>, size: egui::Vec2) {
+    fn bars(&mut self, ui: &mut Ui, components: &mut [Component], size: egui::Vec2) {
         let (response, painter) = board(ui, "Components", size);
         let area =
             Rect::from_min_max(response.rect.min + egui::vec2(8.0, 24.0), response.rect.max - egui::vec2(8.0, 18.0));

@@ -121,7 +121,9 @@ pub fn optional<T>(
             *value = is_given.then(usual);
         }
         ui.add_space((LABEL_WIDTH + 22.0 - response.rect.width()).max(0.0));
-        value.as_mut().map(|value| controls(ui, value));
+        if let Some(value) = value {
+            controls(ui, value);
+        }
     });
 }
 

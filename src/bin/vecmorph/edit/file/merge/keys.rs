@@ -13,13 +13,16 @@ pub type Stop = (Vec2, Ease);
 /// A key's values at each of its stops, or just one value if it has no other.
 type Signature<'a> = Vec<(Option<(Vec2, Option<&'a Ease>)>, Vec<Option<&'a str>>)>;
 
+/// A key's value at each of its stops. Only `curve` lacks some.
+type Channel = Vec<(Stop, Option<String>)>;
+
 /// The default is that of a table with nothing in it.
 #[derive(Default)]
 pub struct Keys {
     pub settings: Vec<(&'static str, Option<String>)>,
     pub is_grid: bool,
     pub figures: Vec<(Stop, Spelled)>,
-    channels: Vec<(&'static str, Vec<(Stop, Option<String>)>)>,
+    channels: Vec<(&'static str, Channel)>,
 }
 
 fn stops<T, U>(keyed: &Keyed<T>, mut value: impl FnMut(&T) -> U) -> Vec<(Stop, U)> {
