@@ -297,10 +297,12 @@ fn built_in_shapes() {
             let (figure, got) =
                 (morph.figure(at), picture(|scene| _ = scene.draw(&morph).transform(transform).morph(at)));
             assert!(area(&got) > 1000.0, "{name} is all but empty at {at}");
-            if figure
-                .parts
-                .iter()
-                .all(|part| ![&part.style.fill, &part.style.border].contains(&&Some(Paint::PerVertex)))
+            // A figure has no clips or layers. `svg_export` holds shapes with those against resvg.
+            if !morph.shape().groups.iter().any(|group| group.clip.is_some() || group.may_be_layer())
+                && figure
+                    .parts
+                    .iter()
+                    .all(|part| ![&part.style.fill, &part.style.border].contains(&&Some(Paint::PerVertex)))
             {
                 let wrong = unlike(&got, &reference(&figure, transform));
                 assert!(wrong < 40, "{name} at {at} has {wrong} wrong pixels");
