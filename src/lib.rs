@@ -2,8 +2,8 @@
 #![cfg_attr(not(feature = "window"), doc = env!("CARGO_PKG_DESCRIPTION"))]
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::print_stderr, clippy::print_stdout)]
-// Features switch whole modules off, which leaves some shared helpers idle. A native app uses them all.
-#![cfg_attr(any(not(feature = "window"), on_page), allow(dead_code, unused_imports))]
+// Features switch whole modules off, which leaves some shared helpers idle. The program uses them all.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 pub mod app;
