@@ -321,3 +321,19 @@ impl DisplayList {
         self.stops[shading.stops.clone()].windows(2).map(ramp)
     }
 }
+
+#[cfg(feature = "export")]
+impl DisplayList {
+    pub(crate) fn with_origins(size: UVec2) -> Self {
+        Self { origins: Some(Box::default()), ..Self::new(size) }
+    }
+
+    pub(crate) fn origin(&self, draw: usize) -> Option<&super::origin::Origin> {
+        self.origins.as_ref()?.draws.get(draw)?.as_ref()
+    }
+
+    /// The id of the group that `layer` is of.
+    pub(crate) fn id_of(&self, layer: &Layer) -> Option<&str> {
+        self.origins.as_ref()?.ids.get(&(self.draws[layer.draws.start].instance, layer.group?)).map(String::as_str)
+    }
+}

@@ -31,19 +31,3 @@ pub struct Origin {
     /// `None` if it is never trimmed.
     pub trim: Option<Trim>,
 }
-
-#[cfg(feature = "export")]
-impl super::DisplayList {
-    pub(crate) fn with_origins(size: crate::geom::UVec2) -> Self {
-        Self { origins: Some(Box::default()), ..Self::new(size) }
-    }
-
-    pub(crate) fn origin(&self, draw: usize) -> Option<&Origin> {
-        self.origins.as_ref()?.draws.get(draw)?.as_ref()
-    }
-
-    /// The id of the group that `layer` is of.
-    pub(crate) fn id_of(&self, layer: &super::Layer) -> Option<&str> {
-        self.origins.as_ref()?.ids.get(&(self.draws[layer.draws.start].instance, layer.group?)).map(String::as_str)
-    }
-}

@@ -9,7 +9,7 @@ use crate::keyframes::{Keyed, mix};
 use crate::source::range;
 
 /// Chords along a curved way, to move along it at an even pace.
-const CHORDS: usize = 16;
+const CHORDS: usize = 32;
 
 /// What a [`Channel`] sets. Angles are degrees, and lengths are in the group's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

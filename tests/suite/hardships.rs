@@ -41,7 +41,7 @@ fn a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else() {
         "render bloom -o films/out.gif",
         "render bloom --frames 9 -o films/out.svg",
     ];
-    for arguments in commands.into_iter().chain(["sound pad -o films/out.wav", "convert explosion -o films/out.toml"]) {
+    for arguments in commands.into_iter().chain(["sound pad -o films/out.wav", "convert vowel -o films/out.toml"]) {
         let (folder, name) = (Folder::new(), arguments.rsplit(' ').next().unwrap());
         folder.write(name, "old");
         // A limit on the size of files fails a write just as a full disk does.

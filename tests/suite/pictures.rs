@@ -115,9 +115,7 @@ fn what_cannot_be_seen_is_not_sent() {
 
 #[test]
 fn a_steady_frame_is_small_and_its_allocations_do_not_grow_with_the_scene() {
-    // A trimmed outline is cut anew for each instance, which allocates.
-    let untrimmed = builtin::SHAPES.names().filter(|name| !builtin::SHAPES.get(name).unwrap().text.contains("trim"));
-    let shapes: Vec<_> = untrimmed.map(|name| Morph::new(builtin::shape(name).unwrap())).collect();
+    let shapes = untrimmed_shapes();
     let (mut target, mut scene) = (Offscreen::new(&GPU, [64, 64]).unwrap(), Scene::new());
     let mut frame = |shapes: &[Morph], count: usize| {
         let building = allocation_counter::measure(|| {

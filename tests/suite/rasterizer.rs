@@ -77,7 +77,7 @@ fn every_kind_of_vector_instruction_and_the_gpu_draw_alike() {
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
-    let (shapes, mut scene, mut rasterizer) = (built_in(), Scene::new(), Rasterizer::new(SIZE).unwrap());
+    let (shapes, mut scene, mut rasterizer) = (untrimmed_shapes(), Scene::new(), Rasterizer::new(SIZE).unwrap());
     // Only this thread's allocations are counted, so it does all the work once.
     for threads in [1, 2] {
         rasterizer.set_threads(threads);

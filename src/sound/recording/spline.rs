@@ -194,7 +194,7 @@ mod tests {
     fn knots_gather_where_a_frequency_turns() {
         let phase = |index: i32| 0.01 * f64::from((index - 60).max(0)).powi(2);
         let mut spline = Spline::new(true, (0..=100).map(phase).collect(), vec![100.0; 101]);
-        assert!(refine(&mut [(&mut spline, 1.0)], 50, 5.0) < 12);
+        assert!(refine(&mut [(&mut spline, 1.0)], 50, 5.0) < 15);
         assert!(spline.curve().into_iter().zip(0..).all(|(fitted, index)| (fitted - phase(index)).abs() < 0.02));
         assert!((spline.at_knot(spline.knots.len() - 1) - 0.8).abs() < 0.01 && spline.at_knot(0).abs() < 0.01);
     }

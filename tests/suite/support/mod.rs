@@ -50,6 +50,13 @@ pub fn through(points: &[&str]) -> Morph {
     morph(&anchors.zip(points).map(|(at, keys)| format!("[[point]]\nat = {at}\n{keys}\n")).collect::<String>())
 }
 
+/// The built-in shapes whose frames allocate nothing. A trimmed outline is cut anew for each instance.
+pub fn untrimmed_shapes() -> Vec<Morph> {
+    use vecmorph::builtin::{SHAPES, shape};
+    let names = SHAPES.names().filter(|name| !SHAPES.get(name).unwrap().text.contains("trim"));
+    names.map(|name| Morph::new(shape(name).unwrap())).collect()
+}
+
 /// The sum of all alphas, in pixels.
 pub fn area(image: &Image) -> f32 {
     image.pixels.iter().map(|pixel| u32::from(pixel[3])).sum::<u32>() as f32 / 255.0
