@@ -160,7 +160,7 @@ impl Animation {
             recording.close()?;
         }
         let proceed = || Progress { frame: frames, frames }.report(&mut progress);
-        file.commit_with(svg::document(&recording.moments, &self.timeline, proceed)?.as_bytes())
+        file.commit_with(svg::document(&recording.snapshots, &self.timeline, proceed)?.as_bytes())
     }
 
     fn target(&self) -> Result<Box<dyn Render + Send>> {

@@ -7,7 +7,7 @@ use super::animation::{Animation, Progress};
 use super::kind::{Kind, is_numbered, unknown_kind};
 use super::length;
 use super::lottie::Lottie;
-use super::motion::Motion;
+use super::playback::Playback;
 use super::timeline::{Timeline, check_frames};
 use crate::color::Color;
 use crate::error::{Error, Result};
@@ -134,8 +134,8 @@ impl Export {
             (None, Some(named)) if matches!(kind, Kind::Mp4 | Kind::WebM) => Some(Sound::find(named)?),
             (given, _) => given.clone(),
         };
-        let motion = Motion::new(morph, &timeline, parameter)?;
-        let sound_parameters = Some(timeline.of_parameter(&motion.poses, shape.sound_parameter).parameters);
+        let playback = Playback::new(morph, &timeline, parameter)?;
+        let sound_parameters = Some(timeline.of_parameter(&playback.poses, shape.sound_parameter).parameters);
         let animation = Animation {
             kind: Some(kind),
             sound,
@@ -146,7 +146,7 @@ impl Export {
         if animation.check(path)? == Kind::Lottie {
             let resting = shape.parameters.iter().map(|parameter| parameter.default).collect();
             let (timeline, has_sections) = (&timeline, self.frames.is_none() && self.at.or(self.seconds).is_none());
-            let turns = (0..=frames).map(|frame| motion.turns(frame)).collect();
+            let turns = (0..=frames).map(|frame| playback.turns(frame)).collect();
             let lottie =
                 Lottie { morph, timeline, swept: parameter, resting, turns, has_sections, size, to_pixels, background };
             return lottie.save(path, &mut || Progress { frame: 0, frames }.report(&mut progress));
@@ -157,10 +157,10 @@ impl Export {
             scene.draw(pose);
         };
         if animation.check(path)? == Kind::Svg && frames > 1 {
-            let mut draw = |scene: &mut Scene, frame| draw(scene, &motion.pose(frame));
-            return animation.save_svg(path, Some(motion.times()), &mut draw, progress);
+            let mut draw = |scene: &mut Scene, frame| draw(scene, &playback.pose(frame));
+            return animation.save_svg(path, Some(playback.times()), &mut draw, progress);
         }
-        animation.save_scenes(path, |scene, frame| draw(scene, &motion.poses[frame]), progress)
+        animation.save_scenes(path, |scene, frame| draw(scene, &playback.poses[frame]), progress)
     }
 
     /// The frames and size that it gives to scenes of your own, whose sides are as `aspect`.

@@ -5,6 +5,7 @@
 //! than a short one. SVG is written from the display lists of all frames, and Lottie from the shape itself.
 
 mod animation;
+mod budget;
 mod deflate;
 mod frames;
 mod framing;
@@ -13,8 +14,8 @@ mod kind;
 mod length;
 mod lottie;
 mod lzw;
-mod motion;
 mod palette;
+mod playback;
 mod png;
 mod samples;
 mod shaded;

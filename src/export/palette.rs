@@ -20,7 +20,7 @@ const COMMON: usize = 500;
 const CHANNEL_WEIGHTS: IVec3 = IVec3::new(3, 4, 2);
 
 /// Bayer's matrix. Ordered dithering holds still, where diffused errors would crawl.
-const DITHER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+const THRESHOLDS: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
 type Rgb = [u8; 3];
 
@@ -40,7 +40,7 @@ struct Run {
 
 /// The two entries that stand for a colour, and how many pixels in sixteen take the second.
 #[derive(Clone, Copy, Default)]
-struct Mix {
+struct Dither {
     entries: [u8; 2],
     share: u8,
 }
@@ -66,10 +66,10 @@ impl Indexed {
             }
         }
 
-        let (palette, mixes) = choose(&colors, pixels);
+        let (palette, dithers) = choose(&colors, pixels);
         let (mut indices, mut x, mut y) = (Vec::with_capacity(pixels), corner.x, corner.y);
         for Run { color, length } in runs {
-            let (Mix { entries, share }, thresholds) = (mixes[color as usize], DITHER[y as usize % 4]);
+            let (Dither { entries, share }, thresholds) = (dithers[color as usize], THRESHOLDS[y as usize % 4]);
             let dithered = |x: u32| entries[usize::from(thresholds[x as usize % 4] < share)];
             match (length, share) {
                 (1, _) => indices.push(dithered(x)),
@@ -82,33 +82,33 @@ impl Indexed {
     }
 }
 
-/// A palette for `colors`, which are counted over so many `pixels`, and the mix that shows each.
-fn choose(colors: &[(Rgb, u32)], pixels: usize) -> (Vec<Rgb>, Vec<Mix>) {
+/// A palette for `colors`, which are counted over so many `pixels`, and the dither that shows each.
+fn choose(colors: &[(Rgb, u32)], pixels: usize) -> (Vec<Rgb>, Vec<Dither>) {
     let all_fit = colors.len() - 1 <= COLORS;
     let mut exact: Vec<_> =
         (1..colors.len()).filter(|at| all_fit || COMMON * colors[*at].1 as usize > pixels).collect();
     exact.sort_by_key(|at| std::cmp::Reverse(colors[*at].1));
     exact.truncate(if all_fit { COLORS } else { MOST_EXACT });
-    let (mut palette, mut mixes) = (vec![Rgb::default()], vec![None; colors.len()]);
-    mixes[0] = Some(Mix::default());
+    let (mut palette, mut dithers) = (vec![Rgb::default()], vec![None; colors.len()]);
+    dithers[0] = Some(Dither::default());
     for at in exact {
-        mixes[at] = Some(Mix { entries: [palette.len() as u8; 2], share: 0 });
+        dithers[at] = Some(Dither { entries: [palette.len() as u8; 2], share: 0 });
         palette.push(colors[at].0);
     }
 
     // The square root gives rare colours, such as those of edges and small parts, their say.
     let mut weighted = Vec::with_capacity(2 * colors.len());
-    for ((color, count), _) in colors.iter().zip(&mixes).filter(|(_, mix)| mix.is_none()) {
+    for ((color, count), _) in colors.iter().zip(&dithers).filter(|(_, dither)| dither.is_none()) {
         weighted.extend(std::iter::repeat_n(Srgb::from(*color), count.isqrt() as usize));
     }
     if !all_fit && let Ok(boxes) = WuU8x3::run_slice(&weighted, BinnerU8x3::<32, 64, 32>::new()) {
         let size = PaletteSize::from_u8_clamped((COLORS + 1 - palette.len()) as u8);
         palette.extend(boxes.palette(size).into_iter().map(Rgb::from));
     }
-    let (mixer, mut chosen) = (Mixer::new(&palette), Vec::with_capacity(colors.len()));
+    let (ditherer, mut chosen) = (Ditherer::new(&palette), Vec::with_capacity(colors.len()));
     fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => {
-        for ((color, _), exact) in colors.iter().zip(mixes) {
-            chosen.push(if let Some(exact) = exact { exact } else { mixer.mix(*color) });
+        for ((color, _), exact) in colors.iter().zip(dithers) {
+            chosen.push(if let Some(exact) = exact { exact } else { ditherer.dither(*color) });
         }
     });
     (palette, chosen)
@@ -119,7 +119,7 @@ fn vector(color: Rgb) -> IVec3 {
 }
 
 /// Finds the entries of a palette between which a colour lies.
-struct Mixer<'a> {
+struct Ditherer<'a> {
     palette: &'a [Rgb],
     /// An entry's weighted squared distance from a colour is, but for a term that all entries share,
     /// its offset plus its slopes times the colour. The lowest byte of the sum is its index.
@@ -127,7 +127,7 @@ struct Mixer<'a> {
     slopes: [[i32; 256]; 3],
 }
 
-impl<'a> Mixer<'a> {
+impl<'a> Ditherer<'a> {
     fn new(palette: &'a [Rgb]) -> Self {
         let (mut offsets, mut slopes) = ([i32::MAX; 256], [[0; 256]; 3]);
         for (index, entry) in palette.iter().copied().map(vector).enumerate().skip(1) {
@@ -151,12 +151,15 @@ impl<'a> Mixer<'a> {
     }
 
     #[inline(always)]
-    fn mix(&self, color: Rgb) -> Mix {
+    fn dither(&self, color: Rgb) -> Dither {
         let (color, entry) = (vector(color), |index: u8| vector(self.palette[usize::from(index)]));
         let first = self.nearest(color);
         let miss = color - entry(first);
         let second = self.nearest(color + 2 * miss);
         let step = entry(second) - entry(first);
-        Mix { entries: [first, second], share: (16 * miss.dot(step) / step.length_squared().max(1)).clamp(0, 16) as u8 }
+        Dither {
+            entries: [first, second],
+            share: (16 * miss.dot(step) / step.length_squared().max(1)).clamp(0, 16) as u8,
+        }
     }
 }

@@ -1,5 +1,11 @@
 //! What the SVG and Lottie writers both do with samples of a shape through time.
 
+use crate::geom::Contour;
+
+pub fn length(contour: &Contour) -> f32 {
+    kurbo::Shape::perimeter(&contour.to_path().collect::<kurbo::BezPath>(), 1e-3) as f32
+}
+
 /// `number` with so many `decimals`, as it prints. One that is not finite is 0.
 pub fn rounded(number: f32, decimals: i32) -> f64 {
     let unit = 10f64.powi(decimals.abs());

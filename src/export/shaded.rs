@@ -1,5 +1,6 @@
 //! Cuts up what has a colour at each vertex, for formats that have only flat colours and gradients.
 
+use super::samples::length;
 use crate::geom::{Contour, Vertex};
 use crate::outline::Mesh;
 use crate::shape::{Cap, Stroke};
@@ -13,10 +14,6 @@ pub fn boundary(mesh: &Mesh, triangles: &Contour) -> Vec<Contour> {
         width_scale: triangles.width_scale,
     };
     mesh.boundary.iter().map(ring).collect()
-}
-
-pub fn length(contour: &Contour) -> f32 {
-    kurbo::Shape::perimeter(&contour.to_path().collect::<kurbo::BezPath>(), 1e-3) as f32
 }
 
 /// Each edge of a border as a line of its own, so that it can have a gradient. `opacity` is the whole border's.

@@ -3,8 +3,8 @@
 use crate::error::{Error, Result};
 use crate::keyframes::{even_steps, mix};
 use crate::limits;
-use crate::morph::{Morph, ParameterName, Pose};
-use crate::shape::{Copies, Figure, Paint};
+use crate::morph::{Morph, ParameterName, Pose, is_one_color};
+use crate::shape::{Copies, Figure};
 
 /// The parameter of each frame, and how they are played.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,9 +122,7 @@ impl Timeline {
 /// How many times in a turn `figure` is sure to look the same. Where copies of several colours
 /// overlap, it shows which is on top, so only those of one colour count.
 fn symmetry(figure: &Figure) -> f32 {
-    let mut paints = figure.parts.iter().flat_map(|part| [&part.style.fill, &part.style.border]).flatten();
-    let is_plain =
-        paints.next().is_some_and(|first| matches!(first, Paint::Solid(_)) && paints.all(|paint| paint == first));
+    let is_plain = is_one_color(&figure.parts);
     let Copies { count, scale, spread } = figure.copies;
     if is_plain && count.fract() == 0.0 && scale == 1.0 && spread.abs() == 1.0 { count + 1.0 } else { 1.0 }
 }

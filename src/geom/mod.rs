@@ -121,6 +121,12 @@ pub(crate) fn stretches(matrix: Mat2) -> (f32, f32) {
     (0.5 * (turn + skew), 0.5 * (turn - skew).abs())
 }
 
+/// The outer product. That of a unit vector with itself projects onto its line.
+#[inline]
+pub(crate) fn outer(a: Vec2, b: Vec2) -> Mat2 {
+    Mat2::from_cols(a * b.x, a * b.y)
+}
+
 pub(crate) fn to_kurbo(point: Vec2) -> kurbo::Point {
     kurbo::Point::new(point.x.into(), point.y.into())
 }

@@ -3,7 +3,7 @@
 use super::Vec2;
 
 /// The corners of the convex hull, by Andrew's monotone chain.
-pub fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
+pub(crate) fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let mut hull: Vec<Vec2> = Vec::new();
     for _side in 0..2 {
@@ -37,7 +37,8 @@ pub fn area(mut points: impl Iterator<Item = Vec2>) -> f32 {
     0.5 * fan.0 as f32
 }
 
-fn edges(points: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
+/// Each point with the next, and the last with the first.
+pub(crate) fn edges(points: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
     points.iter().copied().zip(points.iter().copied().skip(1).chain(points.first().copied()))
 }
 
@@ -55,7 +56,7 @@ pub fn winding(points: &[Vec2], point: Vec2) -> i32 {
 
 /// Whether any two edges of some polygons in the unit square cross, and do not merely touch. It
 /// also says so if there are too many to tell quickly.
-pub fn any_cross<'a>(polygons: impl Iterator<Item = &'a [Vec2]>) -> bool {
+pub(crate) fn any_cross<'a>(polygons: impl Iterator<Item = &'a [Vec2]>) -> bool {
     let mut edges: Vec<_> = polygons.flat_map(edges).map(|(a, b)| if a.x <= b.x { (a, b) } else { (b, a) }).collect();
     edges.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
     let straddles = |(a, b): (Vec2, Vec2), (c, d): (Vec2, Vec2)| {

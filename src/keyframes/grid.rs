@@ -7,7 +7,7 @@ use super::line::{ControlPoint, progress};
 use crate::limits;
 
 /// A sum of control points, each by its index and its share. The shares add up to 1.
-pub type Recipe = Vec<(usize, f32)>;
+pub type WeightedSum = Vec<(usize, f32)>;
 
 /// At least one control point, anchored at pairs of values.
 ///
@@ -19,7 +19,7 @@ pub struct Grid<T> {
     xs: Vec<f32>,
     ys: Vec<f32>,
     /// Row by row.
-    nodes: Vec<Recipe>,
+    nodes: Vec<WeightedSum>,
 }
 
 /// Where a pair of parameters falls in a [`Grid`].
@@ -56,7 +56,7 @@ impl<T> Grid<T> {
         if !(1..=limits::CONTROL_POINTS).contains(&(xs.len() * ys.len())) {
             return None;
         }
-        let mut nodes = vec![Recipe::new(); xs.len() * ys.len()];
+        let mut nodes = vec![WeightedSum::new(); xs.len() * ys.len()];
         for (index, point) in points.iter().enumerate() {
             let place = |anchors: &[f32], at: f32| anchors.partition_point(|anchor| *anchor < at);
             nodes[place(&ys, point.at.y) * xs.len() + place(&xs, point.at.x)].push((index, 1.0));
@@ -85,7 +85,7 @@ impl<T> Grid<T> {
 
     /// What each node is made of, with the positive shares first.
     #[inline]
-    pub fn nodes(&self) -> &[Recipe] {
+    pub fn nodes(&self) -> &[WeightedSum] {
         &self.nodes
     }
 
@@ -105,7 +105,7 @@ impl<T> Grid<T> {
     }
 
     /// Fills every empty node for which `rule` gives a sum of other nodes, and says whether there was one.
-    fn fill(&mut self, rule: fn(&Self, usize, usize) -> Option<Recipe>) -> bool {
+    fn fill(&mut self, rule: fn(&Self, usize, usize) -> Option<WeightedSum>) -> bool {
         let empty = (0..self.nodes.len()).filter(|node| self.nodes[*node].is_empty());
         let found: Vec<_> =
             empty.filter_map(|node| Some((node, rule(self, node % self.xs.len(), node / self.xs.len())?))).collect();
@@ -125,7 +125,7 @@ impl<T> Grid<T> {
     }
 
     /// From the smallest rectangle whose other three corners are known.
-    fn sum_of_changes(&self, x: usize, y: usize) -> Option<Recipe> {
+    fn sum_of_changes(&self, x: usize, y: usize) -> Option<WeightedSum> {
         let columns = (0..self.xs.len()).filter(|other| self.known(*other, y).is_some());
         let corners = columns.flat_map(|other_x| (0..self.ys.len()).map(move |other_y| (other_x, other_y)));
         let whole = corners.filter_map(|(far_x, far_y)| {
@@ -145,16 +145,16 @@ impl<T> Grid<T> {
         ]
     }
 
-    fn between_neighbours(&self, x: usize, y: usize) -> Option<Recipe> {
+    fn between_neighbours(&self, x: usize, y: usize) -> Option<WeightedSum> {
         self.neighbours(x, y).into_iter().find_map(|[before, after]| Some(by_nearness(vec![before?, after?])))
     }
 
-    fn beside_neighbours(&self, x: usize, y: usize) -> Option<Recipe> {
+    fn beside_neighbours(&self, x: usize, y: usize) -> Option<WeightedSum> {
         Some(by_nearness(self.neighbours(x, y).into_iter().flatten().flatten().collect())).filter(|sum| !sum.is_empty())
     }
 }
 
-fn by_nearness(distances: Vec<(usize, f32)>) -> Recipe {
+fn by_nearness(distances: Vec<(usize, f32)>) -> WeightedSum {
     let nearness = |distance: f32| distance.max(1e-9).recip();
     let total: f32 = distances.iter().map(|(_, distance)| nearness(*distance)).sum();
     distances.into_iter().map(|(node, distance)| (node, nearness(distance) / total)).collect()

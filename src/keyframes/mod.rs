@@ -5,14 +5,16 @@ mod ease;
 mod grid;
 mod keyed;
 mod line;
+mod thin;
 mod weights;
 
 pub(crate) use arithmetic::blendable;
 pub use arithmetic::{Real, mix};
 pub use ease::Ease;
-pub use grid::{Cell, Grid, Recipe};
+pub use grid::{Cell, Grid, WeightedSum};
 pub use keyed::Keyed;
 pub use line::{ControlPoint, Keyframes, Place};
+pub(crate) use thin::thinned;
 pub use weights::Weights;
 
 /// `count` values from 0 to 1 inclusive; a single one is 0.

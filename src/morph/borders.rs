@@ -17,8 +17,8 @@ const RADIUS_PX: f32 = 60.0;
 /// Two indices of points.
 pub type Edge = [u32; 2];
 
-/// A blend of up to two keys is measured in this many stretches.
-const STRETCHES: usize = 32;
+/// A blend of up to two keys is measured in this many intervals.
+const INTERVALS: usize = 32;
 
 pub const LANES: usize = 16;
 /// Edges of one border, by coordinate: the x and y of their starts, and then of their ends.
@@ -44,7 +44,7 @@ pub struct Borders {
     pub is_one_region: bool,
     /// The centre and radius of a circle around each key.
     circles: Vec<Vec3>,
-    /// For each stretch of a blend of up to two keys: the radii about the blended centre of a circle that holds it,
+    /// For each interval of a blend of up to two keys: the radii about the blended centre of a circle that holds it,
     /// and of one that is all inside it.
     radii: Vec<[f32; 2]>,
 }
@@ -80,16 +80,16 @@ impl Borders {
             points: keys.concat(),
             ..borders
         };
-        let stretches = [0, 1, STRETCHES].get(keys.len()).filter(|_| borders.count > 0).copied().unwrap_or(0);
-        Self { radii: (0..stretches).map(|index| borders.measure(index, stretches)).collect(), ..borders }
+        let intervals = [0, 1, INTERVALS].get(keys.len()).filter(|_| borders.count > 0).copied().unwrap_or(0);
+        Self { radii: (0..intervals).map(|index| borders.measure(index, intervals)).collect(), ..borders }
     }
 
-    fn measure(&self, stretch: usize, stretches: usize) -> [f32; 2] {
+    fn measure(&self, interval: usize, intervals: usize) -> [f32; 2] {
         let last = self.circles.len() - 1;
         let way =
             |point: usize| [0, last].map(|key| self.points[key * self.count + point] - self.circles[key].truncate());
         let at =
-            |point: usize, share: f32| mix(way(point)[0], way(point)[1], (stretch as f32 + share) / stretches as f32);
+            |point: usize, share: f32| mix(way(point)[0], way(point)[1], (interval as f32 + share) / intervals as f32);
         let most =
             |length: &dyn Fn(usize) -> Vec2| (0..self.count).map(|point| length(point).length()).fold(0.0, f32::max);
         let outer = most(&|point| at(point, 0.0)).max(most(&|point| at(point, 1.0)));
@@ -99,7 +99,7 @@ impl Borders {
             let gaps = edges.map(|[from, to]| polygon::nearest_on_segment(Vec2::ZERO, from, to).length());
             is_inside.then(|| gaps.fold(f32::MAX, f32::min))
         };
-        // No edge comes nearer within the stretch than its ends can travel.
+        // No edge comes nearer within the interval than its ends can travel.
         let travel = most(&|point| at(point, 0.5) - at(point, 0.0));
         [outer, self.regions.iter().filter_map(clearance).fold(0.0, f32::max) - travel]
     }
@@ -109,9 +109,9 @@ impl Borders {
     #[inline(always)]
     pub fn circles(&self, weights: &Weights) -> (Vec2, [f32; 2]) {
         let circle = weights.blend(|key| self.circles[key]);
-        let stretch = ((weights.second() * STRETCHES as f32) as usize).min(STRETCHES - 1);
+        let interval = ((weights.second() * INTERVALS as f32) as usize).min(INTERVALS - 1);
         let unmeasured = || [if self.count == 0 { f32::NAN } else { circle.z }, 0.0];
-        (circle.truncate(), self.radii.get(stretch).copied().unwrap_or_else(unmeasured))
+        (circle.truncate(), self.radii.get(interval).copied().unwrap_or_else(unmeasured))
     }
 
     /// The points of one blend.

@@ -7,12 +7,13 @@ use fearless_simd::Level;
 use super::leaf::Leaf;
 use super::moves;
 use super::node::Node;
+use super::plan::blend_copies;
 use super::rig::Rig;
 use super::skeleton::{Piece, Skeleton};
 use crate::geom::{Mat2, Rect, Vec2, polygon, stretches};
-use crate::keyframes::{Keyframes, even_steps, mix};
+use crate::keyframes::{Keyframes, Weights, even_steps, mix};
 use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Stroker};
-use crate::shape::{Copies, Figure, Part, PartKind, Shape, Units};
+use crate::shape::{Figure, Part, PartKind, Shape, Units};
 
 /// Copies swing between anchors, so each segment is looked at this many times, if time allows.
 const SAMPLES: usize = 33;
@@ -34,7 +35,7 @@ pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
         |node: &Node| node.gate.is_none() && node.leaf.as_ref().is_none_or(Leaf::is_still) && node.restyle.is_none();
     let moves = !(rig.joints.is_empty() && rig.nodes.iter().all(is_still));
     let slots = (0..rig.defaults.len()).filter(|slot| moves && *slot != rig.spin);
-    // Coarse steps come first, since the work is bounded.
+    // Reversing the bits puts coarse steps first, which matters since the work is bounded.
     let steps =
         [0.0, 1.0].into_iter().chain((1..SAMPLES as u8 * 2 - 2).map(|step| f32::from(step.reverse_bits()) / 256.0));
     let along = steps.flat_map(|step| slots.clone().map(move |slot| vec![(slot, step)]));
@@ -46,12 +47,9 @@ pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
         changes.into_iter().for_each(|(slot, value)| values[slot] = value);
         skeleton.start(rig, values[0], Some(&values));
         let own = of_nodes(rig, &mut skeleton, 0..rig.nodes.len(), &mut work);
-        let radius = own.corners().into_iter().map(|corner| corner.length()).fold(0.0, f32::max);
-        bounds = bounds.union(if spinning && !own.is_empty() {
-            Rect::centered(Vec2::ZERO, Vec2::splat(2.0 * radius))
-        } else {
-            own
-        });
+        bounds = bounds.union(if own.is_empty() { own } else { around(own.corners().into_iter(), spinning) });
+        // Starting the skeleton takes time even if nothing is drawn.
+        work += values.len();
         if work > MOST_POSED_VERTICES {
             break;
         }
@@ -61,7 +59,7 @@ pub fn of_rig(rig: &Rig, spinning: bool) -> Rect {
 
 pub fn of_group(rig: &Rig, place: usize) -> Rect {
     let (mut skeleton, mut bounds, group) = (Skeleton::default(), Rect::EMPTY, &rig.nodes[place]);
-    for at in crate::keyframes::even_steps(SAMPLES) {
+    for at in even_steps(SAMPLES) {
         let mut values = rig.defaults.clone();
         values.get_mut(group.slots[0] as usize).into_iter().for_each(|value| *value = at);
         skeleton.start(rig, values[0], Some(&values));
@@ -88,11 +86,18 @@ fn turned(rig: &Rig, spinning: bool) -> Rect {
         for (weight, turn) in even_steps(SAMPLES).filter_map(|weight| Some((weight, mover.turn?.at(weight)))) {
             let [a, b] =
                 hulls.each_ref().map(|hull| around(hull.iter().map(|point| turn.transform_point2(*point)), spinning));
-            let blend = Rect { min: mix(a.min, b.min, weight), max: mix(a.max, b.max, weight) };
-            bounds = bounds.union(if a.is_empty() || b.is_empty() { a.union(b) } else { blend });
+            bounds = bounds.union(between(a, b, weight));
         }
     }
     bounds
+}
+
+/// What holds a blend of something in `a` with something in `b`.
+fn between(a: Rect, b: Rect, weight: f32) -> Rect {
+    match a.is_empty() || b.is_empty() {
+        true => a.union(b),
+        false => Rect { min: mix(a.min, b.min, weight), max: mix(a.max, b.max, weight) },
+    }
 }
 
 /// With `spinning`, a square that holds `points` at any angle.
@@ -163,22 +168,12 @@ fn swept(points: &Keyframes<Figure>, spinning: bool) -> Rect {
     for from in 0..figures.len() {
         let to = (from + 1).min(figures.len() - 1);
         for weight in even_steps(if from == to { 1 } else { samples }) {
-            let blend =
-                |value: fn(&Copies) -> f32| mix(value(&figures[from].copies), value(&figures[to].copies), weight);
-            let copies = Copies {
-                count: blend(|copies| copies.count),
-                scale: blend(|copies| copies.scale),
-                spread: blend(|copies| copies.spread),
-            };
+            let copies = blend_copies(&Weights::pair(weight), |key| figures[[from, to][key]].copies);
             for (placement, _) in copies.placements() {
                 let [a, b] = [from, to]
                     .map(|key| around(hulls[key].iter().map(|point| placement.transform_point2(*point)), spinning));
-                let either = a.is_empty() || b.is_empty() || figures[from].parts.len() != figures[to].parts.len();
-                bounds = bounds.union(if either {
-                    a.union(b)
-                } else {
-                    Rect { min: mix(a.min, b.min, weight), max: mix(a.max, b.max, weight) }
-                });
+                let has_same_parts = figures[from].parts.len() == figures[to].parts.len();
+                bounds = bounds.union(if has_same_parts { between(a, b, weight) } else { a.union(b) });
             }
         }
     }

@@ -6,11 +6,11 @@ use super::join;
 use super::line::Line;
 use super::plan::{LazyPlan, Mix, Plan};
 use crate::geom::Vec2;
-use crate::keyframes::{Cell, Grid, Keyed, Weights};
+use crate::keyframes::{Cell, Grid, Keyed, WeightedSum, Weights};
 use crate::shape::Figure;
 
 /// Along an axis a blend is on a node, short of it, between it and the next, or past the next.
-const STAGES: usize = 4;
+const ZONES: usize = 4;
 
 pub enum Leaf {
     Line(Line),
@@ -22,8 +22,8 @@ pub struct Cells {
     has_free_width: bool,
     /// A key for each node, all on one list of vertices.
     nodes: OnceLock<Plan>,
-    /// For each cell's first node, and each stage along x and along y.
-    plans: Box<[[[LazyPlan; STAGES]; STAGES]]>,
+    /// For each cell's first node, and each zone along x and along y.
+    plans: Box<[[[LazyPlan; ZONES]; ZONES]]>,
 }
 
 impl Leaf {
@@ -62,9 +62,9 @@ impl Cells {
     fn nodes(&self) -> &Plan {
         self.nodes.get_or_init(|| {
             let given = join::chain(self.grid.points().iter().map(|point| Plan::still(&point.value)));
-            let node = |recipe: &Vec<(usize, f32)>| {
-                let (mut sum, mut total) = (given.select(&[recipe[0].0]), recipe[0].1);
-                for (point, share) in &recipe[1..] {
+            let node = |shares: &WeightedSum| {
+                let (mut sum, mut total) = (given.select(&[shares[0].0]), shares[0].1);
+                for (point, share) in &shares[1..] {
                     total += share;
                     sum =
                         Plan::of_keys(&[sum, given.select(&[*point])]).resampled(&[[Weights::pair(share / total); 2]]);

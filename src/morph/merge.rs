@@ -12,13 +12,14 @@ const MOST_CONTOURS: usize = 64;
 /// Merges runs of `tracks` where that changes no key's picture. `is_spoken_for` picks out the parts
 /// that must stay apart to meet their partners.
 pub fn merged(tracks: Vec<Vec<Part>>, is_spoken_for: impl Fn(&Part) -> bool) -> Vec<Vec<Part>> {
-    let is_free = |part: &Part| is_free(part) && !is_spoken_for(part);
+    let may_merge = |part: &Part| may_merge(part) && !is_spoken_for(part);
     let mut done: Vec<Vec<Part>> = Vec::new();
     for track in tracks {
         // Reversing contours in one key alone would break its pairing with the others.
         let may_rewind = track.len() == 1;
-        let both =
-            |(run, next): (&Part, &Part)| (is_free(run) && is_free(next)).then(|| together(run, next, may_rewind))?;
+        let both = |(run, next): (&Part, &Part)| {
+            (may_merge(run) && may_merge(next)).then(|| together(run, next, may_rewind))?
+        };
         match done.last().and_then(|run| run.iter().zip(&track).map(both).collect()) {
             Some(run) => *done.last_mut().expect("there is a run") = run,
             None => done.push(track),
@@ -29,7 +30,7 @@ pub fn merged(tracks: Vec<Vec<Part>>, is_spoken_for: impl Fn(&Part) -> bool) -> 
 
 /// The parts of one figure, merged. Among neighbours of one opaque colour, neither order nor overlaps can be seen.
 pub fn drawing(parts: &[Part], is_spoken_for: impl Fn(&Part) -> bool) -> Vec<Part> {
-    let is_loose = |part: &Part| is_opaque(part) && is_free(part) && !is_spoken_for(part);
+    let is_loose = |part: &Part| is_opaque(part) && may_merge(part) && !is_spoken_for(part);
     let mut tracks = Vec::new();
     for run in parts.chunk_by(|a, b| is_loose(a) && is_loose(b) && is_one_color([a, b])) {
         let mut run = run.to_vec();
@@ -56,7 +57,7 @@ pub fn drawing(parts: &[Part], is_spoken_for: impl Fn(&Part) -> bool) -> Vec<Par
     merged(tracks, is_spoken_for).concat()
 }
 
-fn is_free(part: &Part) -> bool {
+fn may_merge(part: &Part) -> bool {
     part.pairing == Some(Pairing::Auto) && part.kind != PartKind::Triangles && part.style.trim == Trim::WHOLE
 }
 

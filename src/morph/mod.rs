@@ -8,6 +8,7 @@ mod auto;
 mod borders;
 mod bounds;
 mod flattened;
+mod ids;
 mod index;
 mod join;
 mod leaf;
@@ -35,6 +36,8 @@ mod turn;
 
 pub(crate) use borders::{Borders, EdgeGroup, LANES};
 pub(crate) use flattened::Doubling;
+#[cfg(feature = "export")]
+pub(crate) use ids::UniqueIds;
 pub(crate) use leaf::Leaf;
 #[cfg(feature = "export")]
 pub(crate) use node::Restyle;
@@ -45,6 +48,8 @@ pub use pose::{ParameterName, Pose};
 pub(crate) use rig::Rig;
 pub use shared::{Morph, Spin};
 pub(crate) use skeleton::{Piece, Skeleton};
+#[cfg(feature = "export")]
+pub(crate) use styles::is_one_color;
 pub(crate) use styles::{blend_dashes, blend_gradient, blend_image, blend_stops, blend_stroke};
 pub use switch::Switch;
 pub(crate) use tangle::{TOO_TANGLED, crowding, most_sweep_vertices};

@@ -141,6 +141,13 @@ impl<T: Settable> Varying<T> {
     }
 }
 
+impl Effects {
+    /// Whether it is one that acts on a group's whole picture.
+    pub fn sets(property: Property) -> bool {
+        (Property::Opacity..=Property::ShadowColor).contains(&property)
+    }
+}
+
 impl Restyle {
     /// Whether it is one that a group sets on each of its own parts.
     pub fn sets(property: Property) -> bool {

@@ -1,8 +1,8 @@
 //! Writes a morph's pairing out, as groups whose figures have one structure and pair by index.
 
-use std::collections::HashSet;
 use std::f32::consts::PI;
 
+use super::ids::UniqueIds;
 use super::leaf::Leaf;
 use super::line::Line;
 use super::node::{self, Restyle};
@@ -19,9 +19,10 @@ pub fn shape(shape: &Shape, rig: &Rig) -> Shape {
     let (mut paired, mut added) = (shape.clone(), Vec::new());
     if !is_explicit(shape.points.values()) {
         let line = if rig.own.shapes.len() == 1 { &rig.own } else { &Line::new(vec![shape.points.clone()], false) };
-        let mut names = Names(shape.groups.iter().filter_map(|group| group.id.clone()).collect());
+        let mut ids = UniqueIds::default();
+        shape.groups.iter().flat_map(|group| &group.id).for_each(|id| _ = ids.claim(id));
         added = segments(line, &Group::default(), true);
-        added.iter_mut().for_each(|group| group.id = group.id.take().map(|id| names.fresh(id)));
+        added.iter_mut().for_each(|group| group.id = group.id.take().map(|id| ids.claim(&id)));
         paired.points.values_mut().for_each(|figure| *figure = Figure { spin: figure.spin, ..Figure::default() });
         if shape.points.values().all(|figure| figure.spin == 0.0) {
             paired.points = Keyframes::still(Figure::default());
@@ -56,16 +57,6 @@ pub fn is_automatic(shape: &Shape) -> bool {
     let is_open = |(a, b): (&Figure, &Figure)| a != b && !parts::all_by_index(a, b) && !(is_listed(a) && is_listed(b));
     let of_groups = shape.groups.iter().flat_map(|group| group.figures.values().zip(group.figures.values().skip(1)));
     shape.points.values().zip(shape.points.values().skip(1)).chain(of_groups).any(is_open)
-}
-
-/// The ids of groups that are taken.
-struct Names(HashSet<String>);
-
-impl Names {
-    fn fresh(&mut self, wanted: String) -> String {
-        let others = (2..).map(|number| format!("{wanted}-{number}"));
-        [wanted.clone()].into_iter().chain(others).find(|name| self.0.insert(name.clone())).unwrap_or(wanted)
-    }
 }
 
 /// Whether the figures pair as they are listed, with nothing added to either.
@@ -193,14 +184,14 @@ fn figures(plans: &[&Plan]) -> Vec<Figure> {
         copies: plan.motions[key].0,
         spin: plan.motions[key].1,
     };
-    let (mut figures, mut names) = (keys.clone().map(empty).collect::<Vec<_>>(), Names(HashSet::new()));
+    let (mut figures, mut ids) = (keys.clone().map(empty).collect::<Vec<_>>(), UniqueIds::default());
     for index in 0..plans[0].tracks.len() {
         for track in with_own_widths(keys.clone().map(|(plan, key)| plan.tracks[index].keys[key].clone()).collect()) {
             let id = track
                 .iter()
                 .find_map(|key| key.id.clone())
                 .unwrap_or_else(|| format!("part{}", figures[0].parts.len() + 1));
-            let id = Some(names.fresh(id));
+            let id = Some(ids.claim(&id));
             for (figure, mut key) in figures.iter_mut().zip(track) {
                 let size = key.bounds().min.abs().max(key.bounds().max.abs()).max_element();
                 key.vertices_mut().for_each(|vertex| vertex.at = tidied(vertex.at, size));

@@ -29,14 +29,22 @@ impl Link {
 /// Whether two partners' vertices are paired in the order listed.
 pub fn by_index(a: &Part, b: &Part) -> bool {
     let asks = |pairing| a.pairing == Some(pairing) || b.pairing == Some(pairing);
-    let pinned = a.pins.iter().any(|(name, _)| b.pins.iter().any(|(other, _)| name == other));
     match (a.kind, b.kind) {
         (PartKind::Triangles, _) | (_, PartKind::Triangles) => true,
         _ if asks(Pairing::Auto) => false,
         _ if asks(Pairing::Index) => true,
-        (PartKind::Outline, PartKind::Outline) => a.vertex_count() == b.vertex_count() && !pinned,
+        (PartKind::Outline, PartKind::Outline) => a.vertex_count() == b.vertex_count() && !share_a_pin(a, b),
         _ => false,
     }
+}
+
+pub fn share_a_pin(a: &Part, b: &Part) -> bool {
+    a.pins.iter().any(|(name, _)| b.pins.iter().any(|(other, _)| name == other))
+}
+
+/// Whether the order of its vertices has a meaning, which pairing must keep.
+pub fn is_listed(part: &Part) -> bool {
+    part.pairing == Some(Pairing::Index) || part.kind == PartKind::Triangles
 }
 
 /// Whether nothing about the blend of two figures depends on their geometry.

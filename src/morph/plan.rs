@@ -121,11 +121,7 @@ impl<'a> Mix<'a> {
     }
 
     pub fn copies(&self) -> Copies {
-        let blend = |value: fn(&Copies) -> f32| self.weights.blend(|key| value(&self.plan.motions[key].0));
-        let count = blend(|copies| copies.count);
-        // Rounding must not lift a whole count and so add an invisible copy.
-        let count = if (count - count.round()).abs() < 2e-6 * count.max(1.0) { count.round() } else { count };
-        Copies { count, scale: blend(|copies| copies.scale), spread: blend(|copies| copies.spread) }
+        blend_copies(&self.weights, |key| self.plan.motions[key].0)
     }
 
     pub fn spin(&self) -> f32 {
@@ -143,6 +139,14 @@ impl<'a> Mix<'a> {
         }
         Figure { parts, copies: self.copies(), spin: self.spin() }
     }
+}
+
+pub fn blend_copies(weights: &Weights, copies: impl Fn(usize) -> Copies) -> Copies {
+    let blend = |value: fn(Copies) -> f32| weights.blend(|key| value(copies(key)));
+    let count = blend(|copies| copies.count);
+    // Rounding must not lift a whole count and so add an invisible copy.
+    let count = if (count - count.round()).abs() < 2e-6 * count.max(1.0) { count.round() } else { count };
+    Copies { count, scale: blend(|copies| copies.scale), spread: blend(|copies| copies.spread) }
 }
 
 /// Tracks of a morph that turn alike and have keys at the same weights. It is what one group would hold.

@@ -99,9 +99,7 @@ impl Rig {
                 inverted: matte.inverted,
             };
             let effects = (group.clip.is_some() || group.may_be_layer()).then(|| Effects {
-                settings: Varying::of(group, |property| {
-                    (Property::Opacity..=Property::ShadowColor).contains(&property)
-                }),
+                settings: Varying::of(group, Effects::sets),
                 clip: group.clip.map(source),
                 mask: group.mask.map(source),
                 masks_by_luminance: group.masks_by_luminance,

@@ -9,12 +9,12 @@ use crate::shape::{ColorSpace, Gradient, ImagePaint, Paint, Pairing, Part, Stop,
 
 /// The fill or the border of a part.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layer {
+pub enum PaintRole {
     Fill,
     Border,
 }
 
-impl Layer {
+impl PaintRole {
     pub const BOTH: [Self; 2] = [Self::Fill, Self::Border];
 
     pub fn of(self, style: &Style) -> &Option<Paint> {
@@ -50,12 +50,12 @@ impl Layer {
 
 /// Whether two parts have the same kinds of paint, which blend as they stand.
 pub fn are_alike(a: &Part, b: &Part) -> bool {
-    Layer::BOTH.into_iter().all(|layer| {
+    PaintRole::BOTH.into_iter().all(|role| {
         let form = |part: &Part| {
-            let paint = layer.of(&part.style).as_ref();
+            let paint = role.of(&part.style).as_ref();
             paint.map(|paint| (std::mem::discriminant(paint), paint.gradient().map(|own| own.stops.len())))
         };
-        form(a) == form(b) && layer.blends(a, b)
+        form(a) == form(b) && role.blends(a, b)
     })
 }
 
@@ -74,7 +74,7 @@ pub fn is_one_color<'a>(parts: impl IntoIterator<Item = &'a Part>) -> bool {
 /// its partner cross-fades on a track of its own, which moves with the rest.
 pub fn reconcile(before: Vec<Part>, after: Vec<Part>) -> Vec<Vec<Part>> {
     let (last, first) = (&before[before.len() - 1], &after[0]);
-    let [fills, borders] = Layer::BOTH.map(|layer| layer.blends(last, first));
+    let [fills, borders] = PaintRole::BOTH.map(|role| role.blends(last, first));
     if fills && borders {
         return vec![unify(before, after)];
     }
@@ -104,31 +104,31 @@ pub fn only(keys: &[Part], fill: bool, border: bool) -> Vec<Part> {
 }
 
 fn unify(mut before: Vec<Part>, mut after: Vec<Part>) -> Vec<Part> {
-    for layer in Layer::BOTH {
+    for role in PaintRole::BOTH {
         let (last, first) = (before[before.len() - 1].clone(), after[0].clone());
-        before.iter_mut().for_each(|key| adapt(key, &first, layer));
-        after.iter_mut().for_each(|key| adapt(key, &last, layer));
+        before.iter_mut().for_each(|key| adapt(key, &first, role));
+        after.iter_mut().for_each(|key| adapt(key, &last, role));
     }
     before.append(&mut after);
     before
 }
 
 /// Rewrites one paint of `part`, looking the same, in a form that blends with that of `other`.
-fn adapt(part: &mut Part, other: &Part, layer: Layer) {
-    let Some(theirs) = layer.of(&other.style) else { return };
+fn adapt(part: &mut Part, other: &Part, role: PaintRole) {
+    let Some(theirs) = role.of(&other.style) else { return };
     let recolored = |gradient: &Gradient, color: &dyn Fn(Color) -> Color| {
         let stops = gradient.stops.iter().map(|stop| Stop { color: color(stop.color), ..*stop }).collect();
         Paint::Gradient(Box::new(Gradient { stops, ..gradient.clone() }))
     };
-    let own = layer.of_mut(&mut part.style).take();
+    let own = role.of_mut(&mut part.style).take();
     if own.is_none() {
         let (style, stroke) = (&mut part.style, &other.style.stroke);
-        match layer {
-            Layer::Fill => style.fill_rule = other.style.fill_rule,
-            Layer::Border if style.stroke.units == stroke.units => {
+        match role {
+            PaintRole::Fill => style.fill_rule = other.style.fill_rule,
+            PaintRole::Border if style.stroke.units == stroke.units => {
                 style.stroke = Stroke { width: style.stroke.width, ..stroke.clone() }
             }
-            Layer::Border => style.stroke = stroke.clone(),
+            PaintRole::Border => style.stroke = stroke.clone(),
         }
     }
     let adapted = match (own, theirs) {
@@ -138,12 +138,12 @@ fn adapt(part: &mut Part, other: &Part, layer: Layer) {
         (None, Paint::Image(image)) => Paint::Image(Box::new(ImagePaint { opacity: 0.0, ..(**image).clone() })),
         (None, Paint::PerVertex) => {
             for (vertex, mut theirs) in part.vertices_mut().zip(other.vertices().copied()) {
-                *layer.color(vertex) = layer.color(&mut theirs).faded(0.0);
+                *role.color(vertex) = role.color(&mut theirs).faded(0.0);
             }
             Paint::PerVertex
         }
         (Some(Paint::Solid(color)), Paint::PerVertex) => {
-            part.vertices_mut().for_each(|vertex| *layer.color(vertex) = color);
+            part.vertices_mut().for_each(|vertex| *role.color(vertex) = color);
             Paint::PerVertex
         }
         (Some(Paint::Gradient(mut own)), Paint::Gradient(theirs)) => {
@@ -158,14 +158,14 @@ fn adapt(part: &mut Part, other: &Part, layer: Layer) {
         }
         (Some(own), _) => own,
     };
-    *layer.of_mut(&mut part.style) = Some(adapted);
+    *role.of_mut(&mut part.style) = Some(adapted);
 }
 
 /// Blends styles that have been reconciled.
 pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style {
     let space = style(0).color_space;
-    let paint = |layer: Layer| {
-        let paint = |key| layer.of(style(key)).as_ref();
+    let paint = |role: PaintRole| {
+        let paint = |key| role.of(style(key)).as_ref();
         Some(match paint(0)? {
             Paint::Solid(_) => Paint::Solid(blend_color(weights, space, |key| {
                 paint(key).map_or(Color::TRANSPARENT, Paint::base_color)
@@ -183,9 +183,9 @@ pub fn blend<'a>(weights: &Weights, style: impl Fn(usize) -> &'a Style) -> Style
     };
     let stroke = |key| &style(key).stroke;
     Style {
-        fill: paint(Layer::Fill),
+        fill: paint(PaintRole::Fill),
         fill_rule: style(0).fill_rule,
-        border: paint(Layer::Border),
+        border: paint(PaintRole::Border),
         stroke: Stroke { dash: blend_dashes(weights, stroke).collect(), ..blend_stroke(weights, stroke) },
         opacity: weights.blend(|key| style(key).opacity),
         trim: blend_trim(weights, |key| style(key).trim),

@@ -3,7 +3,7 @@
 //! A tessellator's sweep looks at every edge that it is crossing, at every vertex and at every
 //! crossing of two edges. So a few thousand edges can take it minutes.
 
-use crate::geom::{Rect, Vec2};
+use crate::geom::{Rect, Vec2, polygon};
 use crate::shape::{Part, PartKind};
 
 pub const TOO_TANGLED: &str =
@@ -35,7 +35,7 @@ pub fn is_too_tangled(part: &Part) -> bool {
     let (tolerance, mut edges) = (2e-3 * part.bounds().size().max_element(), Vec::new());
     for contour in &part.contours {
         let points: Vec<_> = contour.flattened(tolerance).map(|vertex| vertex.at).collect();
-        edges.extend(points.iter().zip(points.iter().cycle().skip(1)).map(|(from, to)| [*from, *to]));
+        edges.extend(polygon::edges(&points).map(<[Vec2; 2]>::from));
     }
     let crowding = crowding(edges.iter().copied()).min_element();
     // A margin, so that what passes here also passes a sweep, which meets finer curves.

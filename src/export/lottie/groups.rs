@@ -6,14 +6,15 @@ use super::clock::{Node, Spans, Tick};
 use super::history::{History, cut};
 use super::items::percent;
 use super::json::{Object, list, still};
-use super::layer::{Content, Layer, Limit};
-use super::leaf::{Leaves, Role};
+use super::layer::{Content, Layer, MatteMode};
+use super::leaf::{OwnParts, Role};
 use super::motion::{MOST_SAMPLES, Motion};
 use super::notes::Notes;
 use super::transform::{self, PERCENT_TOLERANCE};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Vec2};
+use crate::morph::Effects;
 use crate::shape::{Blend, Matte, Property, Settings, Shadow, Tree};
 
 /// The standard deviation of a "blurriness" of 1.
@@ -33,7 +34,7 @@ impl Groups<'_> {
     /// The layers of the parts of `node` and of its children, the lowest first.
     pub fn content(&mut self, node: Node, spans: &Spans, role: Role) -> Result<Vec<Layer>> {
         (self.proceed)()?;
-        let mut layers = Leaves { motion: self.motion, notes: self.notes, node }.layers(spans, role)?;
+        let mut layers = OwnParts { motion: self.motion, notes: self.notes, node }.layers(spans, role)?;
         let parent = if let Node::Group(group) = node { Some(group) } else { None };
         for child in self.tree.children(parent).collect::<Vec<_>>() {
             if !self.motion.clock.shape.groups[child].hidden {
@@ -63,8 +64,7 @@ impl Groups<'_> {
         if spans.is_empty() {
             return Ok(Vec::new());
         }
-        let mut anchors =
-            motion.anchors(node, |property| (Property::Opacity..=Property::ShadowColor).contains(&property));
+        let mut anchors = motion.anchors(node, Effects::sets);
         let has_effects = is_picture
             && [Property::Blur, Property::Shadow, Property::ShadowColor]
                 .iter()
@@ -93,14 +93,14 @@ impl Groups<'_> {
         for (matte, role, by_luminance) in group.clip.map(|clip| (clip, Role::Clip, false)).into_iter().chain(mask) {
             let picture = self.matte(matte, index, &spans, role)?;
             let limit = |picture: Layer| match (by_luminance, matte.inverted) {
-                (false, false) => (picture, Limit::Alpha),
-                (false, true) => (picture, Limit::InvertedAlpha),
-                (true, false) => (picture, Limit::Luminance),
+                (false, false) => (picture, MatteMode::Alpha),
+                (false, true) => (picture, MatteMode::InvertedAlpha),
+                (true, false) => (picture, MatteMode::Luminance),
                 // Lottie has this too, but lottie-web does not play it.
                 (true, true) => {
-                    let (span, matte) = (picture.span.clone(), Some(Box::new((picture, Limit::Luminance))));
+                    let (span, matte) = (picture.span.clone(), Some(Box::new((picture, MatteMode::Luminance))));
                     let sheet = Layer { matte, ..Layer::new(None, span.clone(), Content::Solid(Color::WHITE)) };
-                    (Layer::new(None, span, Content::Layers(vec![sheet])), Limit::InvertedAlpha)
+                    (Layer::new(None, span, Content::Layers(vec![sheet])), MatteMode::InvertedAlpha)
                 }
             };
             match picture.map(limit).map(Box::new) {
@@ -135,9 +135,8 @@ impl Groups<'_> {
     /// The layer that limits `group`, unless it is always empty.
     fn matte(&mut self, matte: Matte, group: usize, spans: &Spans, role: Role) -> Result<Option<Layer>> {
         let layers = match self.tree.holds(matte.group, group) {
-            true => {
-                Leaves { motion: self.motion, notes: self.notes, node: Node::Group(matte.group) }.layers(spans, role)?
-            }
+            true => OwnParts { motion: self.motion, notes: self.notes, node: Node::Group(matte.group) }
+                .layers(spans, role)?,
             false => self.group(matte.group, spans, role)?,
         };
         let name = self.motion.clock.shape.groups[matte.group].id.as_deref();

@@ -34,7 +34,7 @@ pub enum Content {
 
 /// What of a matte limits a layer, by Lottie's number.
 #[derive(Clone, Copy)]
-pub enum Limit {
+pub enum MatteMode {
     Alpha = 1,
     InvertedAlpha = 2,
     Luminance = 3,
@@ -49,7 +49,7 @@ pub struct Layer {
     pub transform: Object,
     pub opacity: Option<Object>,
     pub effects: Vec<Object>,
-    pub matte: Option<Box<(Layer, Limit)>>,
+    pub matte: Option<Box<(Layer, MatteMode)>>,
     /// Lottie's number for a blend mode.
     pub blend: Option<u8>,
 }

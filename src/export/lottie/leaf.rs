@@ -4,7 +4,7 @@ use super::clock::{Node, Spans, Tick};
 use super::history::{Anchors, History};
 use super::items::{self, percent};
 use super::json::{Object, still};
-use super::layer::{Content, Layer, Limit};
+use super::layer::{Content, Layer, MatteMode};
 use super::motion::{MOST_SAMPLES, Motion};
 use super::notes::Notes;
 use super::plain;
@@ -15,7 +15,7 @@ use crate::export::samples::pairwise;
 use crate::geom::{Affine2, Vec2, stretches};
 use crate::keyframes::{Ease, Weights};
 use crate::morph::{Leaf, Mix, Restyle};
-use crate::shape::{Copies, Figure, Paint, Part, Property, Settings, Stroke, Style, Transform, Units};
+use crate::shape::{Copies, Figure, Paint, Part, Settings, Stroke, Style, Transform, Units};
 
 /// A large figure is sampled less often, down to this many times in a piece.
 const FEWEST_SAMPLES: u32 = 16;
@@ -39,13 +39,13 @@ struct Shot {
 }
 
 #[derive(Clone, Copy)]
-pub struct Leaves<'a> {
+pub struct OwnParts<'a> {
     pub motion: &'a Motion<'a>,
     pub notes: &'a Notes,
     pub node: Node,
 }
 
-impl Leaves<'_> {
+impl OwnParts<'_> {
     /// The lowest first.
     pub fn layers(&self, spans: &Spans, role: Role) -> Result<Vec<Layer>> {
         let (Self { motion, node, .. }, clock) = (*self, self.motion.clock);
@@ -54,8 +54,7 @@ impl Leaves<'_> {
         if figures.values().all(|figure| figure.parts.is_empty()) {
             return Ok(Vec::new());
         }
-        let mut anchors =
-            motion.anchors(node, |property| (Property::FillOpacity..=Property::CopySpread).contains(&property));
+        let mut anchors = motion.anchors(node, Restyle::sets);
         let paints = group.into_iter().flat_map(|group| [&group.fill, &group.border]).flatten();
         anchors.extend(paints.map(|paints| Anchors::of(node, paints)).chain([Anchors::of(node, &figures)]));
         let is_bordered =
@@ -71,7 +70,7 @@ impl Leaves<'_> {
         let vertices = figures.values().map(Figure::vertex_count).fold(1, usize::max);
         let most = ((SAMPLED_VERTICES / vertices) as u32).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let times = History::times(clock, anchors, spans, if is_still { 0 } else { most });
-        self.notes.spend(times.values().count() * vertices)?;
+        self.notes.budget.spend(times.values().count() * vertices)?;
 
         let (leaf, restyle) = (Leaf::new(figures, false), group.and_then(Restyle::of));
         let shots = times.map(|&tick| {
@@ -122,7 +121,7 @@ impl Leaves<'_> {
                 layers.extend(layer(self.copies(&std::mem::take(&mut parts), shots, lengths)?));
                 let outline = part.map(|(part, px)| (filled_white(part), *px));
                 let matte = layer(self.items(&[outline], |_| 1.0, lengths));
-                layers.extend(matte.map(|matte| Layer { matte: Some(Box::new((matte, Limit::Alpha))), ..image }));
+                layers.extend(matte.map(|matte| Layer { matte: Some(Box::new((matte, MatteMode::Alpha))), ..image }));
                 part = part.map(|(part, px)| {
                     (Part { style: Style { fill: None, ..part.style.clone() }, ..part.clone() }, *px)
                 });
@@ -176,7 +175,7 @@ impl Leaves<'_> {
         };
         let mut all = Vec::new();
         for copy in (repeated + 1..=last).rev() {
-            self.notes.spend(own.iter().map(Object::len).sum())?;
+            self.notes.budget.spend(own.iter().map(Object::len).sum())?;
             let scales: Vec<_> = copies.values().map(|copies| copies.scale.powi(copy).abs().max(1e-6)).collect();
             let items = if widths_differ { self.items(parts, |sample| scales[sample], lengths) } else { own.clone() };
             let keys = transform::keys(Object::item("tr"), &copies.map(|copies| placement(copy, copies)), lengths);

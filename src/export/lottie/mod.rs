@@ -63,7 +63,7 @@ pub struct Lottie<'a> {
 impl Lottie<'_> {
     /// `proceed` is asked now and then, and can cancel.
     pub fn save(self, path: &Path, proceed: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        let (file, notes, loops) = (AtomicFile::new(path)?, Notes::default(), self.timeline.plays != 1);
+        let (file, notes, loops) = (AtomicFile::new(path)?, Notes::new(), self.timeline.plays != 1);
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let text = self.document(&name, &notes, proceed)?;
         match extension(path).as_str() {

@@ -157,7 +157,7 @@ fn periods(history: &History<&Part>, paint: fn(&Style) -> &Option<Paint>) -> [f3
         let gradient = paint(&part.style).as_ref().and_then(Paint::gradient);
         let Some(gradient) = gradient.filter(|gradient| gradient.spread != Spread::Pad) else { break };
         let ((to_unit, focus), bounds) = (gradient.unit_frame(), part.bounds().grown(part.style.stroke.width));
-        for corner in [bounds.min, bounds.max, bounds.min.with_x(bounds.max.x), bounds.min.with_y(bounds.max.y)] {
+        for corner in bounds.corners() {
             let ray = to_unit.transform_point2(corner) - focus;
             let offset =
                 if gradient.kind == GradientKind::Linear { ray.x } else { ray.length() / (1.0 - focus.length()) };

@@ -3,12 +3,11 @@
 //! The shape's own easings are tried first, and they fit whatever Lottie blends as we do. Anything
 //! else, such as a spin or a colour in Oklab, gets an easing that is fitted to it, or more keyframes.
 
-use glam::{Mat2, Vec2};
-
 use super::clock::{Tick, in_frames};
 use super::history::History;
 use super::json::{Object, list, still};
 use crate::export::samples::rounded;
+use crate::geom::{Mat2, Vec2, outer};
 use crate::keyframes::{Ease, mix};
 
 /// Fewer samples between two keyframes would fit any easing.
@@ -189,7 +188,7 @@ fn fitted(samples: &[Sample]) -> Option<Ease> {
     let (mut normal, mut sum, length) = (Mat2::ZERO, Vec2::ZERO, along(to));
     for ((_, numbers), time) in samples.iter().zip(progress(samples)) {
         let basis = 3.0 * time * (1.0 - time) * Vec2::new(1.0 - time, time);
-        normal += Mat2::from_cols(basis * basis.x, basis * basis.y);
+        normal += outer(basis, basis);
         sum += basis * (along(numbers) / length - time.powi(3));
     }
     let heights = (normal.inverse() * sum).as_dvec2();

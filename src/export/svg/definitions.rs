@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::geom::UVec2;
+use crate::morph::UniqueIds;
 use crate::shape::Bitmap;
 
 /// Stands for the start of each [`Id`] until the file is whole. No other text has it.
@@ -26,8 +27,7 @@ pub struct Definitions {
     pub text: String,
     count: usize,
     images: Vec<(Bitmap, Id)>,
-    /// How often each of the user's ids has been asked for.
-    claims: FxHashMap<String, usize>,
+    user_ids: UniqueIds,
 }
 
 impl Definitions {
@@ -51,10 +51,7 @@ impl Definitions {
     /// The user's `id` as an attribute's text. One that is taken gets a number, as in `eye-2`.
     pub fn claim(&mut self, id: &str) -> String {
         let is_allowed = |letter: &char| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}');
-        let mut id: String = id.chars().filter(is_allowed).collect();
-        while let count @ 2.. = *self.claims.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
-            id = format!("{id}-{count}");
-        }
+        let id = self.user_ids.claim(&id.chars().filter(is_allowed).collect::<String>());
         id.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
     }
 

@@ -18,7 +18,7 @@ const TOLERANCE: f32 = 2.0;
 /// An opacity comes in steps of a 255th, and the steps must not be taken for a curve.
 const OPACITY_TOLERANCE: f32 = 6.0;
 
-/// One element at one moment.
+/// One element at one snapshot.
 #[derive(Default)]
 pub struct Element {
     pub tag: &'static str,

@@ -1,4 +1,4 @@
-//! Follows each layer, each copy of a group's own parts, and each of those parts, from moment to moment.
+//! Follows each layer, each copy of a group's own parts, and each of those parts, from snapshot to snapshot.
 //!
 //! For as long as one lasts and keeps its form it is one element, which SMIL animates. Otherwise it
 //! is hidden at the very time at which its successor is shown.
@@ -10,12 +10,13 @@ use std::sync::Arc;
 use super::element::Element;
 use super::layer;
 use super::part::Layout;
-use super::recording::{Budget, Moment};
+use super::recording::Snapshot;
 use super::sighting::{LayerSighting, Sighting, correspond, jumps, things};
 use super::smil::Writer;
 use super::transform::Factors;
 use crate::display::{Span, Track};
 use crate::error::Result;
+use crate::export::budget::Budget;
 use crate::geom::Rect;
 
 /// Asked now and then, and can cancel.
@@ -23,23 +24,23 @@ type Proceed<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 /// One part of a sighting, laid out.
 struct Shown<'a> {
-    moment: usize,
+    snapshot: usize,
     track: Option<&'a Arc<Track>>,
     element: Element,
 }
 
 pub struct Follower<'a> {
-    pub moments: &'a [Moment],
+    pub snapshots: &'a [Snapshot],
     pub layout: Layout,
     pub writer: Writer,
     pub budget: Budget,
 }
 
 impl<'a> Follower<'a> {
-    /// The text of all that is in `spans`, each of which comes after the index of its moment.
+    /// The text of all that is in `spans`, each of which comes after the index of its snapshot.
     pub fn stack(&mut self, spans: Vec<(usize, Span<'a>)>, proceed: Proceed) -> Result<String> {
         let mut text = String::new();
-        for thing in things(self.moments, spans.into_iter()) {
+        for thing in things(self.snapshots, spans.into_iter()) {
             proceed()?;
             text += &if thing.layer.is_empty() { self.copy(&thing.copy)? } else { self.layer(&thing.layer, proceed)? };
         }
@@ -48,16 +49,16 @@ impl<'a> Follower<'a> {
 
     /// A layer is always shown. It is what it holds that comes and goes.
     fn layer(&mut self, sightings: &[LayerSighting<'a>], proceed: Proceed) -> Result<String> {
-        let content = self.stack(sightings.iter().map(|own| (own.moment, own.content.clone())).collect(), proceed)?;
+        let content = self.stack(sightings.iter().map(|own| (own.snapshot, own.content.clone())).collect(), proceed)?;
         let layers = || sightings.iter().map(|sighting| sighting.layer);
         let region = layers().map(|layer| layer.bounds.grown(layer.reach().ceil())).fold(Rect::EMPTY, Rect::union);
         let (first, mask) = (&sightings[0], self.mask(sightings, region, proceed)?);
         // A group with a clip and a mask has two layers.
         let is_outer = first.content.layers.first().is_some_and(|inner| inner.group == first.layer.group);
-        let id = self.moments[first.moment].list.id_of(first.layer).filter(|_| !is_outer);
+        let id = self.snapshots[first.snapshot].list.id_of(first.layer).filter(|_| !is_outer);
         let groups = layer::groups(layers(), id, region, mask.as_deref());
         self.budget.spend(groups.iter().map(Element::numbers).sum())?;
-        let times = sightings.iter().map(|sighting| self.moments[sighting.moment].time);
+        let times = sightings.iter().map(|sighting| self.snapshots[sighting.snapshot].time);
         Ok(self.writer.element(&times.zip(&groups).collect::<Vec<_>>(), None, &content))
     }
 
@@ -65,13 +66,14 @@ impl<'a> Follower<'a> {
     fn mask(&mut self, sightings: &[LayerSighting<'a>], region: Rect, proceed: Proceed) -> Result<Option<String>> {
         let Some(matte) = sightings.iter().find_map(|sighting| sighting.layer.matte.as_ref()) else { return Ok(None) };
         let was_anonymous = std::mem::replace(&mut self.writer.is_anonymous, true);
-        let mut content = self.stack(sightings.iter().map(|own| (own.moment, own.matte.clone())).collect(), proceed)?;
+        let mut content =
+            self.stack(sightings.iter().map(|own| (own.snapshot, own.matte.clone())).collect(), proceed)?;
         self.writer.is_anonymous = was_anonymous;
         let sheet = |color| Element::new("rect").covering(region).text("fill", color);
         // A matte that would hide nothing is not listed.
         let runs = sightings.chunk_by(|a, b| a.layer.matte.is_some() == b.layer.matte.is_some());
         for run in runs.filter(|run| !matte.inverted && run[0].layer.matte.is_none()) {
-            let span = self.span(run[0].moment, run[run.len() - 1].moment);
+            let span = self.span(run[0].snapshot, run[run.len() - 1].snapshot);
             content += &self.write(&[(0.0, &sheet("#fff"))], span, &(0.0..1.0), "");
         }
         let define = |writer: &mut Writer, by_luminance, content: &str| {
@@ -97,9 +99,9 @@ impl<'a> Follower<'a> {
         Ok(text)
     }
 
-    /// The times from one moment until the one after another.
+    /// The times from one snapshot until the one after another.
     fn span(&self, first: usize, last: usize) -> Range<f32> {
-        self.moments[first].time..self.moments.get(last + 1).map_or(1.0, |next| next.time)
+        self.snapshots[first].time..self.snapshots.get(last + 1).map_or(1.0, |next| next.time)
     }
 
     /// Writes an element with a [`Writer`], to be shown during `span` in a parent that is shown during `outer`.
@@ -113,7 +115,7 @@ impl<'a> Follower<'a> {
     fn group(&mut self, sightings: &[Sighting]) -> Result<String> {
         let parts_stretch = sightings.iter().any(Sighting::distorts_border);
         let (mut groups, mut parts, mut before) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), None);
-        for sighting @ &Sighting { moment, list, draws, .. } in sightings {
+        for sighting @ &Sighting { snapshot, list, draws, .. } in sightings {
             let factors = Factors::of(sighting.transform());
             let factors = *before.insert(before.map_or(factors, |before| factors.after(before)));
             let group = factors.place(Element::new("g"), "transform", self.layout.px_decimals());
@@ -123,7 +125,7 @@ impl<'a> Follower<'a> {
                 let origin = sighting.origin(index);
                 let element = self.layout.part(list, draw, origin, parts_stretch.then_some(factors));
                 self.budget.spend(element.numbers())?;
-                let shown = Shown { moment, track: sighting.track_of(index), element };
+                let shown = Shown { snapshot, track: sighting.track_of(index), element };
                 // A part whose paints cross-fade has several draws.
                 let part = origin.map_or(index, |origin| origin.part);
                 let key =
@@ -131,16 +133,17 @@ impl<'a> Follower<'a> {
                 parts.entry(key).or_default().push(shown);
             }
         }
-        let span = self.span(sightings[0].moment, sightings[sightings.len() - 1].moment);
+        let span = self.span(sightings[0].snapshot, sightings[sightings.len() - 1].snapshot);
         let lasts = |a: &Shown, b: &Shown| {
-            a.moment + 1 == b.moment && correspond(a.track, b.track) && a.element.has_form_of(&b.element)
+            a.snapshot + 1 == b.snapshot && correspond(a.track, b.track) && a.element.has_form_of(&b.element)
         };
         let mut content = String::new();
         for run in parts.values().flat_map(|part| part.chunk_by(lasts)) {
-            let history: Vec<_> = run.iter().map(|shown| (self.moments[shown.moment].time, &shown.element)).collect();
-            content += &self.write(&history, self.span(run[0].moment, run[run.len() - 1].moment), &span, "");
+            let history: Vec<_> =
+                run.iter().map(|shown| (self.snapshots[shown.snapshot].time, &shown.element)).collect();
+            content += &self.write(&history, self.span(run[0].snapshot, run[run.len() - 1].snapshot), &span, "");
         }
-        let times = sightings.iter().map(|sighting| self.moments[sighting.moment].time);
+        let times = sightings.iter().map(|sighting| self.snapshots[sighting.snapshot].time);
         Ok(self.write(&times.zip(&groups).collect::<Vec<_>>(), span, &(0.0..1.0), &content))
     }
 }

@@ -7,7 +7,7 @@ use crate::source::toml::Keyword;
 
 const PX_DECIMALS: i32 = 2;
 
-/// The group of one layer at each of its moments. It never shows more than `region`.
+/// The group of one layer at each of its snapshots. It never shows more than `region`.
 pub fn groups<'a>(
     layers: impl Iterator<Item = &'a Layer> + Clone,
     id: Option<&str>,

@@ -23,11 +23,12 @@ use std::path::Path;
 use element::Element;
 use follow::Follower;
 use part::Layout;
-use recording::Budget;
-pub(super) use recording::{Draws, Moment, Recording};
+use recording::expected_numbers;
+pub(super) use recording::{Draws, Recording, Snapshot};
 use smil::Writer;
 
 use super::Timeline;
+use super::budget::Budget;
 use crate::display::DisplayList;
 use crate::error::Result;
 use crate::geom::UVec2;
@@ -60,25 +61,25 @@ impl DisplayList {
     /// The text of an SVG file that draws it. It fails if that would be past a limit.
     pub fn to_svg(&self) -> Result<String> {
         Image::check_size(self.size)?;
-        Budget::default().reserve(self)?;
-        document(&[Moment { time: 0.0, list: self.clone() }], &Timeline::still(0.0), || Ok(()))
+        Budget::svg().spend(expected_numbers(self))?;
+        document(&[Snapshot { time: 0.0, list: self.clone() }], &Timeline::still(0.0), || Ok(()))
     }
 }
 
-/// The text of a file that plays `moments`, the first of which is at time 0. `proceed` is asked now
+/// The text of a file that plays `snapshots`, the first of which is at time 0. `proceed` is asked now
 /// and then, and can cancel.
 pub(super) fn document(
-    moments: &[Moment],
+    snapshots: &[Snapshot],
     timeline: &Timeline,
     mut proceed: impl FnMut() -> Result<()>,
 ) -> Result<String> {
-    moments.iter().for_each(|moment| moment.list.warn_of_materials("an SVG file"));
-    let (layout, writer) = (Layout::new(moments), Writer::new(timeline));
-    let mut follower = Follower { moments, layout, writer, budget: Budget::default() };
-    let body = background(moments, &mut follower.writer);
-    let spans = moments.iter().map(|Moment { list, .. }| list.span(0..list.draws.len())).enumerate();
+    snapshots.iter().for_each(|snapshot| snapshot.list.warn_of_materials("an SVG file"));
+    let (layout, writer) = (Layout::new(snapshots), Writer::new(timeline));
+    let mut follower = Follower { snapshots, layout, writer, budget: Budget::svg() };
+    let body = background(snapshots, &mut follower.writer);
+    let spans = snapshots.iter().map(|Snapshot { list, .. }| list.span(0..list.draws.len())).enumerate();
     let body = body + &follower.stack(spans.collect(), &mut proceed)?;
-    let [width, height] = moments[0].list.size.to_array();
+    let [width, height] = snapshots[0].list.size.to_array();
     let page = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" {page}>\n{}</svg>\n",
@@ -86,14 +87,14 @@ pub(super) fn document(
     ))
 }
 
-fn background(moments: &[Moment], writer: &mut Writer) -> String {
-    if !moments.iter().any(|moment| moment.list.background.alpha() > 0.0) {
+fn background(snapshots: &[Snapshot], writer: &mut Writer) -> String {
+    if !snapshots.iter().any(|snapshot| snapshot.list.background.alpha() > 0.0) {
         return String::new();
     }
-    let rect = |Moment { list, .. }: &Moment| {
+    let rect = |Snapshot { list, .. }: &Snapshot| {
         let page = Element::new("rect").number("width", list.size.x as f32, 0).number("height", list.size.y as f32, 0);
         page.color(["fill", "fill-opacity"], list.background)
     };
-    let rects: Vec<_> = moments.iter().map(rect).collect();
-    writer.element(&moments.iter().map(|moment| moment.time).zip(&rects).collect::<Vec<_>>(), None, "")
+    let rects: Vec<_> = snapshots.iter().map(rect).collect();
+    writer.element(&snapshots.iter().map(|snapshot| snapshot.time).zip(&rects).collect::<Vec<_>>(), None, "")
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::element::{Attribute, Element};
-use super::recording::Moment;
+use super::recording::Snapshot;
 use super::transform::{Factors, decimals_for};
 use super::{gradient, image, triangles, trim};
 use crate::color::Color;
 use crate::display::trace::Tracer;
 use crate::display::{Blend, DisplayList, Draw, Geometry, Origin, Shading, Track, Warp};
 use crate::export::shaded;
-use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex};
+use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex, outer};
 use crate::outline::Polylines;
 use crate::shape::{FillRule, Paint, Part, Stroke, Style, Trim, Units};
 
@@ -36,12 +36,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(moments: &[Moment]) -> Self {
-        let side_px = moments[0].list.size.min_element() as f32;
+    pub fn new(snapshots: &[Snapshot]) -> Self {
+        let side_px = snapshots[0].list.size.min_element() as f32;
         Self {
             side_px,
-            tile_steps: triangles::steps(moments),
-            is_animated: moments.len() > 1,
+            tile_steps: triangles::steps(snapshots),
+            is_animated: snapshots.len() > 1,
             tracer: Tracer::new(Level::new()),
         }
     }
@@ -292,6 +292,6 @@ impl Paths<'_> {
 fn tangent(warp: &Warp, point: Vec2) -> Affine2 {
     let point = if warp.depth(point) >= warp.near.max(1.0) { point } else { warp.pivot };
     let (depth, away) = (warp.depth(point), warp.project(point) - warp.pivot);
-    let matrix = (Mat2::IDENTITY - Mat2::from_cols(away * warp.slope.x, away * warp.slope.y)) / depth;
+    let matrix = (Mat2::IDENTITY - outer(away, warp.slope)) / depth;
     Affine2::from_mat2_translation(matrix, warp.project(point) - matrix * point)
 }

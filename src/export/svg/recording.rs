@@ -3,53 +3,38 @@
 use std::sync::Arc;
 
 use crate::display::{DisplayList, Draw, Geometry};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::export::budget::Budget;
 use crate::geom::{UVec2, stretches};
 use crate::scene::Scene;
 use crate::shape::Paint;
 
-/// In all moments together.
-const MOST_NUMBERS: usize = 40_000_000;
 /// How closely the time is found at which a shape passes an anchor, as a share of the whole.
 const ANCHOR_PRECISION: f32 = 1e-5;
 /// Likewise the time at which a part or a copy fades in or out.
 const FADE_PRECISION: f32 = 1.0 / 256.0;
 
-/// How far anything may stray between two moments, as a share of the picture, unless they are this few frames apart.
+/// How far anything may stray between two snapshots, as a share of the picture, unless they are this few frames apart.
 const BEND: f32 = 0.005;
 const SHORTEST_BEND: f32 = 1.0 / 32.0;
 
-/// Counts numbers, and refuses a file that would have too many.
-#[derive(Default)]
-pub struct Budget(usize);
-
-impl Budget {
-    pub fn spend(&mut self, numbers: usize) -> Result<()> {
-        self.0 = self.0.saturating_add(numbers);
-        if self.0 > MOST_NUMBERS {
-            let advice = "ask for fewer frames or shapes, or another format";
-            return Err(Error::Limit(format!("the SVG is past the limit of {MOST_NUMBERS} numbers; {advice}")));
-        }
-        Ok(())
-    }
-
-    /// Spends about as much as the elements of `list` will have, without making them. Only what
-    /// is cut into tiles, or into dashes in perspective, can turn out to have far more.
-    pub fn reserve(&mut self, list: &DisplayList) -> Result<()> {
-        let numbers = |draw: &Draw| {
-            let (vertices, is_shaded) = match list.geometry(draw) {
-                Geometry::Track(track) => (track.vertices, track.first().style.border == Some(Paint::PerVertex)),
-                Geometry::Line(line) => (line.points.len(), !line.colors.is_empty()),
-            };
-            40 + vertices * if is_shaded { 150 } else { 6 }
+/// About as many numbers as the elements of `list` will have, found without making them. Only what is cut
+/// into tiles, or into dashes in perspective, can turn out to have far more.
+pub fn expected_numbers(list: &DisplayList) -> usize {
+    let numbers = |draw: &Draw| {
+        let (vertices, is_shaded) = match list.geometry(draw) {
+            Geometry::Track(track) => (track.vertices, track.first().style.border == Some(Paint::PerVertex)),
+            Geometry::Line(line) => (line.points.len(), !line.colors.is_empty()),
         };
-        self.spend(40 + list.geometries.len() + 5 * list.stops.len() + list.draws.iter().map(numbers).sum::<usize>())
-    }
+        40 + vertices * if is_shaded { 150 } else { 6 }
+    };
+    40 + list.geometries.len() + 5 * list.stops.len() + list.draws.iter().map(numbers).sum::<usize>()
 }
 
+/// What is drawn at one time.
 #[derive(Clone)]
-pub struct Moment {
-    /// As a share of the whole. Two moments at one time make a jump.
+pub struct Snapshot {
+    /// As a share of the whole. Two snapshots at one time make a jump.
     pub time: f32,
     pub list: DisplayList,
 }
@@ -57,57 +42,57 @@ pub struct Moment {
 /// Fills a scene with what shows at a time, in frames.
 pub type Draws<'a> = &'a mut dyn FnMut(&mut Scene, f32);
 
-/// Moments, in order.
+/// Snapshots, in order.
 pub struct Recording<'a> {
-    pub moments: Vec<Moment>,
+    pub snapshots: Vec<Snapshot>,
     draw: Draws<'a>,
     scene: Scene,
     size: UVec2,
     frames: f32,
-    /// The time at which the last moment was drawn, which may not be quite the one that it was given.
+    /// The time at which the last snapshot was drawn, which may not be quite the one that it was given.
     last_drawn: f32,
     budget: Budget,
 }
 
 impl<'a> Recording<'a> {
     pub fn new(size: UVec2, frames: usize, draw: Draws<'a>) -> Self {
-        let (moments, scene, budget) = Default::default();
-        Self { moments, draw, scene, size, frames: frames as f32, last_drawn: -1.0, budget }
+        let (snapshots, scene, budget) = (Vec::new(), Scene::new(), Budget::svg());
+        Self { snapshots, draw, scene, size, frames: frames as f32, last_drawn: -1.0, budget }
     }
 
-    /// Adds the moment at `frame`. With `looks_between`, also those on either side of each change of
+    /// Adds the snapshot at `frame`. With `looks_between`, also those on either side of each change of
     /// structure since the last, which SMIL cannot interpolate across.
     pub fn add(&mut self, frame: f32, looks_between: bool) -> Result<()> {
         let next = self.resolve(frame);
-        if let Some(last) = self.moments.last().filter(|_| looks_between) {
-            self.bisect(&Moment { time: self.last_drawn, list: last.list.clone() }, &next)?;
+        if let Some(last) = self.snapshots.last().filter(|_| looks_between) {
+            self.bisect(&Snapshot { time: self.last_drawn, list: last.list.clone() }, &next)?;
         }
         self.keep(&next, next.time)
     }
 
-    /// Adds the first moment again at the very end.
+    /// Adds the first snapshot again at the very end.
     pub fn close(&mut self) -> Result<()> {
-        self.keep(&Moment { time: 1.0, list: self.moments[0].list.clone() }, 1.0)
+        self.keep(&Snapshot { time: 1.0, list: self.snapshots[0].list.clone() }, 1.0)
     }
 
-    fn resolve(&mut self, frame: f32) -> Moment {
+    fn resolve(&mut self, frame: f32) -> Snapshot {
         let mut list = DisplayList::with_origins(self.size);
         self.scene.clear();
         (self.draw)(&mut self.scene, frame);
         self.scene.resolve(&mut list);
-        Moment { time: frame / self.frames, list }
+        Snapshot { time: frame / self.frames, list }
     }
 
-    fn keep(&mut self, moment: &Moment, time: f32) -> Result<()> {
-        if moment.time > self.last_drawn {
-            self.budget.reserve(&moment.list)?;
-            self.last_drawn = moment.time;
-            self.moments.push(Moment { time, list: moment.list.clone() });
+    fn keep(&mut self, snapshot: &Snapshot, time: f32) -> Result<()> {
+        if snapshot.time > self.last_drawn {
+            self.budget.spend(expected_numbers(&snapshot.list))?;
+            self.last_drawn = snapshot.time;
+            self.snapshots.push(Snapshot { time, list: snapshot.list.clone() });
         }
         Ok(())
     }
 
-    fn bisect(&mut self, from: &Moment, to: &Moment) -> Result<()> {
+    fn bisect(&mut self, from: &Snapshot, to: &Snapshot) -> Result<()> {
         let passes_anchor = !tracks(&from.list).eq(tracks(&to.list));
         if !passes_anchor && parts(&from.list).eq(parts(&to.list)) {
             return self.follow_bend(from, to);
@@ -123,8 +108,8 @@ impl<'a> Recording<'a> {
         self.keep(to, if passes_anchor { anchor } else { to.time })
     }
 
-    /// Adds moments between two of one structure, wherever something strays from the straight way.
-    fn follow_bend(&mut self, from: &Moment, to: &Moment) -> Result<()> {
+    /// Adds snapshots between two of one structure, wherever something strays from the straight way.
+    fn follow_bend(&mut self, from: &Snapshot, to: &Snapshot) -> Result<()> {
         if (to.time - from.time) * self.frames < SHORTEST_BEND {
             return Ok(());
         }

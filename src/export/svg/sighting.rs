@@ -1,28 +1,28 @@
-//! Finds each layer, and each copy of a group's own parts, in the moments that have it.
+//! Finds each layer, and each copy of a group's own parts, in the snapshots that have it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::part::{has_px_border, track_of};
-use super::recording::Moment;
+use super::recording::Snapshot;
 use crate::display::{DisplayList, Draw, Layer, Origin, Span, Step, Track};
 use crate::geom::{Affine2, stretches};
 
 /// A step that is this many times as long as those before and after it is a jump, and is not smoothed.
 const JUMP: f32 = 8.0;
 
-/// One copy of the own parts of a shape or a group, at one moment.
+/// One copy of the own parts of a shape or a group, at one snapshot.
 pub struct Sighting<'a> {
-    pub moment: usize,
+    pub snapshot: usize,
     pub list: &'a DisplayList,
     pub draws: &'a [Draw],
     /// The index of the first of them.
     first: usize,
 }
 
-/// One layer at one moment.
+/// One layer at one snapshot.
 pub struct LayerSighting<'a> {
-    pub moment: usize,
+    pub snapshot: usize,
     pub layer: &'a Layer,
     pub content: Span<'a>,
     pub matte: Span<'a>,
@@ -35,14 +35,14 @@ pub struct Thing<'a> {
     pub layer: Vec<LayerSighting<'a>>,
 }
 
-/// What is directly in `spans`, in painter's order. Each span comes after the index of its moment.
+/// What is directly in `spans`, in painter's order. Each span comes after the index of its snapshot.
 pub fn things<'a>(
-    moments: &'a [Moment],
+    snapshots: &'a [Snapshot],
     spans: impl Iterator<Item = (usize, Span<'a>)>,
 ) -> impl Iterator<Item = Thing<'a>> {
     let mut things = BTreeMap::<_, Thing>::new();
-    for (moment, span) in spans {
-        let (list, mut last) = (&moments[moment].list, None);
+    for (snapshot, span) in spans {
+        let (list, mut last) = (&snapshots[snapshot].list, None);
         // An instance's own copies come before its groups. What is out of that order is known by its place.
         let mut key = |draw: usize, place: (bool, usize, u16)| {
             let own = (list.draws[draw].instance, place, 0);
@@ -54,7 +54,7 @@ pub fn things<'a>(
             match step {
                 Step::Layer { layer, content, matte } => {
                     let key = key(layer.draws.start, (true, layer.group.unwrap_or(0), 0));
-                    things.entry(key).or_default().layer.push(LayerSighting { moment, layer, content, matte });
+                    things.entry(key).or_default().layer.push(LayerSighting { snapshot, layer, content, matte });
                 }
                 Step::Draws(range) => {
                     let first_part = |draw| list.origin(draw).map_or(0, |origin| origin.first_part);
@@ -65,7 +65,7 @@ pub fn things<'a>(
                     for indices in Vec::from_iter(range).chunk_by(|a, b| place(*a) == place(*b)) {
                         let (first, draws) = (indices[0], &list.draws[indices[0]..][..indices.len()]);
                         let key = key(first, (false, first_part(first), draws[0].copy));
-                        things.entry(key).or_default().copy.push(Sighting { moment, list, draws, first });
+                        things.entry(key).or_default().copy.push(Sighting { snapshot, list, draws, first });
                     }
                 }
             }
@@ -98,14 +98,14 @@ impl<'a> Sighting<'a> {
         self.track_of(0)
     }
 
-    /// Whether `next` is the same thing a moment later, and not another that has taken its place.
+    /// Whether `next` is the same thing in the next snapshot, and not another that has taken its place.
     pub fn leads_to(&self, next: &Self) -> bool {
         let is_same = match (self.track(), next.track()) {
             // A shape that morphs changes tracks at each anchor.
             (Some(own), Some(other)) if own.keys.len() > 1 || other.keys.len() > 1 => true,
             _ => self.starts_with_part_of(next) || next.starts_with_part_of(self),
         };
-        is_same && self.moment + 1 == next.moment && self.is_warped() == next.is_warped()
+        is_same && self.snapshot + 1 == next.snapshot && self.is_warped() == next.is_warped()
     }
 
     fn starts_with_part_of(&self, other: &Self) -> bool {

@@ -1,4 +1,4 @@
-//! Writes an element that is known at several moments as text, with the SMIL animations that lead
+//! Writes an element that is known at several snapshots as text, with the SMIL animations that lead
 //! through them. Times are shares of the whole animation.
 
 use std::fmt::Write;
@@ -12,11 +12,11 @@ use super::element::{Attribute, Element, SLOT};
 use crate::export::Timeline;
 use crate::export::samples::{nearest_turn, rounded};
 use crate::geom::Contour;
-use crate::keyframes::mix;
+use crate::keyframes::{mix, thinned};
 
 const TIME_DECIMALS: i32 = 5;
 
-/// One element through time. Its moments are in order, and [of one form](Element::has_form_of).
+/// One element through time. Its snapshots are in order, and [of one form](Element::has_form_of).
 pub type History<'a> = [(f32, &'a Element)];
 
 pub struct Writer {
@@ -129,7 +129,7 @@ fn within<'a>(history: &History<'a>, inner: impl Fn(&'a Element) -> &'a Element)
     history.iter().map(|(time, element)| (*time, inner(element))).collect()
 }
 
-/// The `d` of each moment. SMIL needs the same commands in all, so an edge that ever bends is always a curve.
+/// The `d` of each snapshot. SMIL needs the same commands in all, so an edge that ever bends is always a curve.
 fn path_data(history: &History) -> Vec<(f32, Attribute)> {
     let mut is_curve: Vec<_> = history[0].1.contours.iter().flat_map(Contour::edges).map(|_| false).collect();
     for (_, path) in history {
@@ -160,25 +160,25 @@ fn path_data(history: &History) -> Vec<(f32, Attribute)> {
 
 /// One attribute, or one function of a transform, through time.
 struct Series {
-    moments: Vec<(f32, Attribute)>,
-    /// The most that any moment needs.
+    snapshots: Vec<(f32, Attribute)>,
+    /// The most that any snapshot needs.
     decimals: i32,
 }
 
 impl Series {
-    fn new(mut moments: Vec<(f32, Attribute)>) -> Self {
-        if moments[0].1.pattern.starts_with("rotate") {
-            let mut last = moments[0].1.numbers[0];
-            for (_, Attribute { numbers, .. }) in &mut moments {
+    fn new(mut snapshots: Vec<(f32, Attribute)>) -> Self {
+        if snapshots[0].1.pattern.starts_with("rotate") {
+            let mut last = snapshots[0].1.numbers[0];
+            for (_, Attribute { numbers, .. }) in &mut snapshots {
                 numbers[0] = nearest_turn(numbers[0], last);
                 last = numbers[0];
             }
         }
-        Self { decimals: moments.iter().map(|(_, own)| own.decimals).max().unwrap_or(0), moments }
+        Self { decimals: snapshots.iter().map(|(_, own)| own.decimals).max().unwrap_or(0), snapshots }
     }
 
     fn first(&self) -> &Attribute {
-        &self.moments[0].1
+        &self.snapshots[0].1
     }
 
     fn text(&self, attribute: &Attribute) -> String {
@@ -197,35 +197,26 @@ impl Series {
     }
 
     fn moves(&self) -> bool {
-        self.moments.iter().any(|(_, own)| self.distance(own, self.first().numbers.iter().copied()) > 0.5)
+        self.snapshots.iter().any(|(_, own)| self.distance(own, self.first().numbers.iter().copied()) > 0.5)
     }
 
     fn is_usual(&self) -> bool {
-        let stays = |usual| self.moments.iter().all(|(_, own)| self.distance(own, std::iter::repeat(usual)) <= 0.5);
+        let stays = |usual| self.snapshots.iter().all(|(_, own)| self.distance(own, std::iter::repeat(usual)) <= 0.5);
         self.first().usual.is_some_and(stays)
     }
 
-    /// The moments that a straight line between their neighbours would miss (Ramer, Douglas and
-    /// Peucker), and those that hold the ends until the times 0 and 1.
+    /// The snapshots that a straight line between their neighbours would miss, and those that hold the ends until
+    /// the times 0 and 1.
     fn keyframes(&self) -> Vec<(f32, &Attribute)> {
-        let mut moments: Vec<_> = self.moments.iter().map(|(time, own)| (*time, own)).collect();
-        moments.splice(0..0, (moments[0].0 > 0.0).then_some((0.0, moments[0].1)));
-        moments.extend(moments.last().filter(|last| last.0 < 1.0).map(|last| (1.0, last.1)));
-        let (mut kept, mut pending) = (vec![0], vec![moments.len() - 1]);
-        while let Some(&end) = pending.last() {
-            let start = kept[kept.len() - 1];
-            let (from, to) = (moments[start], moments[end]);
-            let miss = |index: usize| {
-                let share = (moments[index].0 - from.0) / (to.0 - from.0).max(f32::MIN_POSITIVE);
-                let line = from.1.numbers.iter().zip(&to.1.numbers).map(|(a, b)| mix(*a, *b, share));
-                self.distance(moments[index].1, line)
-            };
-            match (start + 1..end).map(|index| (index, miss(index))).max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((worst, miss)) if miss >= from.1.tolerance => pending.push(worst),
-                _ => kept.extend(pending.pop()),
-            }
-        }
-        kept.into_iter().map(|index| moments[index]).collect()
+        let mut snapshots: Vec<_> = self.snapshots.iter().map(|(time, own)| (*time, own)).collect();
+        snapshots.splice(0..0, (snapshots[0].0 > 0.0).then_some((0.0, snapshots[0].1)));
+        snapshots.extend(snapshots.last().filter(|last| last.0 < 1.0).map(|last| (1.0, last.1)));
+        let kept = thinned(vec![0, snapshots.len() - 1], self.first().tolerance, |index, ends| {
+            let [from, to] = ends.map(|end| snapshots[end]);
+            let share = (snapshots[index].0 - from.0) / (to.0 - from.0).max(f32::MIN_POSITIVE);
+            self.distance(snapshots[index].1, from.1.numbers.iter().zip(&to.1.numbers).map(|(a, b)| mix(*a, *b, share)))
+        });
+        kept.into_iter().map(|index| snapshots[index]).collect()
     }
 
     /// The start of its animation's tag. `follows` says that another function of the transform comes before.

@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use super::element::Element;
-use super::recording::Moment;
+use super::recording::Snapshot;
 use crate::color::Color;
 use crate::display::trace::{Corner, Facet};
 use crate::display::{Draw, Geometry, Track};
 use crate::geom::{Contour, Vec2};
 use crate::shape::Paint;
 
-/// The tiles of a still, and of each and of all the moments of an animation, unless it has more triangles.
+/// The tiles of a still, and of each and of all the snapshots of an animation, unless it has more triangles.
 const STILL_TILES: usize = 10_000;
-const MOMENT_TILES: usize = 700;
+const SNAPSHOT_TILES: usize = 700;
 const ANIMATION_TILES: usize = 400_000;
 
 pub fn is_shaded(track: &Track) -> bool {
@@ -20,16 +20,16 @@ pub fn is_shaded(track: &Track) -> bool {
 }
 
 /// How many steps each side of a shaded triangle is cut into.
-pub fn steps(moments: &[Moment]) -> usize {
-    let triangles = |Moment { list, .. }: &Moment| -> usize {
+pub fn steps(snapshots: &[Snapshot]) -> usize {
+    let triangles = |Snapshot { list, .. }: &Snapshot| -> usize {
         let count = |draw| match list.geometry(draw) {
             Geometry::Track(track) if is_shaded(track) => track.vertices / 3,
             _ => 0,
         };
         list.draws.iter().map(count).sum()
     };
-    let tiles = if moments.len() == 1 { STILL_TILES } else { MOMENT_TILES.min(ANIMATION_TILES / moments.len()) };
-    (tiles / moments.iter().map(triangles).fold(1, usize::max)).isqrt().clamp(1, 16)
+    let tiles = if snapshots.len() == 1 { STILL_TILES } else { SNAPSHOT_TILES.min(ANIMATION_TILES / snapshots.len()) };
+    (tiles / snapshots.iter().map(triangles).fold(1, usize::max)).isqrt().clamp(1, 16)
 }
 
 /// All triangles, wound one way so that the non-zero rule fills them without seams.

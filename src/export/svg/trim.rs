@@ -1,5 +1,6 @@
 //! A trimmed border as one long dash. Then only that dash moves, and not the path's data.
 
+use crate::export::samples;
 use crate::geom::Contour;
 use crate::shape::{Stroke, Trim};
 
@@ -9,7 +10,7 @@ const SPARE: f32 = 0.002;
 
 /// Each contour with the stroke that draws its share of `trim`, since dashes start afresh on each.
 pub fn as_dashes(contours: Vec<Contour>, stroke: &Stroke, trim: Trim) -> Vec<(Contour, Stroke)> {
-    let lengths: Vec<_> = contours.iter().map(crate::export::shaded::length).collect();
+    let lengths: Vec<_> = contours.iter().map(samples::length).collect();
     let (total, is_alone, mut passed) = (lengths.iter().sum::<f32>(), trim.each || contours.len() == 1, 0.0);
     let dashed = |(contour, length): (Contour, f32)| {
         let (before, total) = if trim.each { (0.0, length) } else { (passed, total) };

@@ -9,6 +9,7 @@ use fearless_simd::{Level, dispatch, f32x16};
 
 use super::trace::{Sample, Trace};
 use crate::geom::{Vec2, polygon};
+use crate::keyframes::thinned;
 
 /// Samples of each trace that one step of a path may take.
 const STEPS: [(usize, usize); 7] = [(1, 1), (1, 2), (2, 1), (1, 4), (4, 1), (1, 0), (0, 1)];
@@ -16,9 +17,9 @@ const LANES: usize = 16;
 const PINNED: f32 = -50.0;
 const UNREACHED: f32 = 1e6;
 
-/// The weights of one way to align.
+/// What an alignment is charged for, and how the result is chosen.
 #[derive(Clone, Copy)]
-pub struct Taste {
+pub struct Options {
     pub travel: f32,
     pub corners: f32,
     /// Against a segment of one trace collapsing to a point.
@@ -33,7 +34,7 @@ pub struct Taste {
     pub smoothing: f32,
 }
 
-impl Default for Taste {
+impl Default for Options {
     fn default() -> Self {
         Self { travel: 0.6, corners: 0.015, collapse: 0.25, shrink: 0.0, turn: 0.0, rank: 0, smoothing: 0.6 }
     }
@@ -148,12 +149,12 @@ impl Grid {
 
 impl Aligner {
     /// If only one trace is closed it is cut open, away from its corners.
-    pub fn align(&mut self, [a, b]: [&Side; 2], taste: Taste) -> Alignment {
+    pub fn align(&mut self, [a, b]: [&Side; 2], options: Options) -> Alignment {
         if a.trace.closed && !b.trace.closed {
-            let swapped = self.align([b, a], Taste { turn: -taste.turn, ..taste });
+            let swapped = self.align([b, a], Options { turn: -options.turn, ..options });
             return Alignment { knots: swapped.knots.iter().map(|[b, a]| [*a, *b]).collect(), ..swapped };
         }
-        let (first, second) = (Columns::new(a, 1, 0.0), Columns::new(b, 1 + usize::from(b.trace.closed), taste.turn));
+        let (first, second) = (Columns::new(a, 1, 0.0), Columns::new(b, 1 + usize::from(b.trace.closed), options.turn));
         let (rows, columns) = (a.samples.len(), b.samples.len());
         let pinned = pinned_cells([a, b], [&first, &second]);
         let starts = if b.trace.closed { columns - 1 } else { 1 };
@@ -161,7 +162,7 @@ impl Aligner {
         let grid = Grid { rows, columns, starts, width: second.x.len(), band };
         self.costs.resize(STEPS.len() * rows * grid.width, 0.0);
         self.totals.resize(self.totals.len().max(grid.total(rows, 0)), 0.0);
-        dispatch!(Level::new(), simd => self.price(simd, &grid, [&first, &second], taste));
+        dispatch!(Level::new(), simd => self.price(simd, &grid, [&first, &second], options));
         for (row, column) in &pinned {
             (0..STEPS.len()).for_each(|step| self.costs[grid.cost(step, *row) + column] += PINNED);
         }
@@ -177,7 +178,7 @@ impl Aligner {
             |start: &usize| [1, starts - 1].iter().all(|by| total(*start) <= total((start + by) % starts));
         let mut ranked: Vec<_> = (0..starts).filter(is_best_nearby).collect();
         ranked.sort_by(|a, b| total(*a).total_cmp(&total(*b)));
-        let start = ranked.get(taste.rank).filter(|_| pinned.is_empty()).or(ranked.first()).copied().unwrap_or(0);
+        let start = ranked.get(options.rank).filter(|_| pinned.is_empty()).or(ranked.first()).copied().unwrap_or(0);
 
         let mut cells = vec![(rows - 1, columns - 1)];
         while let Some(&(row, column)) = cells.last().filter(|cell| **cell != (0, 0)) {
@@ -197,18 +198,18 @@ impl Aligner {
         };
         let path: Vec<_> =
             cells.iter().map(|(row, column)| Vec2::new(first.along[*row], second.along[*column])).collect();
-        let kept = straightened(&path, |index| is_fixed(cells[index]), taste.smoothing / rows.max(columns) as f32);
+        let kept = straightened(&path, |index| is_fixed(cells[index]), options.smoothing / rows.max(columns) as f32);
         let knots = kept.into_iter().map(|index| [first.distance[cells[index].0], second.distance[cells[index].1]]);
         Alignment { knots: knots.collect(), cost: 1.0 + total(start) }
     }
 
     /// The cost of every step that lands on every pair of samples.
     #[inline(always)]
-    fn price<S: Simd>(&mut self, simd: S, grid: &Grid, [a, b]: [&Columns; 2], taste: Taste) {
+    fn price<S: Simd>(&mut self, simd: S, grid: &Grid, [a, b]: [&Columns; 2], options: Options) {
         for (step, (down, across)) in STEPS.into_iter().enumerate() {
             let advances = down > 0 && across > 0;
             let (elastic, corners, collapse) =
-                if advances { (1.0, taste.corners, 0.0) } else { (0.0, 0.0, taste.collapse) };
+                if advances { (1.0, options.corners, 0.0) } else { (0.0, 0.0, options.collapse) };
             // A second lap costs what the first did.
             let (lap, end) = (grid.columns - 1, (grid.columns - 1 + across).min(b.distance.len()).max(grid.columns));
             for to in (across..end).step_by(LANES) {
@@ -228,11 +229,11 @@ impl Aligner {
                         * (length + 1e-9).sqrt().recip();
                     let (x0, y0) = (place_x.0 - a.place_x[from], place_y.0 - a.place_y[from]);
                     let (x1, y1) = (place_x.1 - a.place_x[row], place_y.1 - a.place_y[row]);
-                    let travel = (x0 * x0 + y0 * y0 + x1 * x1 + y1 * y1) * (0.25 * taste.travel) + 0.5 * collapse;
+                    let travel = (x0 * x0 + y0 * y0 + x1 * x1 + y1 * y1) * (0.25 * options.travel) + 0.5 * collapse;
                     let cost = travel * (other + length)
                         - alike
                         - (turns * a.turn[row]).max(0.0)
-                        - (x0 * y1 - y0 * x1) * taste.shrink;
+                        - (x0 * y1 - y0 * x1) * options.shrink;
                     cost.store_slice(&mut self.costs[grid.cost(step, row) + to..][..LANES]);
                 }
             }
@@ -283,19 +284,11 @@ fn pinned_cells(sides: [&Side; 2], columns: [&Columns; 2]) -> Vec<(usize, usize)
         .collect()
 }
 
-/// The points of `path` that are fixed or are needed to stay within `tolerance`, by Douglas and
-/// Peucker's method. A path that stairs from sample to sample would ripple a smooth curve.
+/// The points of `path` that are fixed or are needed to stay within `tolerance`. A path that stairs from sample to
+/// sample would ripple a smooth curve.
 fn straightened(path: &[Vec2], is_fixed: impl Fn(usize) -> bool, tolerance: f32) -> Vec<usize> {
-    let mut kept: Vec<_> =
-        (0..path.len()).filter(|index| *index == 0 || index + 1 == path.len() || is_fixed(*index)).collect();
-    let mut next = 1;
-    while let Some(&end) = kept.get(next) {
-        let start = kept[next - 1];
-        let gap = |index: usize| path[index].distance(polygon::nearest_on_segment(path[index], path[start], path[end]));
-        match (start + 1..end).max_by(|a, b| gap(*a).total_cmp(&gap(*b))).filter(|worst| gap(*worst) > tolerance) {
-            Some(worst) => kept.insert(next, worst),
-            None => next += 1,
-        }
-    }
-    kept
+    let fixed = (0..path.len()).filter(|index| *index == 0 || index + 1 == path.len() || is_fixed(*index));
+    thinned(fixed.collect(), tolerance, |index, [start, end]| {
+        path[index].distance(polygon::nearest_on_segment(path[index], path[start], path[end]))
+    })
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::mask::{Mask, PIXEL, Picture};
 use super::mirror::Symmetry;
-use super::motion::{Course, MOMENTS, Motion, pictures, weight};
+use super::motion::{Course, Motion, TWEENS, pictures, weight};
 use super::nest::Forest;
 use crate::geom::Vec2;
 use crate::keyframes::mix;
@@ -15,7 +15,7 @@ use crate::keyframes::mix;
 const VISIBLE: f32 = 0.0001;
 /// How far the area may stray from the blend of the ends' areas before that is a flaw.
 const DRIFT: f32 = 0.18;
-/// How much each kind of flaw counts, for each moment at which it shows.
+/// How much each kind of flaw counts, for each in-between in which it shows.
 const LOOP: f32 = 6.0;
 const ESCAPE: f32 = 1.0;
 const OVERLAP: f32 = 0.6;
@@ -32,7 +32,7 @@ pub struct Node {
 /// The contours whose motion is already decided, as one picture.
 pub struct Backdrop {
     masks: Vec<Mask>,
-    sags: [f32; MOMENTS],
+    sags: [f32; TWEENS],
 }
 
 impl Backdrop {
@@ -63,7 +63,7 @@ pub struct Verdict {
     pub work: f32,
     /// Each node's path from the roots, its share of the blame, and its sag half way.
     nodes: Vec<(Vec<usize>, f32, f32)>,
-    sags: [f32; MOMENTS],
+    sags: [f32; TWEENS],
 }
 
 impl Verdict {
@@ -106,14 +106,14 @@ impl<'a> Judge<'a> {
         Self { forests, backdrop, symmetry, areas: forests.each_ref().map(area), is_filled }
     }
 
-    fn area(&self, moment: usize) -> f32 {
-        mix(self.areas[0], self.areas[1], weight(moment))
+    fn area(&self, tween: usize) -> f32 {
+        mix(self.areas[0], self.areas[1], weight(tween))
     }
 
-    /// Scores a measure of what is wrong at each moment. What is wrong at the ends is meant.
+    /// Scores a measure of what is wrong in each in-between. What is wrong at the ends is meant.
     fn score(&self, wrong: impl Fn(usize) -> f32) -> f32 {
-        let meant = 1.5 * wrong(0).max(wrong(MOMENTS - 1));
-        let shares = (1..MOMENTS - 1).map(|moment| (wrong(moment) - meant - 0.5 * PIXEL) / self.area(moment));
+        let meant = 1.5 * wrong(0).max(wrong(TWEENS - 1));
+        let shares = (1..TWEENS - 1).map(|tween| (wrong(tween) - meant - 0.5 * PIXEL) / self.area(tween));
         shares.filter(|share| *share > VISIBLE).map(|share| 0.3 + (30.0 * share).sqrt()).sum()
     }
 
@@ -123,18 +123,16 @@ impl<'a> Judge<'a> {
 
     /// How badly the backdrop's own contours cross.
     pub fn backdrop_flaw(&self) -> f32 {
-        self.backdrop.map_or(0.0, |backdrop| LOOP * self.score(|moment| backdrop.masks[moment].loops))
+        self.backdrop.map_or(0.0, |backdrop| LOOP * self.score(|tween| backdrop.masks[tween].loops))
     }
 
     fn escape(&self, inner: &Motion, outer: Option<&Motion>) -> f32 {
-        let outside = |masks: &[Mask]| ESCAPE * self.score(|moment| inner.masks[moment].outside(&masks[moment]));
+        let outside = |masks: &[Mask]| ESCAPE * self.score(|tween| inner.masks[tween].outside(&masks[tween]));
         match (outer, self.backdrop) {
             _ if inner.masks.is_empty() => 0.0,
             (Some(outer), _) if !outer.masks.is_empty() => outside(&outer.masks),
             (None, Some(backdrop)) if self.is_hole(inner) => outside(&backdrop.masks),
-            (None, Some(backdrop)) => {
-                OVERLAP * self.score(|moment| inner.masks[moment].overlap(&backdrop.masks[moment]))
-            }
+            (None, Some(backdrop)) => OVERLAP * self.score(|tween| inner.masks[tween].overlap(&backdrop.masks[tween])),
             _ => 0.0,
         }
     }
@@ -143,7 +141,7 @@ impl<'a> Judge<'a> {
         // Against a backdrop, a solid may lie in a hole that lies in another.
         let are_alike = self.backdrop.is_none() || self.is_hole(a) == self.is_hole(b);
         let is_judged = self.is_filled && are_alike && !(a.masks.is_empty() || b.masks.is_empty());
-        if is_judged { OVERLAP * self.score(|moment| a.masks[moment].overlap(&b.masks[moment])) } else { 0.0 }
+        if is_judged { OVERLAP * self.score(|tween| a.masks[tween].overlap(&b.masks[tween])) } else { 0.0 }
     }
 
     /// How badly a motion would get on with its solid and its siblings.
@@ -156,12 +154,12 @@ impl<'a> Judge<'a> {
         if roots.iter().any(|root| !root.motion.masks.is_empty()) {
             self.add_group(roots, None, &mut verdict);
         }
-        let sags = |moment: usize| verdict.sags[moment] + self.backdrop.map_or(0.0, |own| own.sags[moment]);
-        let drifts = (1..MOMENTS - 1).map(|moment| sags(moment).abs() / self.area(moment));
+        let sags = |tween: usize| verdict.sags[tween] + self.backdrop.map_or(0.0, |own| own.sags[tween]);
+        let drifts = (1..TWEENS - 1).map(|tween| sags(tween).abs() / self.area(tween));
         // An outline that only fills in is expected to gain area early.
         let only_fills = self.backdrop.is_some() && self.forests.iter().any(|forest| forest.roots.is_empty());
         let drift = if only_fills { 0.0 } else { drifts.fold(0.0, f32::max) };
-        let (flaw, sag) = (1000.0 * (drift - DRIFT).max(0.0).powf(1.5), sags(MOMENTS / 2));
+        let (flaw, sag) = (1000.0 * (drift - DRIFT).max(0.0).powf(1.5), sags(TWEENS / 2));
         // A hole may make up for its solid, so every motion takes some of the blame.
         let shares = |node: &(_, _, f32)| node.2.abs() * if node.2 * sag > 0.0 { 1.0 } else { 0.3 };
         let all: f32 = verdict.nodes.iter().map(shares).sum();
@@ -176,7 +174,7 @@ impl<'a> Judge<'a> {
         verdict
     }
 
-    /// The most of the ink that close relatives have in common that is missing at any moment.
+    /// The most of the ink that close relatives have in common that is missing from any in-between.
     fn missing(&self, roots: &[Node]) -> f32 {
         let Some(backdrop) = self.backdrop else { return 0.0 };
         let (mut nodes, mut next) = (Vec::from_iter(roots), 0);
@@ -184,11 +182,11 @@ impl<'a> Judge<'a> {
             nodes.extend(&node.children);
             next += 1;
         }
-        let picture = |moment: usize| {
-            Picture::of(nodes.iter().filter_map(|node| node.motion.masks.get(moment)).chain([&backdrop.masks[moment]]))
+        let picture = |tween: usize| {
+            Picture::of(nodes.iter().filter_map(|node| node.motion.masks.get(tween)).chain([&backdrop.masks[tween]]))
         };
-        let Some(common) = picture(0).common(&picture(MOMENTS - 1)) else { return 0.0 };
-        [3, 5, 7].into_iter().map(|moment| common.share_outside(&picture(moment))).fold(0.0, f32::max)
+        let Some(common) = picture(0).common(&picture(TWEENS - 1)) else { return 0.0 };
+        [3, 5, 7].into_iter().map(|tween| common.share_outside(&picture(tween))).fold(0.0, f32::max)
     }
 
     /// `parent` is a motion and its index in the verdict's nodes.
@@ -196,13 +194,13 @@ impl<'a> Judge<'a> {
         let first = verdict.nodes.len();
         for (index, Node { motion, .. }) in group.iter().enumerate() {
             let loops =
-                if motion.masks.is_empty() { 0.0 } else { LOOP * self.score(|moment| motion.masks[moment].loops) };
+                if motion.masks.is_empty() { 0.0 } else { LOOP * self.score(|tween| motion.masks[tween].loops) };
             let escape = self.escape(motion, parent.map(|parent| parent.0));
             let path = parent.map_or(Vec::new(), |parent| verdict.nodes[parent.1].0.clone());
             let has_twin = self.symmetry.is_some_and(|symmetry| symmetry.has_twin(motion));
             let sags = motion.sags.map(|sag| sag * (1.0 + f32::from(has_twin)));
             verdict.sags.iter_mut().zip(sags).for_each(|(sum, sag)| *sum += sag);
-            verdict.nodes.push(([path, vec![index]].concat(), loops + escape, sags[MOMENTS / 2]));
+            verdict.nodes.push(([path, vec![index]].concat(), loops + escape, sags[TWEENS / 2]));
             parent.inspect(|parent| verdict.nodes[parent.1].1 += 0.4 * escape);
             // Between arrangements with like flaws, the more natural one wins.
             let strain = match &motion.course {
@@ -210,8 +208,8 @@ impl<'a> Judge<'a> {
                 Course::Alone { seed, .. } => 0.5 + 0.2 * f32::from(seed.matrix2 != crate::geom::Mat2::ZERO),
             };
             // A detour of something large makes the pace uneven.
-            let size = |moment: usize| motion.sags[moment].abs() / self.area(moment);
-            let haste = motion.detour.map_or(0.0, |_| 0.05 + 3.0 * size(MOMENTS / 2).powi(2));
+            let size = |tween: usize| motion.sags[tween].abs() / self.area(tween);
+            let haste = motion.detour.map_or(0.0, |_| 0.05 + 3.0 * size(TWEENS / 2).powi(2));
             (verdict.total, verdict.is_glaring) =
                 (verdict.total + loops + escape + strain + haste, verdict.is_glaring || loops > 0.0);
             for (earlier, sibling) in group[..index].iter().enumerate() {

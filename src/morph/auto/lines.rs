@@ -1,14 +1,14 @@
 //! Aligns one line with one other, and gives both the same vertices.
 
-use super::align::{Aligner, Side, Taste};
+use super::align::{Aligner, Options, Side};
 use super::effort::Effort;
 use super::mirror::{Half, Mirror, overlay};
-use super::motion::merged;
+use super::motion::{pair_along, vertex_stops};
 use super::trace::Trace;
 use crate::geom::Contour;
 use crate::keyframes::mix;
 use crate::morph::index;
-use crate::morph::route::{Pair, Route};
+use crate::morph::route::Pair;
 use crate::shape::Part;
 
 /// Distances along two traces, between which they advance in proportion.
@@ -19,9 +19,7 @@ pub const DENSE: usize = 150;
 
 /// The curves of `traces`, with vertices that pair by index.
 pub fn paired(traces: [&Trace; 2], knots: &[[f64; 2]]) -> [Contour; 2] {
-    let closed = traces.iter().all(|trace| trace.closed);
-    let mut stops = merged(traces, knots, 2e-3, |trace| &trace.vertices);
-    stops.truncate(stops.len() - usize::from(closed));
+    let (stops, closed) = vertex_stops(traces, knots, 2e-3);
     [0, 1].map(|side| traces[side].through(stops.iter().map(|stop| stop[side]), closed))
 }
 
@@ -30,7 +28,7 @@ pub fn even(traces: [&Trace; 2]) -> Knots {
     vec![[0.0; 2], traces.map(Trace::length)]
 }
 
-/// The best knots for two lines, run as they are. `variant` picks among tastes, of which 0 is the usual one.
+/// The best knots for two lines, run as they are. `variant` picks among sets of options, of which 0 is the usual one.
 pub fn align(traces: [&Trace; 2], samples: usize, is_angular: bool, variant: usize) -> Knots {
     if traces.iter().any(|trace| trace.length() < 5e-3) || traces.iter().all(|trace| trace.points.len() == 2) {
         return even(traces);
@@ -48,15 +46,15 @@ pub fn align(traces: [&Trace; 2], samples: usize, is_angular: bool, variant: usi
             samples,
         }
     });
-    let usual = Taste::default();
-    let taste = match variant {
+    let usual = Options::default();
+    let options = match variant {
         0 => usual,
-        1 => Taste { travel: 4.0 * usual.travel, collapse: 0.05, ..usual },
-        2 => Taste { travel: 0.1 * usual.travel, collapse: 0.05, ..usual },
-        _ => Taste { corners: 0.0, collapse: 0.0, ..usual },
+        1 => Options { travel: 4.0 * usual.travel, collapse: 0.05, ..usual },
+        2 => Options { travel: 0.1 * usual.travel, collapse: 0.05, ..usual },
+        _ => Options { corners: 0.0, collapse: 0.0, ..usual },
     };
     Aligner::default()
-        .align([&a, &b], Taste { collapse: if is_angular { 100.0 } else { taste.collapse }, ..taste })
+        .align([&a, &b], Options { collapse: if is_angular { 100.0 } else { options.collapse }, ..options })
         .knots
 }
 
@@ -87,19 +85,14 @@ pub fn from_starts(parts: [&Part; 2], kept: [bool; 2], effort: Effort) -> Vec<Pa
         let mut traces = [a, b].map(|contour| Trace::new(index, contour, to_unit));
         if let Some(free) = kept.iter().position(|is_kept| !is_kept) {
             let (own, other) = (&traces[free], &traces[1 - free]);
-            let way = |trace: &Trace| trace.points[trace.points.len() - 1] - trace.points[0];
-            if if own.closed || other.closed { own.area * other.area < 0.0 } else { way(own).dot(way(other)) < 0.0 } {
+            let way = |trace: &Trace| trace.ends()[1] - trace.ends()[0];
+            let agreement = if own.closed || other.closed { own.area * other.area } else { way(own).dot(way(other)) };
+            if agreement < 0.0 {
                 traces[free] = own.flipped();
             }
         }
         let opened = [0, 1].map(|side| traces[side].opened(kept[side]));
-        let stops =
-            merged(traces.each_ref(), &align(opened.each_ref(), effort.samples, true, 0), 0.0, |own| &own.vertices);
-        let stops = &stops[..stops.len() - usize::from(pair.closed)];
-        pair.routes = [0, 1].map(|side| {
-            let stations = stops.iter().map(|stop| traces[side].station(stop[side])).collect();
-            Route::Along { contour: index, reversed: traces[side].reversed, stations }
-        });
+        *pair = pair_along(traces.each_ref(), &align(opened.each_ref(), effort.samples, true, 0));
     }
     pairs
 }
@@ -107,7 +100,7 @@ pub fn from_starts(parts: [&Part; 2], kept: [bool; 2], effort: Effort) -> Vec<Pa
 /// If both lines are dense graphs over `axis`, as in a chart, the knots that keep each point at its place along that.
 fn as_graphs(traces: [&Trace; 2], axis: usize) -> Option<Knots> {
     let progress = |trace: &Trace| {
-        let (first, last) = (trace.points[0][axis], trace.points[trace.points.len() - 1][axis]);
+        let [first, last] = trace.ends().map(|end| end[axis]);
         let shares: Vec<_> = trace.points.iter().map(|point| (point[axis] - first) / (last - first)).collect();
         (!trace.closed && (last - first).abs() > 0.05 && shares.is_sorted_by(|a, b| *a <= b + 1e-6)).then_some(shares)
     };

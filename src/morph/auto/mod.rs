@@ -60,8 +60,8 @@ pub fn pair_rest(
     let symmetry = mirror.and_then(|mirror| mirror::Symmetry::new(forests, mirror));
     let (motions, verdict) = search::arrange(forests, true, effort, backdrop, symmetry.as_ref());
     let ways = motions.iter().flat_map(|motion| {
-        let to_unit = motion.heads().map(|(side, head)| forests[side].traces[head].to_unit()).next();
-        let detour = motion.detour.zip(to_unit).map(|(detour, to_unit)| to_unit.inverse() * detour * to_unit);
+        let trace = motion.heads().map(|(side, head)| &forests[side].traces[head]).next();
+        let detour = motion.detour.zip(trace).map(|(detour, trace)| trace.in_shape(detour));
         let pairs = route::contours(&motion.pairs(forests), forests.each_ref().map(|forest| &forest.contours[..]));
         pairs.into_iter().map(move |pair| (pair, detour))
     });

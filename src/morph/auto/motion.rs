@@ -10,11 +10,11 @@ use crate::geom::{Affine2, Rect, Vec2, polygon};
 use crate::keyframes::mix;
 use crate::morph::route::{Pair, Route, Station};
 
-/// The weights at which a motion is judged, with both ends.
-pub const MOMENTS: usize = 11;
+/// How many in-betweens a motion is judged by, counting both ends.
+pub const TWEENS: usize = 11;
 
-pub fn weight(moment: usize) -> f32 {
-    moment as f32 / (MOMENTS - 1) as f32
+pub fn weight(tween: usize) -> f32 {
+    tween as f32 / (TWEENS - 1) as f32
 }
 
 #[derive(Clone)]
@@ -29,12 +29,12 @@ pub struct Motion {
     pub course: Course,
     /// Each point at both ends.
     pub path: Vec<[Vec2; 2]>,
-    /// At each moment. Empty for an open line, and where there is no effort to spare.
+    /// At each in-between. Empty for an open line, and where there is no effort to spare.
     pub masks: Vec<Mask>,
     /// Moves it off its straight way: by this much half way, and by less towards the ends.
     pub detour: Option<Affine2>,
-    /// By how much its area is less than the blend of its ends' areas, at each moment.
-    pub sags: [f32; MOMENTS],
+    /// By how much its area is less than the blend of its ends' areas, at each in-between.
+    pub sags: [f32; TWEENS],
 }
 
 impl Motion {
@@ -99,24 +99,18 @@ impl Motion {
     }
 
     pub fn pairs(&self, forests: &[Forest; 2]) -> Vec<Pair> {
-        let along =
-            |trace: &Trace, stations| Route::Along { contour: trace.contour, reversed: trace.reversed, stations };
         match &self.course {
             Course::Becomes { from, to, alignment } => {
-                let traces = [&forests[0].traces[*from], &**to];
-                let closed = traces.iter().all(|trace| trace.closed);
-                let mut stops = merged(traces, &alignment.knots, 0.0, |trace| &trace.vertices);
-                stops.truncate(stops.len() - usize::from(closed));
-                let stations = |side: usize| stops.iter().map(|stop| traces[side].station(stop[side])).collect();
-                vec![Pair { routes: [0, 1].map(|side| along(traces[side], stations(side))), closed }]
+                vec![pair_along([&forests[0].traces[*from], &**to], &alignment.knots)]
             }
             Course::Alone { side, head, seed } => {
                 let pair = |member: usize| {
                     let trace = &forests[*side].traces[member];
                     let count = trace.station(trace.vertices[trace.vertices.len() - 1]).vertex + 1;
+                    let stations = (0..count).map(|vertex| Station { vertex, along: 0.0 }).collect();
                     let mut routes = [
-                        along(trace, (0..count).map(|vertex| Station { vertex, along: 0.0 }).collect()),
-                        Route::Seed(trace.to_unit().inverse() * *seed * trace.to_unit()),
+                        Route::Along { contour: trace.contour, reversed: trace.reversed, stations },
+                        Route::Seed(trace.in_shape(*seed)),
                     ];
                     routes.rotate_left(*side);
                     Pair { routes, closed: trace.closed }
@@ -127,9 +121,23 @@ impl Motion {
     }
 }
 
+/// Pairs the vertices of two traces that advance in proportion between `knots`.
+pub fn pair_along(traces: [&Trace; 2], knots: &[[f64; 2]]) -> Pair {
+    let (stops, closed) = vertex_stops(traces, knots, 0.0);
+    Pair { routes: [0, 1].map(|side| traces[side].route(stops.iter().map(|stop| stop[side]))), closed }
+}
+
+/// The distances at which both traces need a vertex, and whether the last of those leads back to the first.
+pub fn vertex_stops(traces: [&Trace; 2], knots: &[[f64; 2]], slack: f64) -> (Vec<[f64; 2]>, bool) {
+    let closed = traces.iter().all(|trace| trace.closed);
+    let mut stops = merged(traces, knots, slack, |trace| &trace.vertices);
+    stops.truncate(stops.len() - usize::from(closed));
+    (stops, closed)
+}
+
 /// The knots, and between them each of either trace's `marks` with its place on the other.
 /// Marks within `slack` of each other are made partners.
-pub fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], slack: f64, marks: impl Fn(&Trace) -> &[f64]) -> Vec<[f64; 2]> {
+fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], slack: f64, marks: impl Fn(&Trace) -> &[f64]) -> Vec<[f64; 2]> {
     let mut pending = traces.map(|trace| {
         let (marks, laps) = (marks(trace), if trace.closed { 3 } else { 1 });
         (0..laps).flat_map(move |lap| marks.iter().map(move |mark| mark + f64::from(lap) * trace.length())).peekable()
@@ -156,16 +164,16 @@ pub fn merged(traces: [&Trace; 2], knots: &[[f64; 2]], slack: f64, marks: impl F
     stops
 }
 
-/// A mask of `path` at each moment, and by how much its area sags there.
-pub fn pictures(path: &[[Vec2; 2]], detour: Option<Affine2>, is_clockwise: bool) -> (Vec<Mask>, [f32; MOMENTS]) {
-    let (mut masks, mut points) = (Vec::with_capacity(MOMENTS), Vec::with_capacity(path.len()));
-    let areas: [f32; MOMENTS] = std::array::from_fn(|moment| {
-        let pull = 1.0 - (2.0 * weight(moment) - 1.0).abs();
+/// A mask of `path` at each in-between, and by how much its area sags there.
+pub fn pictures(path: &[[Vec2; 2]], detour: Option<Affine2>, is_clockwise: bool) -> (Vec<Mask>, [f32; TWEENS]) {
+    let (mut masks, mut points) = (Vec::with_capacity(TWEENS), Vec::with_capacity(path.len()));
+    let areas: [f32; TWEENS] = std::array::from_fn(|tween| {
+        let pull = 1.0 - (2.0 * weight(tween) - 1.0).abs();
         let aside = |middle: Vec2| detour.map_or(Vec2::ZERO, |map| (map.transform_point2(middle) - middle) * pull);
         points.clear();
-        points.extend(path.iter().map(|[a, b]| mix(*a, *b, weight(moment)) + aside(a.midpoint(*b))));
+        points.extend(path.iter().map(|[a, b]| mix(*a, *b, weight(tween)) + aside(a.midpoint(*b))));
         masks.push(Mask::new(points.iter().copied(), is_clockwise));
         polygon::area(points.iter().copied())
     });
-    (masks, std::array::from_fn(|moment| mix(areas[0], areas[MOMENTS - 1], weight(moment)) - areas[moment]))
+    (masks, std::array::from_fn(|tween| mix(areas[0], areas[TWEENS - 1], weight(tween)) - areas[tween]))
 }

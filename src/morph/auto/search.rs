@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::align::{Aligner, Alignment, Side, Taste};
+use super::align::{Aligner, Alignment, Options, Side};
 use super::effort::Effort;
 use super::flaws::{Backdrop, Judge, Node, Verdict};
 use super::mirror::{Half, Kind, Symmetry};
 use super::motion::{Course, Motion};
 use super::nest::Forest;
 use super::trace::Trace;
-use crate::geom::{Affine2, Mat2, Rect, Vec2, polygon, vec2};
+use crate::geom::{Affine2, Mat2, Rect, Vec2, outer, polygon, vec2};
 use crate::keyframes::mix;
 use crate::morph::assign::{NEVER, assign};
 
@@ -21,7 +21,7 @@ const MOST_JUDGED: usize = 160;
 /// Straight ways look best and are the cheapest to draw, so they get this many tries first.
 const STRAIGHT_TRIES: f32 = 16.0;
 /// The most by which a change that is taken may be for the worse.
-const LEEWAY: f32 = 1.5;
+const MOST_WORSENING: f32 = 1.5;
 
 /// A motion for every contour, each before those that lie in it.
 pub fn arrange(
@@ -54,17 +54,17 @@ pub fn arrange(
         && tries - last_gain < verdict.patience() * if effort.may_detour { 3.0 } else { 1.0 }
         && let Some(path) = judged.pick_culprit(&mut search.random)
     {
-        // The usual taste looks best, so the first tries stay close to it.
+        // The usual options look best, so the first tries stay close to them.
         tries += 1.0;
-        let (mut changed, daring) = (current.clone(), f32::min(0.25 + tries / 24.0, 1.0));
+        let (mut changed, temperature) = (current.clone(), f32::min(0.25 + tries / 24.0, 1.0));
         match effort.may_detour && tries > STRAIGHT_TRIES && search.random.f32() < 0.6 {
             true => search.divert(&mut changed, &path),
-            false => search.change(None, &mut changed, &path, daring),
+            false => search.change(None, &mut changed, &path, temperature),
         }
         let new = search.judge.verdict(&changed);
         search.effort.search -= new.work;
-        let leeway = if effort.may_detour {
-            LEEWAY * ((tries - last_gain) / 60.0).min(1.0) * search.random.f32().powi(2)
+        let worsening = if effort.may_detour {
+            MOST_WORSENING * ((tries - last_gain) / 60.0).min(1.0) * search.random.f32().powi(2)
         } else {
             0.0
         };
@@ -72,7 +72,7 @@ pub fn arrange(
             last_gain = if new.total < 0.97 * verdict.total { tries } else { last_gain };
             (best, verdict) = (changed.clone(), new.clone());
         }
-        if new.total < judged.total + leeway {
+        if new.total < judged.total + worsening {
             (current, judged) = (changed, new);
         }
     }
@@ -117,13 +117,13 @@ impl Search<'_> {
         Rc::new(motion)
     }
 
-    /// Tries something else for the node that `path` leads to. `daring`, from 0 to 1, says how unusual.
-    fn change(&mut self, parent: Option<&Motion>, group: &mut Vec<Node>, path: &[usize], daring: f32) {
+    /// Tries something else for the node that `path` leads to. `temperature`, from 0 to 1, says how unusual.
+    fn change(&mut self, parent: Option<&Motion>, group: &mut Vec<Node>, path: &[usize], temperature: f32) {
         if let [index, rest @ ..] = path
             && !rest.is_empty()
         {
             let Node { motion, children } = &mut group[*index];
-            return self.change(Some(motion), children, rest, daring);
+            return self.change(Some(motion), children, rest, temperature);
         }
         let (old, roll) = (group.remove(path[0]), self.random.f32());
         // The largest solid always has a partner, or else one drawing would shrink as the other grew.
@@ -137,24 +137,24 @@ impl Search<'_> {
                 for node in group.iter().chain([&old]) {
                     node.motion.heads().for_each(|(side, head)| members[side].push(head));
                 }
-                *group = self.place_group(parent, [&members[0], &members[1]], daring);
+                *group = self.place_group(parent, [&members[0], &members[1]], temperature);
             }
             Course::Alone { side, head, .. } => {
-                let node = self.place_alone(parent, group, *side, *head, daring);
+                let node = self.place_alone(parent, group, *side, *head, temperature);
                 group.push(node);
             }
             Course::Becomes { from, to, .. }
-                if roll < 0.25 * daring
+                if roll < 0.25 * temperature
                     && to.pins.is_empty()
                     && (parent.is_some() || self.has_backdrop || !is_body(*from)) =>
             {
                 for (side, head) in [(0, *from), (1, to.contour)] {
-                    let node = self.place_alone(parent, group, side, head, daring);
+                    let node = self.place_alone(parent, group, side, head, temperature);
                     group.push(node);
                 }
             }
             Course::Becomes { from, to, .. } => {
-                let motion = self.align(parent, [*from, to.contour], daring);
+                let motion = self.align(parent, [*from, to.contour], temperature);
                 let children = if self.random.bool() { old.children } else { self.place_children(&motion) };
                 group.push(Node { motion, children });
             }
@@ -193,13 +193,13 @@ impl Search<'_> {
         self.place_group(Some(parent), [&forests[0].children[*from], &forests[1].children[to.contour]], 0.0)
     }
 
-    fn place_group(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], daring: f32) -> Vec<Node> {
+    fn place_group(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], temperature: f32) -> Vec<Node> {
         let leaders = [0, 1].map(|side| {
             Vec::from_iter(members[side].iter().copied().filter(|own| self.kind(side, *own) != Kind::Follower))
         });
         let members = [&leaders[0][..], &leaders[1]];
         let (mut group, mut is_taken) = (Vec::new(), members.map(|members| vec![false; members.len()]));
-        for [a, b] in self.partners(parent, members, daring) {
+        for [a, b] in self.partners(parent, members, temperature) {
             let motion = self.align(parent, [members[0][a], members[1][b]], 0.0);
             (is_taken[0][a], is_taken[1][b]) = (true, true);
             group.push(Node { children: self.place_children(&motion), motion });
@@ -214,7 +214,7 @@ impl Search<'_> {
     }
 
     /// Partners by place and size, as indices into `members`.
-    fn partners(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], daring: f32) -> Vec<[usize; 2]> {
+    fn partners(&mut self, parent: Option<&Motion>, members: [&[usize]; 2], temperature: f32) -> Vec<[usize; 2]> {
         let traces =
             [0, 1].map(|side| members[side].iter().map(|index| &self.forests[side].traces[*index]).collect::<Vec<_>>());
         // Places are compared half way, and in the frame that each side fills.
@@ -225,7 +225,7 @@ impl Search<'_> {
                 let shift =
                     if self.has_backdrop { Vec2::ZERO } else { frames[1 - side].center() - frames[side].center() };
                 let carried = parent.map_or_else(|| trace.center + shift, |parent| parent.carry(side, trace.center));
-                trace.center.midpoint(carried) + vec2(self.spread(), self.spread()) * 0.25 * daring
+                trace.center.midpoint(carried) + vec2(self.spread(), self.spread()) * 0.25 * temperature
             };
             traces[side].iter().map(place).enumerate().collect::<Vec<_>>()
         });
@@ -258,21 +258,21 @@ impl Search<'_> {
         pairs
     }
 
-    fn align(&mut self, parent: Option<&Motion>, [from, to]: [usize; 2], daring: f32) -> Rc<Motion> {
-        let (a, b, usual) = (&self.forests[0].traces[from], &self.forests[1].traces[to], Taste::default());
+    fn align(&mut self, parent: Option<&Motion>, [from, to]: [usize; 2], temperature: f32) -> Rc<Motion> {
+        let (a, b, usual) = (&self.forests[0].traces[from], &self.forests[1].traces[to], Options::default());
         let is_angular = self.forests.iter().any(|forest| forest.is_angular);
-        let taste = Taste {
-            travel: usual.travel * (3.0 * daring * self.spread()).exp(),
-            corners: usual.corners * (1.0 + daring * self.spread()),
-            collapse: if is_angular { 100.0 } else { usual.collapse * (1.0 + daring * self.spread()) },
-            shrink: 0.3 * daring * self.spread(),
-            turn: 1.2 * daring * self.spread().powi(3),
-            rank: (3.0 * daring * self.random.f32().powi(3)) as usize,
-            smoothing: usual.smoothing * (1.0 + daring * self.spread()),
+        let options = Options {
+            travel: usual.travel * (3.0 * temperature * self.spread()).exp(),
+            corners: usual.corners * (1.0 + temperature * self.spread()),
+            collapse: if is_angular { 100.0 } else { usual.collapse * (1.0 + temperature * self.spread()) },
+            shrink: 0.3 * temperature * self.spread(),
+            turn: 1.2 * temperature * self.spread().powi(3),
+            rank: (3.0 * temperature * self.random.f32().powi(3)) as usize,
+            smoothing: usual.smoothing * (1.0 + temperature * self.spread()),
         };
         // Following its solid keeps a hole from escaping.
-        let following = if daring == 0.0 { 0.7 } else { (0.7 + self.spread()).clamp(0.0, 1.0) };
-        let squareness = daring * self.random.f32();
+        let following = if temperature == 0.0 { 0.7 } else { (0.7 + self.spread()).clamp(0.0, 1.0) };
+        let squareness = temperature * self.random.f32();
         let vertices = a.vertices.len().max(b.vertices.len());
         let count =
             ((40.0 * a.length().max(b.length()).sqrt()) as usize).clamp(16, 40 + vertices).min(self.effort.samples);
@@ -297,7 +297,7 @@ impl Search<'_> {
         };
         self.effort.search -= 20.0 + (count * count) as f32 * (0.01 + count as f32 / 8000.0);
         if let Some(halves) = &halves {
-            let half = self.aligner.align([&side(&halves[0].line, 0), &side(&halves[1].line, 1)], taste);
+            let half = self.aligner.align([&side(&halves[0].line, 0), &side(&halves[1].line, 1)], options);
             let alignment = Alignment { knots: Half::whole_knots(halves, &half.knots), ..half };
             return self.motion(Course::Becomes { from, to: Rc::new(b.clone()), alignment }, None);
         }
@@ -307,7 +307,7 @@ impl Search<'_> {
         let tried = [Some(b), flipped.as_ref()]
             .into_iter()
             .flatten()
-            .map(|to| (self.aligner.align([&first, &side(to, 1)], taste), to));
+            .map(|to| (self.aligner.align([&first, &side(to, 1)], options), to));
         let (alignment, to) = tried.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost)).expect("one way was tried");
         self.motion(Course::Becomes { from, to: Rc::new(to.clone()), alignment }, None)
     }
@@ -319,7 +319,7 @@ impl Search<'_> {
         siblings: &[Node],
         side: usize,
         head: usize,
-        daring: f32,
+        temperature: f32,
     ) -> Node {
         let trace = &self.forests[side].traces[head];
         let carried = parent.map_or(trace.center, |parent| parent.carry(side, trace.center));
@@ -330,21 +330,21 @@ impl Search<'_> {
         let bar = trace
             .bar()
             .filter(|_| self.is_filled && self.effort.may_detour && self.forests[side].children[head].is_empty());
-        let onto = |line: Vec2| Mat2::from_cols(line * line.x, line * line.y);
+        let onto = |line: Vec2| outer(line, line);
         let mut best: Option<(f32, Rc<Motion>)> = None;
         for attempt in 0..if self.is_judged { 6 } else { 1 } {
-            let reach = if daring > 0.0 { self.random.f32() * 0.5 * daring } else { 0.04 * attempt as f32 };
+            let reach = if temperature > 0.0 { self.random.f32() * 0.5 * temperature } else { 0.04 * attempt as f32 };
             let mut points = std::iter::repeat_with(|| carried + vec2(self.spread(), self.spread()) * reach);
-            let is_in_room = |point: &Vec2| {
+            let is_inside = |point: &Vec2| {
                 if enclosure.is_empty() { frame.contains(*point) } else { polygon::winding(&enclosure, *point) != 0 }
             };
-            let point = points.by_ref().take(8).find(is_in_room).unwrap_or(carried);
+            let point = points.by_ref().take(8).find(is_inside).unwrap_or(carried);
             let point = self.symmetry.map_or(point, |symmetry| symmetry.seed(side, head, point));
             let matrix = match bar {
-                Some(along) if attempt == 0 && daring == 0.0 => onto(along.perp()),
+                Some(along) if attempt == 0 && temperature == 0.0 => onto(along.perp()),
                 Some(along) if self.random.bool() => onto(along) * self.random.f32().sqrt(),
                 // Closing to a line, as an eye does, loses area evenly where shrinking to a point sags.
-                _ if self.is_filled && self.random.f32() < daring - 0.4 => {
+                _ if self.is_filled && self.random.f32() < temperature - 0.4 => {
                     onto(Vec2::AXES[self.random.usize(..2)]) * self.random.f32()
                 }
                 _ => Mat2::ZERO,

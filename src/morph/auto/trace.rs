@@ -2,7 +2,7 @@
 
 use crate::geom::{Affine2, Contour, Rect, Vec2, polygon};
 use crate::keyframes::mix;
-use crate::morph::route::{Station, resampled};
+use crate::morph::route::{Route, Station, resampled};
 
 /// In the unit square that both parts are fitted to.
 const FLATNESS: f32 = 1.5e-3;
@@ -122,6 +122,27 @@ impl Trace {
         self.source.1
     }
 
+    /// `map`, which acts in the unit square, as it acts in the shape's coordinates.
+    pub fn in_shape(&self, map: Affine2) -> Affine2 {
+        self.to_unit().inverse() * map * self.to_unit()
+    }
+
+    /// The opposite of [`in_shape`](Self::in_shape).
+    pub fn in_unit(&self, map: Affine2) -> Affine2 {
+        self.to_unit() * map * self.to_unit().inverse()
+    }
+
+    /// Its first point and its last.
+    pub fn ends(&self) -> [Vec2; 2] {
+        [self.points[0], self.points[self.points.len() - 1]]
+    }
+
+    /// The way along it that stops at each of `distances`.
+    pub fn route(&self, distances: impl Iterator<Item = f64>) -> Route {
+        let stations = distances.map(|distance| self.station(distance)).collect();
+        Route::Along { contour: self.contour, reversed: self.reversed, stations }
+    }
+
     /// Its curve with a vertex at each of `distances`, which must leave out none of those that it has.
     pub fn through(&self, distances: impl Iterator<Item = f64>, closed: bool) -> Contour {
         resampled(self.curve(), &Vec::from_iter(distances.map(|distance| self.station(distance))), closed)
@@ -172,11 +193,15 @@ impl Trace {
         crossings
     }
 
+    /// The longest straight step that any of `traces` takes.
+    pub fn longest_edge(traces: &[&Self]) -> Vec2 {
+        let edges = traces.iter().flat_map(|trace| trace.points.windows(2)).map(|ends| ends[1] - ends[0]);
+        edges.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
+    }
+
     /// The direction of its length, if it is the outline of a long, straight bar.
     pub fn bar(&self) -> Option<Vec2> {
-        let edges = self.points.windows(2).map(|ends| ends[1] - ends[0]);
-        let longest = edges.max_by(|a, b| a.length().total_cmp(&b.length()))?;
-        let (along, length) = longest.normalize_and_length();
+        let (along, length) = Self::longest_edge(&[self]).normalize_and_length();
         let width =
             self.points.iter().map(|point| along.perp_dot(*point - self.center).abs()).fold(0.0, f32::max) * 2.0;
         (length > 4.0 * width && f64::from(length) > 0.3 * self.length()).then_some(along)

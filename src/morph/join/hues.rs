@@ -3,29 +3,29 @@
 
 use crate::color::Color;
 use crate::morph::plan::Plan;
-use crate::morph::styles::Layer;
+use crate::morph::styles::PaintRole;
 use crate::shape::{Paint, Part, PartKind, Stop};
 
 /// Lends hues among each part's vertices. This comes before pairing, which adds vertices between them.
 pub fn within_parts(plan: Plan) -> Plan {
-    recolored(plan, |keys, layer| keys.iter_mut().for_each(|key| among_vertices(key, layer)))
+    recolored(plan, |keys, role| keys.iter_mut().for_each(|key| among_vertices(key, role)))
 }
 
 /// Lends hues among the stops of gradients, and then among the keys of each track.
 pub fn along_tracks(plan: Plan) -> Plan {
-    recolored(plan, |keys, layer| {
-        among_stops(keys.iter_mut().filter_map(|key| stops(key, layer)).collect());
-        among_keys(keys.iter_mut().map(|key| colors(key, layer)).collect());
+    recolored(plan, |keys, role| {
+        among_stops(keys.iter_mut().filter_map(|key| stops(key, role)).collect());
+        among_keys(keys.iter_mut().map(|key| colors(key, role)).collect());
     })
 }
 
-fn recolored(plan: Plan, lend: impl Fn(&mut [Part], Layer)) -> Plan {
+fn recolored(plan: Plan, lend: impl Fn(&mut [Part], PaintRole)) -> Plan {
     let lacks_hue = |part: &Part| {
-        Layer::BOTH.into_iter().any(|layer| match layer.of(&part.style) {
+        PaintRole::BOTH.into_iter().any(|role| match role.of(&part.style) {
             None | Some(Paint::Image(_)) => false,
             Some(Paint::Solid(color)) => !color.has_hue(),
             Some(Paint::Gradient(gradient)) => gradient.stops.iter().any(|stop| !stop.color.has_hue()),
-            Some(Paint::PerVertex) => part.vertices().copied().any(|mut vertex| !layer.color(&mut vertex).has_hue()),
+            Some(Paint::PerVertex) => part.vertices().copied().any(|mut vertex| !role.color(&mut vertex).has_hue()),
         })
     };
     if !plan.tracks.iter().flat_map(|track| &track.keys).any(lacks_hue) {
@@ -33,23 +33,23 @@ fn recolored(plan: Plan, lend: impl Fn(&mut [Part], Layer)) -> Plan {
     }
     let mut tracks: Vec<_> = plan.tracks.iter().map(|track| track.keys.clone()).collect();
     for keys in &mut tracks {
-        Layer::BOTH.into_iter().for_each(|layer| lend(keys, layer));
+        PaintRole::BOTH.into_iter().for_each(|role| lend(keys, role));
     }
     Plan::new(tracks, plan.motions.clone())
 }
 
-fn stops(part: &mut Part, layer: Layer) -> Option<&mut Vec<Stop>> {
-    if let Some(Paint::Gradient(gradient)) = layer.of_mut(&mut part.style) { Some(&mut gradient.stops) } else { None }
+fn stops(part: &mut Part, role: PaintRole) -> Option<&mut Vec<Stop>> {
+    if let Some(Paint::Gradient(gradient)) = role.of_mut(&mut part.style) { Some(&mut gradient.stops) } else { None }
 }
 
 /// All the colours of one paint.
-fn colors(part: &mut Part, layer: Layer) -> Vec<&mut Color> {
+fn colors(part: &mut Part, role: PaintRole) -> Vec<&mut Color> {
     let vertices = part.contours.iter_mut().flat_map(|contour| &mut contour.vertices);
-    match layer.of_mut(&mut part.style) {
+    match role.of_mut(&mut part.style) {
         None | Some(Paint::Image(_)) => Vec::new(),
         Some(Paint::Solid(color)) => vec![color],
         Some(Paint::Gradient(gradient)) => gradient.stops.iter_mut().map(|stop| &mut stop.color).collect(),
-        Some(Paint::PerVertex) => vertices.map(|vertex| layer.color(vertex)).collect(),
+        Some(Paint::PerVertex) => vertices.map(|vertex| role.color(vertex)).collect(),
     }
 }
 
@@ -63,8 +63,8 @@ fn borrow(color: &mut Color, neighbours: impl IntoIterator<Item = Color>) {
     }
 }
 
-fn among_vertices(part: &mut Part, layer: Layer) {
-    if *layer.of(&part.style) != Some(Paint::PerVertex) {
+fn among_vertices(part: &mut Part, role: PaintRole) {
+    if *role.of(&part.style) != Some(Paint::PerVertex) {
         return;
     }
     let is_mesh = part.kind == PartKind::Triangles;
@@ -77,8 +77,8 @@ fn among_vertices(part: &mut Part, layer: Layer) {
             for index in 0..=last {
                 let before = index.checked_sub(1).or(is_closed.then_some(last));
                 let after = if index < last { Some(index + 1) } else { is_closed.then_some(0) };
-                let neighbours = [before, after].map(|other| other.map(|other| *layer.color(&mut ring[other])));
-                borrow(layer.color(&mut ring[index]), neighbours.into_iter().flatten());
+                let neighbours = [before, after].map(|other| other.map(|other| *role.color(&mut ring[other])));
+                borrow(role.color(&mut ring[index]), neighbours.into_iter().flatten());
             }
         }
     }

@@ -31,12 +31,11 @@ const LOWER_FADE: f32 = 0.15;
 /// Whether [`between`] has any choice to make. Copies are of a whole figure, which must then stay in one piece.
 pub fn applies(a: &Figure, b: &Figure) -> bool {
     let is_single = |figure: &Figure| figure.copies.count == 0.0;
-    let is_listed = |part: &Part| part.pairing == Some(Pairing::Index) || part.kind == PartKind::Triangles;
     let has_choice = a
         .parts
         .iter()
         .chain(&b.parts)
-        .any(|part| !is_listed(part) && (part.kind == PartKind::Path || part.pairing.is_some()));
+        .any(|part| !parts::is_listed(part) && (part.kind == PartKind::Path || part.pairing.is_some()));
     is_single(a) && is_single(b) && has_choice && !parts::all_by_index(a, b) && a.parts != b.parts
 }
 
@@ -138,8 +137,7 @@ fn piece_motion(parts: [&Part; 2], scope: Scope) -> Option<Rigid> {
 }
 
 fn are_free([a, b]: [&Part; 2]) -> bool {
-    let is_pinned = a.pins.iter().any(|pin| b.pins.iter().any(|other| other.0 == pin.0));
-    is_free(a) && is_free(b) && !is_pinned && !parts::by_index(a, b)
+    is_free(a) && is_free(b) && !parts::share_a_pin(a, b) && !parts::by_index(a, b)
 }
 
 /// The moves from one part to its partner.

@@ -3,7 +3,7 @@
 use crate::geom::{Affine2, Contour, Mat2};
 use crate::keyframes::{Weights, mix};
 use crate::morph::turn::Turn;
-use crate::morph::{styles, track};
+use crate::morph::{parts, styles, track};
 use crate::shape::{FillRule, Paint, Pairing, Part, PartKind, Stroke, Trim};
 
 #[derive(Clone, Debug)]
@@ -155,7 +155,10 @@ pub fn chained(pairs: impl IntoIterator<Item = [Contour; 2]>, closed: bool) -> [
 /// Whether its contours can be cut, joined and turned with no change to its picture.
 pub fn is_free(part: &Part) -> bool {
     let style = &part.style;
-    let is_listed = part.pairing == Some(Pairing::Index) || part.kind == PartKind::Triangles;
     let has_vertex_colors = [&style.fill, &style.border].contains(&&Some(Paint::PerVertex));
-    !(is_listed || has_vertex_colors || style.is_dashed() || style.trim != Trim::WHOLE || part.contours.is_empty())
+    !(parts::is_listed(part)
+        || has_vertex_colors
+        || style.is_dashed()
+        || style.trim != Trim::WHOLE
+        || part.contours.is_empty())
 }

@@ -121,7 +121,7 @@ impl Fit {
     fn rigid(&self, inks: &[Ink; 2]) -> Rigid {
         let to_unit = inks[0].traces[0].to_unit();
         if self.is_flip() {
-            return Rigid::Straight(to_unit.inverse() * self.map * to_unit);
+            return Rigid::Straight(inks[0].traces[0].in_shape(self.map));
         }
         let (bounds, fixed) = (inks[0].bounds, (Mat2::IDENTITY - self.map.matrix2).inverse() * self.map.translation);
         let is_close = fixed.distance(bounds.center()) < 0.62 * bounds.size().max_element();
@@ -145,11 +145,11 @@ pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
         })
     };
     let halfway = match fit.rigid(inks) {
-        Rigid::Turn(turn) => Some(inks[0].traces[0].to_unit()).map(|own| own * turn.at(0.37) * own.inverse()),
+        Rigid::Turn(turn) => Some(inks[0].traces[0].in_unit(turn.at(0.37))),
         Rigid::Straight(_) => None,
     };
     let is_frame = |trace: &&Trace| {
-        let is_closed = trace.points[0].distance(trace.points[trace.points.len() - 1]) < 0.01;
+        let is_closed = trace.ends()[0].distance(trace.ends()[1]) < 0.01;
         is_closed && trace.radius > 0.1 && keeps(fit.map, trace) && !halfway.is_some_and(|map| keeps(map, trace))
     };
     let most_shared = if fit.is_flip() {
@@ -167,10 +167,10 @@ pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
 pub fn of_piece(inks: &[Ink; 2], still: &Ink) -> Option<Rigid> {
     (!inks.iter().any(|ink| ink.traces.is_empty())).then_some(())?;
     let fit = fit(inks).filter(|fit| !fit.bends_instead(inks))?;
-    let (rigid, to_unit) = (fit.rigid(inks), inks[0].traces[0].to_unit());
+    let rigid = fit.rigid(inks);
     let is_clear = |weight: f32| {
         let map = match rigid {
-            Rigid::Turn(turn) => to_unit * turn.at(weight) * to_unit.inverse(),
+            Rigid::Turn(turn) => inks[0].traces[0].in_unit(turn.at(weight)),
             Rigid::Straight(_) => Affine2::from_mat2_translation(
                 Mat2::IDENTITY * (1.0 - weight) + fit.map.matrix2 * weight,
                 fit.map.translation * weight,

@@ -57,7 +57,7 @@ pub fn shared(inks: &[Ink; 2], is_directed: bool) -> Vec<Stretch> {
     found.retain_mut(|stretch| {
         let is_free = (0..2).all(|side| {
             let trace = stretch.traces[side];
-            make_room(&mut stretch.spans[side], &taken[side][trace], inks[side].traces[trace])
+            keep_clear(&mut stretch.spans[side], &taken[side][trace], inks[side].traces[trace])
         });
         (0..2).filter(|_| is_free).for_each(|side| taken[side][stretch.traces[side]].push(stretch.spans[side]));
         is_free
@@ -80,7 +80,7 @@ pub fn shared(inks: &[Ink; 2], is_directed: bool) -> Vec<Stretch> {
 }
 
 /// Shortens `span` a little if that clears those that are `taken`; false if it takes more.
-fn make_room(span: &mut [f64; 2], taken: &[[f64; 2]], trace: &Trace) -> bool {
+fn keep_clear(span: &mut [f64; 2], taken: &[[f64; 2]], trace: &Trace) -> bool {
     let laps: &[f64] = if trace.closed { &[-1.0, 0.0, 1.0] } else { &[0.0] };
     let mut others = taken.iter().flat_map(|other| laps.iter().map(|lap| other.map(|end| end + lap * trace.length())));
     others.all(|[from, to]| {

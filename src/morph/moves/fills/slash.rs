@@ -1,6 +1,6 @@
 //! A slash that runs through a fill and is one outline with it. It widens from its centre line.
 
-use crate::geom::{Affine2, Contour, Mat2, Vec2, Vertex};
+use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, outer};
 use crate::keyframes::mix;
 use crate::morph::auto::Trace;
 use crate::morph::moves::piece::chained;
@@ -16,14 +16,11 @@ pub struct Slash {
 impl Slash {
     /// If the `gaps` of one side all lie in a band, along a straight edge that is longer than any of the other side's.
     pub fn among(gaps: [Vec<&Trace>; 2]) -> Option<Self> {
-        let longest = gaps.each_ref().map(|gaps| {
-            let edges = gaps.iter().flat_map(|gap| gap.points.windows(2)).map(|ends| ends[1] - ends[0]);
-            edges.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
-        });
+        let longest = gaps.each_ref().map(|gaps| Trace::longest_edge(gaps));
         let side = usize::from(longest[1].length() > longest[0].length());
         let along = longest[side].try_normalize()?;
         let points = gaps[side].iter().flat_map(|gap| &gap.points);
-        let band = crate::geom::Rect::around(points.map(|point| Vec2::new(along.dot(*point), along.perp_dot(*point))));
+        let band = Rect::around(points.map(|point| Vec2::new(along.dot(*point), along.perp_dot(*point))));
         let is_narrow = longest[side].length() > 0.15 && band.size().x > (2.0 * band.size().y).max(0.4);
         is_narrow.then(|| Self { side, center: along.rotate(band.center()), along })
     }
@@ -49,8 +46,8 @@ impl Slash {
         let feet = [out.at(cuts[0]), back.at(cuts[1])].map(|cut| self.foot(cut));
         let (curve, last) = (target.curve(), target.curve().vertices.len() - 1);
         let mut flat = curve.clone();
-        let matrix = Mat2::from_cols(self.along * self.along.x, self.along * self.along.y);
-        flat.transform(to_shape * Affine2::from_mat2_translation(matrix, self.foot(Vec2::ZERO)) * target.to_unit());
+        let onto_line = Affine2::from_mat2_translation(outer(self.along, self.along), self.foot(Vec2::ZERO));
+        flat.transform(target.in_shape(onto_line));
         // Its ends slide to where the outline meets the line.
         let slides =
             [(0, 0), (1, last)].map(|(end, vertex)| to_shape.transform_point2(feet[end]) - flat.vertices[vertex].at);

@@ -19,7 +19,7 @@ const MOST_SPLIT: usize = 24;
 
 /// A strand, or a piece of one, as a few points.
 #[derive(Clone, Copy)]
-struct Sketch {
+struct CoarseLine {
     points: [Vec2; STEPS + 1],
     length: f32,
     closed: bool,
@@ -27,20 +27,20 @@ struct Sketch {
     is_mirrored: [bool; 2],
 }
 
-impl Sketch {
+impl CoarseLine {
     fn of(strand: &Strand) -> Self {
         Self { closed: strand.line.closed, ..Self::piece(strand, [0.0, 1.0]) }
     }
 
     fn piece(strand: &Strand, shares: [f64; 2]) -> Self {
         let [from, to] = shares.map(|share| share * strand.line.length());
-        let kept = |ends: [bool; 2]| [0, 1].map(|end| ends[end] && shares[end] == end as f64);
+        let [is_anchored, is_mirrored] = strand.joins_within(shares);
         Self {
             points: std::array::from_fn(|step| strand.line.at(mix(from, to, step as f64 / STEPS as f64))),
             length: (to - from) as f32,
             closed: false,
-            is_anchored: kept(strand.is_anchored),
-            is_mirrored: kept(strand.is_mirrored),
+            is_anchored,
+            is_mirrored,
         }
     }
 
@@ -100,14 +100,14 @@ pub struct Matching {
 /// The matching that keeps whichever of `mirrors` suits the lines best. The drawings have a share of `shared` in common.
 pub fn best(strands: &[Vec<Strand>; 2], mirrors: &[Mirror], inks: &[Ink; 2], shared: f32, pen: Pen) -> Matching {
     // Between relatives, a line that would have far to go had better come and go on the spot.
-    let loneliness = (0.38 - 0.4 * shared).clamp(0.1, 0.3);
+    let unpaired_cost = (0.38 - 0.4 * shared).clamp(0.1, 0.3);
     let mirrored = mirrors.iter().map(|&mirror| {
         let halves =
             [0, 1].map(|side| strand::halved(&strands[side], mirror, side, inks[side].symmetry(mirror, side) == 1.0));
-        Matching::new(halves, Some(mirror), loneliness, pen)
+        Matching::new(halves, Some(mirror), unpaired_cost, pen)
     });
     let best = mirrored.map(|matching| (matching.cost(), matching)).min_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or_else(|| Matching::new(strands.clone(), None, loneliness, pen), |best| best.1)
+    best.map_or_else(|| Matching::new(strands.clone(), None, unpaired_cost, pen), |best| best.1)
 }
 
 /// How much line a strand stands for, against one that has a twin.
@@ -116,28 +116,29 @@ fn bulk(strand: &Strand) -> f32 {
 }
 
 impl Matching {
-    fn new(strands: [Vec<Strand>; 2], mirror: Option<Mirror>, loneliness: f32, pen: Pen) -> Self {
+    fn new(strands: [Vec<Strand>; 2], mirror: Option<Mirror>, unpaired_cost: f32, pen: Pen) -> Self {
         let mut matching = Self { mirror, couples: Vec::new(), loners: strands };
         // A line on the mirror opens into two only if no two are to be had.
-        matching.couple(loneliness, |a, b| a.is_axial == b.is_axial);
+        matching.couple(unpaired_cost, |a, b| a.is_axial == b.is_axial);
         (0..2).for_each(|side| matching.split(side, pen));
-        matching.couple(0.7 * loneliness, |a, b| a.is_axial != b.is_axial);
+        matching.couple(0.7 * unpaired_cost, |a, b| a.is_axial != b.is_axial);
         matching
     }
 
     fn cost(&self) -> f32 {
-        let moving = self.couples.iter().map(|[a, b]| bulk(a).max(bulk(b)) * Sketch::of(a).cost(&Sketch::of(b)).0);
-        moving.chain(self.loners.iter().flatten().map(|own| 0.7 * bulk(own) * Sketch::of(own).weight())).sum()
+        let moving =
+            self.couples.iter().map(|[a, b]| bulk(a).max(bulk(b)) * CoarseLine::of(a).cost(&CoarseLine::of(b)).0);
+        moving.chain(self.loners.iter().flatten().map(|own| 0.7 * bulk(own) * CoarseLine::of(own).weight())).sum()
     }
 
-    /// Couples up the loners that `may` be partners, where that costs less than `loneliness` for each length of them.
-    fn couple(&mut self, loneliness: f32, may: impl Fn(&Strand, &Strand) -> bool) {
-        let sketches = self.loners.each_ref().map(|strands| strands.iter().map(Sketch::of).collect::<Vec<_>>());
+    /// Couples up the loners that `may` be partners, where that costs less than `unpaired_cost` for each length of them.
+    fn couple(&mut self, unpaired_cost: f32, may: impl Fn(&Strand, &Strand) -> bool) {
+        let lines = self.loners.each_ref().map(|strands| strands.iter().map(CoarseLine::of).collect::<Vec<_>>());
         let gain = |a: usize, b: usize| {
             let (from, to) = (&self.loners[0][a], &self.loners[1][b]);
-            let [a, b] = [&sketches[0][a], &sketches[1][b]];
+            let [a, b] = [&lines[0][a], &lines[1][b]];
             let is_allowed = may(from, to) && from.twin.is_some() == to.twin.is_some();
-            if is_allowed { (a.cost(b).0 - loneliness * (a.weight() + b.weight())).min(0.0) } else { 0.0 }
+            if is_allowed { (a.cost(b).0 - unpaired_cost * (a.weight() + b.weight())).min(0.0) } else { 0.0 }
         };
         let [mut before, mut after] = self
             .loners
@@ -157,9 +158,9 @@ impl Matching {
         let mut loners = std::mem::take(&mut self.loners[side]);
         loners.sort_by(|a, b| b.line.length().total_cmp(&a.line.length()));
         for loner in loners {
-            let wanting = Sketch::of(&loner);
+            let wanting = CoarseLine::of(&loner);
             let offers = self.couples.iter().enumerate().take(MOST_SPLIT).filter_map(|(index, couple)| {
-                let (giver, taker) = (&couple[1 - side], Sketch::of(&couple[side]));
+                let (giver, taker) = (&couple[1 - side], CoarseLine::of(&couple[side]));
                 let is_alike = giver.twin.is_some() == loner.twin.is_some() && giver.is_axial == loner.is_axial;
                 let is_enough = giver.line.length() as f32 > 0.45 * (taker.length + wanting.length);
                 let is_worth = wanting.length > 0.06f32.max(0.25 * taker.length);
@@ -170,11 +171,11 @@ impl Matching {
                     && couple.iter().all(|own| own.has_chords == [false; 2]))
                 .then_some(())?;
                 let cost = |[kept, given]: &[[f64; 2]; 2]| {
-                    Sketch::piece(giver, *kept).cost(&taker).0 + Sketch::piece(giver, *given).cost(&wanting).0
+                    CoarseLine::piece(giver, *kept).cost(&taker).0 + CoarseLine::piece(giver, *given).cost(&wanting).0
                 };
                 let cuts = cuts(giver, &couple[side], &loner).into_iter().map(|cut| (cost(&cut), cut));
                 let (cost, cut) = cuts.min_by(|a, b| a.0.total_cmp(&b.0))?;
-                Some((cost + PARTING * taker.length.min(1.0) - Sketch::of(giver).cost(&taker).0, index, cut))
+                Some((cost + PARTING * taker.length.min(1.0) - CoarseLine::of(giver).cost(&taker).0, index, cut))
             });
             match offers.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|offer| offer.0 < SPLIT_WORTH * wanting.weight()) {
                 Some((_, index, cut)) => {
@@ -195,7 +196,7 @@ impl Matching {
 /// A couple, and its twins if it has any, with vertices that pair by index.
 pub fn paired(couple: &[Strand; 2], pen: Pen, effort: Effort) -> Vec<[Contour; 2]> {
     let mut couple = couple.clone();
-    if Sketch::of(&couple[0]).cost(&Sketch::of(&couple[1])).1 {
+    if CoarseLine::of(&couple[0]).cost(&CoarseLine::of(&couple[1])).1 {
         let free = usize::from(couple[0].line.closed);
         couple[free] = couple[free].reversed();
     }
@@ -224,7 +225,7 @@ fn cuts(giver: &Strand, taker: &Strand, loner: &Strand) -> Vec<[[f64; 2]; 2]> {
     let places: Vec<_> = match [giver, taker, loner].map(Strand::is_ring) {
         // Half a ring is cut half way along the mirror.
         [true, true, true] => {
-            let axis = (giver.ends()[1] - giver.ends()[0]).abs().max_position();
+            let axis = (giver.line.ends()[1] - giver.line.ends()[0]).abs().max_position();
             line.crossings(axis, line.bounds.center()[axis]).into_iter().map(|cut| cut / line.length()).collect()
         }
         _ if line.corners().next().is_some() => line.corners().take(6).map(|corner| corner / line.length()).collect(),

@@ -15,7 +15,7 @@ const CHORD_SHARE: f32 = 0.3;
 
 /// How some lines appear. Those that do so alike share a part.
 #[derive(Clone, Copy, PartialEq)]
-struct Manner {
+struct Entrance {
     /// The end of the morph that has them.
     side: usize,
     /// The share of their length that they are drawn from; `None` if they swell.
@@ -51,7 +51,7 @@ pub fn grow(
     pen: Pen,
     parts: [&Part; 2],
 ) -> (Vec<[Contour; 2]>, Vec<Move>) {
-    let mut manners: Vec<(Manner, Vec<[Contour; 2]>)> = Vec::new();
+    let mut entrances: Vec<(Entrance, Vec<[Contour; 2]>)> = Vec::new();
     for (side, loners) in matching.loners.iter().enumerate() {
         let Some(any) = loners.first() else { continue };
         let traces: Vec<_> = pairs.iter().map(|pair| any.line.of(&pair[side])).collect();
@@ -82,26 +82,26 @@ pub fn grow(
                 _ => 0.15,
             };
             let is_trimmed = pen.is_opaque && !strand.is_straight();
-            let manner = Manner { side, from: from.filter(|_| is_trimmed).map(|share| share as f32), swelling };
+            let entrance = Entrance { side, from: from.filter(|_| is_trimmed).map(|share| share as f32), swelling };
             let twin = strand.twin.as_ref().filter(|_| !strand.is_axial).zip(image);
             let grown = [(&strand.line, seed)].into_iter().chain(twin).map(|(line, seed)| {
-                let matrix = if manner.from.is_some() { Mat2::IDENTITY } else { Mat2::ZERO };
+                let matrix = if entrance.from.is_some() { Mat2::IDENTITY } else { Mat2::ZERO };
                 let map = Affine2::from_mat2_translation(matrix, seed - matrix * at(line));
                 let mut pair = [line.curve().clone(), line.curve().clone()];
-                pair[1 - side].transform(line.to_unit().inverse() * map * line.to_unit());
+                pair[1 - side].transform(line.in_shape(map));
                 pair
             });
-            match manners.iter_mut().find(|own| own.0 == manner) {
+            match entrances.iter_mut().find(|own| own.0 == entrance) {
                 Some(own) => own.1.extend(grown),
-                None => manners.push((manner, grown.collect())),
+                None => entrances.push((entrance, grown.collect())),
             }
         }
     }
     let (plain, others): (Vec<_>, Vec<_>) =
-        manners.into_iter().partition(|(own, _)| own.from.is_none() && own.swelling == 0.0);
-    let moves = others
-        .into_iter()
-        .flat_map(|(manner, pairs)| Move::painted(parts, pairs, None).into_iter().map(move |own| manner.applied(own)));
+        entrances.into_iter().partition(|(own, _)| own.from.is_none() && own.swelling == 0.0);
+    let moves = others.into_iter().flat_map(|(entrance, pairs)| {
+        Move::painted(parts, pairs, None).into_iter().map(move |own| entrance.applied(own))
+    });
     (plain.into_iter().flat_map(|(_, pairs)| pairs).collect(), moves.collect())
 }
 
@@ -129,7 +129,7 @@ pub fn chords(pairs: Vec<[Contour; 2]>, strand: &Strand, side: usize, parts: [&P
     moves
 }
 
-impl Manner {
+impl Entrance {
     fn applied(self, mut own: Move) -> Move {
         if let Some(from) = self.from {
             for (weight, key) in &mut own.keys {
@@ -146,7 +146,7 @@ impl Manner {
 
 /// The share of its length that a strand is drawn from, or `None` if it is to swell from its centre.
 fn start(strand: &Strand, hosts: &Hosts, pen: Pen) -> Option<f64> {
-    let (line, ends) = (&strand.line, strand.ends());
+    let (line, ends) = (&strand.line, strand.line.ends());
     if line.closed {
         return (pen.is_round && pen.is_opaque && line.radius > SMALL_RING).then_some(0.0);
     }

@@ -41,12 +41,8 @@ impl Strand {
         Self { line, twin: None, is_anchored, is_mirrored: [false; 2], is_axial: false, has_chords: [false; 2] }
     }
 
-    pub fn ends(&self) -> [Vec2; 2] {
-        [self.line.points[0], self.line.points[self.line.points.len() - 1]]
-    }
-
     pub fn is_straight(&self) -> bool {
-        self.line.length() < 1.002 * f64::from(self.ends()[0].distance(self.ends()[1])) + 1e-6
+        self.line.length() < 1.002 * f64::from(self.line.ends()[0].distance(self.line.ends()[1])) + 1e-6
     }
 
     /// An open one, run the other way.
@@ -57,15 +53,20 @@ impl Strand {
         Self { line, twin, is_anchored, is_mirrored, has_chords, ..*self }
     }
 
+    /// What the piece between two shares of its length keeps of `is_anchored` and of `is_mirrored`.
+    pub fn joins_within(&self, shares: [f64; 2]) -> [[bool; 2]; 2] {
+        [self.is_anchored, self.is_mirrored].map(|ends| [0, 1].map(|end| ends[end] && shares[end] == end as f64))
+    }
+
     /// The piece between two shares of its length.
     pub fn cut(&self, shares: [f64; 2]) -> Self {
         let piece = |line: &Trace| {
             let [from, to] = shares.map(|share| line.snapped(share * line.length(), 2e-3));
             line.of(&line.slice(from, to))
         };
-        let kept = |ends: [bool; 2]| [0, 1].map(|end| ends[end] && shares[end] == end as f64);
+        let [is_anchored, is_mirrored] = self.joins_within(shares);
         let (line, twin) = (piece(&self.line), self.twin.as_ref().map(piece));
-        Self { line, twin, is_anchored: kept(self.is_anchored), is_mirrored: kept(self.is_mirrored), ..*self }
+        Self { line, twin, is_anchored, is_mirrored, ..*self }
     }
 
     /// Whether it is closed, by itself or with its twin.
@@ -77,12 +78,11 @@ impl Strand {
     pub fn segment(&self, shares: [f64; 2]) -> Self {
         let mut piece = self.cut(shares);
         piece.has_chords = piece.is_mirrored.map(|is_mirrored| !is_mirrored);
-        let ([first, last], cut) = (self.ends(), piece.ends()[usize::from(piece.has_chords[1])]);
+        let ([first, last], cut) = (self.line.ends(), piece.line.ends()[usize::from(piece.has_chords[1])]);
         let on_mirror = first + (cut - first).project_onto(last - first);
         let has_chords = piece.has_chords;
         for line in [&mut piece.line].into_iter().chain(&mut piece.twin) {
-            let middle =
-                if self.line.closed { line.points[0].midpoint(line.points[line.points.len() - 1]) } else { on_mirror };
+            let middle = if self.line.closed { line.ends()[0].midpoint(line.ends()[1]) } else { on_mirror };
             let (mut curve, at) = (line.curve().clone(), line.to_unit().inverse().transform_point2(middle));
             let added = Vertex { at, handle_offsets: [Vec2::ZERO; 2], ..curve.vertices[0] };
             curve.vertices.splice(..0, has_chords[0].then_some(added));
@@ -128,7 +128,7 @@ impl Strand {
         let pieces = pieces.chain(cuts.is_empty().then(|| self.clone()));
         let marked = |mut piece: Self| {
             piece.is_axial = is_axial(&piece.line);
-            piece.is_mirrored = piece.ends().map(|end| is_on(end) && !piece.line.closed);
+            piece.is_mirrored = piece.line.ends().map(|end| is_on(end) && !piece.line.closed);
             piece.twin = piece.is_axial.then(|| piece.line.clone());
             piece
         };
@@ -157,7 +157,7 @@ pub fn halved(strands: &[Strand], mirror: Mirror, side: usize, is_exact: bool) -
     let mut done = Vec::new();
     let whole = couple_up(strands.to_vec(), &mut done);
     for strand in done.iter_mut().filter(|strand| !strand.line.closed) {
-        strand.is_mirrored = strand.ends().map(|end| mirror.offset(side, end).abs() < ON_MIRROR);
+        strand.is_mirrored = strand.line.ends().map(|end| mirror.offset(side, end).abs() < ON_MIRROR);
     }
     let mut odd = couple_up(whole.iter().flat_map(|strand| strand.divided(mirror, side)).collect(), &mut done);
     let length = |is_right: bool| {
@@ -166,8 +166,8 @@ pub fn halved(strands: &[Strand], mirror: Mirror, side: usize, is_exact: bool) -
     if is_exact && (length(true) - length(false)).abs() <= 0.15 * length(true) {
         odd.retain(|strand| offset(strand) > 0.0);
         for strand in &mut odd {
-            let (mut curve, to_unit) = (strand.line.curve().clone(), strand.line.to_unit());
-            curve.transform(to_unit.inverse() * mirror.reflection(side) * to_unit);
+            let mut curve = strand.line.curve().clone();
+            curve.transform(strand.line.in_shape(mirror.reflection(side)));
             strand.twin = Some(strand.line.of(&curve));
         }
     }

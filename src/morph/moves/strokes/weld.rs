@@ -59,8 +59,7 @@ pub fn paired(pairs: Vec<[Contour; 2]>, traces: &[Vec<Trace>; 2], is_round: bool
     joined(pairs, any.to_unit(), |place| {
         let was_cut = |side: usize| {
             let open = traces[side].iter().filter(|trace| !trace.closed);
-            open.flat_map(|own| [own.points[0], own.points[own.points.len() - 1]])
-                .all(|end| end.distance(place[side]) >= NEAR)
+            open.flat_map(Trace::ends).all(|end| end.distance(place[side]) >= NEAR)
         };
         if is_round { was_cut(0) || was_cut(1) } else { was_cut(0) && was_cut(1) }
     })

@@ -11,7 +11,7 @@ const MOST_STEPS_A_FRAME: f32 = 64.0;
 /// A blend this close to a control point looks the same.
 const NEGLIGIBLE_WEIGHT: f32 = 1e-4;
 
-pub struct Motion<'a> {
+pub struct Playback<'a> {
     morph: &'a Morph,
     timeline: &'a Timeline,
     /// The index of the parameter that it moves.
@@ -19,7 +19,7 @@ pub struct Motion<'a> {
     pub poses: Vec<Pose>,
 }
 
-impl<'a> Motion<'a> {
+impl<'a> Playback<'a> {
     pub fn new(morph: &'a Morph, timeline: &'a Timeline, parameter: usize) -> Result<Self> {
         Ok(Self { morph, timeline, parameter, poses: timeline.poses(morph, parameter)? })
     }
