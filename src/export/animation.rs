@@ -19,13 +19,17 @@ use crate::sound::Sound;
 /// How far an export has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// The frames that have been drawn.
+    /// The frames that have been drawn. A format that is not written frame by frame gives its share of them.
     pub frame: usize,
     /// The frames in all.
     pub frames: usize,
 }
 
 impl Progress {
+    pub(super) fn of_share(share: f32, frames: usize) -> Self {
+        Self { frame: (share * frames as f32) as usize, frames }
+    }
+
     /// Tells `listener`, which may cancel.
     pub(super) fn report(self, listener: &mut impl FnMut(Self) -> ControlFlow<()>) -> Result<()> {
         listener(self).continue_value().ok_or(Error::Interrupted)

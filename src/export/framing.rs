@@ -12,7 +12,7 @@ use super::timeline::{Timeline, check_frames};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::geom::{Rect, UVec2, Vec2};
-use crate::keyframes::even_steps;
+use crate::keyframes::{even_steps, mix};
 use crate::morph::{Morph, ParameterName, Pose};
 use crate::render::Backend;
 use crate::scene::Scene;
@@ -75,22 +75,20 @@ pub struct Export {
 
 impl Default for Export {
     fn default() -> Self {
-        let (at, frames, size, view, sound, background, backend, bounces, is_sheet) = Default::default();
-        let (parameter, seconds) = Default::default();
         Self {
-            parameter,
-            seconds,
-            at,
-            frames,
+            parameter: None,
+            at: None,
+            frames: None,
+            seconds: None,
             fps: 30.0,
             plays: 0,
-            bounces,
-            is_sheet,
-            size,
-            view,
-            background,
-            sound,
-            backend,
+            bounces: false,
+            is_sheet: false,
+            size: None,
+            view: None,
+            background: Color::default(),
+            sound: None,
+            backend: Backend::default(),
         }
     }
 }
@@ -121,7 +119,8 @@ impl Export {
     ) -> Result<()> {
         let (path, shape) = (path.as_ref(), morph.shape());
         let kind = self.kind(path)?;
-        let parameter = self.parameter.as_deref().map_or(Ok(0), |name| name.index_in(morph))?;
+        let parameter =
+            self.parameter.as_deref().map_or_else(|| 0_usize.index_in(morph), |name| name.index_in(morph))?;
         let timeline = self.timeline_of(morph, parameter, kind)?;
         let frames = timeline.parameters.len();
         let view = self.view.unwrap_or_else(|| morph.view(frames > 1));
@@ -135,7 +134,7 @@ impl Export {
             (given, _) => given.clone(),
         };
         let playback = Playback::new(morph, &timeline, parameter)?;
-        let sound_parameters = Some(timeline.of_parameter(&playback.poses, shape.sound_parameter).parameters);
+        let sound_parameters = Some(playback.poses[..frames].iter().map(|pose| pose.heard().0).collect());
         let animation = Animation {
             kind: Some(kind),
             sound,
@@ -143,20 +142,21 @@ impl Export {
             backend: self.backend,
             ..Animation::new(size, timeline.clone())
         };
-        if animation.check(path)? == Kind::Lottie {
+        let kind = animation.check(path)?;
+        if kind == Kind::Lottie {
             let resting = shape.parameters.iter().map(|parameter| parameter.default).collect();
             let (timeline, has_sections) = (&timeline, self.frames.is_none() && self.at.or(self.seconds).is_none());
             let turns = (0..=frames).map(|frame| playback.turns(frame)).collect();
             let lottie =
                 Lottie { morph, timeline, swept: parameter, resting, turns, has_sections, size, to_pixels, background };
-            return lottie.save(path, &mut || Progress { frame: 0, frames }.report(&mut progress));
+            return lottie.save(path, &mut |share| Progress::of_share(share, frames).report(&mut progress));
         }
         let draw = |scene: &mut Scene, pose: &Pose| {
             scene.background = background;
             scene.set_view(to_pixels);
             scene.draw(pose);
         };
-        if animation.check(path)? == Kind::Svg && frames > 1 {
+        if kind == Kind::Svg && frames > 1 {
             let mut draw = |scene: &mut Scene, frame| draw(scene, &playback.pose(frame));
             return animation.save_svg(path, Some(playback.times()), &mut draw, progress);
         }
@@ -180,7 +180,7 @@ impl Export {
         let backdrop = shape.backdrop().to_array();
         let matte = if backdrop[..3].iter().all(|channel| *channel < 0.2) { [0.0; 4] } else { backdrop };
         let [red, green, blue] =
-            [0, 1, 2].map(|channel| crate::keyframes::mix(matte[channel], self.background.to_array()[channel], alpha));
+            [0, 1, 2].map(|channel| mix(matte[channel], self.background.to_array()[channel], alpha));
         Color::rgb(red, green, blue)
     }
 
@@ -225,7 +225,7 @@ impl Export {
         let (shape, own) = (morph.shape(), &morph.shape().parameters[parameter]);
         let timeline = |frames| self.timeline(kind, frames, Some(own));
         if let (None, Some(play)) = (self.at, own.play) {
-            return timeline(self.frames_in(own.seconds) + usize::from(play == Play::Bounce));
+            return timeline(self.frames_in(own.seconds).saturating_add(usize::from(play == Play::Bounce)));
         }
         if let Some(seconds) = length::of_the_rest(shape, parameter) {
             return timeline(self.frames_in(seconds));

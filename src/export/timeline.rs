@@ -80,19 +80,15 @@ impl Timeline {
             outward.push(pose.clone());
             pose.advance(self.fps.recip());
         }
-        let turns = self.of_parameter(&outward, 0).turns(morph);
+        // The whole shape's spin follows its first parameter, whichever one the timeline moves.
+        let first = outward.iter().map(|pose| pose.values()[0]).take(self.parameters.len());
+        let turns = Self { parameters: first.collect(), ..*self }.turns(morph);
         let spun = |(frame, turns): (usize, f32)| {
             let mut pose = outward[self.outward(frame)].clone();
             pose.slots[morph.rig().spin] = turns;
             pose
         };
         Ok(turns.into_iter().enumerate().take(outward.len()).map(spun).collect())
-    }
-
-    /// The same frames, with the values that one `parameter` has in their `poses`.
-    pub(super) fn of_parameter(&self, poses: &[Pose], parameter: usize) -> Self {
-        let values = poses.iter().map(|pose| pose.values()[parameter]).take(self.parameters.len());
-        Self { parameters: values.collect(), ..*self }
     }
 
     /// How many times as far `morph` must spin for the loop to close, or 1 if there is none to close.

@@ -23,7 +23,7 @@ pub enum Ease {
         /// Whether the last jump comes at the very end.
         jump_end: bool,
     },
-    /// `linear(…)`: straight lines through `[input, output]` stops, by rising input.
+    /// `linear(…)`: straight lines through `[input, output]` stops, by rising input. Fewer than two are linear.
     Stops(Box<[[f64; 2]]>),
 }
 
@@ -125,6 +125,7 @@ impl Ease {
                 let (count, start) = (f64::from(*count), f64::from(*jump_start));
                 ((progress * count).floor() + start) / (count - 1.0 + start + f64::from(*jump_end))
             }
+            Self::Stops(stops) if stops.len() < 2 => progress,
             Self::Stops(stops) => {
                 let next = stops.partition_point(|stop| stop[0] <= progress).clamp(1, stops.len() - 1);
                 let ([x0, y0], [x1, y1]) = (stops[next - 1], stops[next]);
@@ -252,6 +253,13 @@ mod tests {
             let ease: Ease = css.parse().unwrap();
             assert!(f64::abs(ease.apply(progress) - weight) < 1e-3, "{css}: {}", ease.apply(progress));
             assert_eq!(ease.to_string().parse(), Ok(ease));
+        }
+    }
+
+    #[test]
+    fn too_few_stops_are_linear() {
+        for stops in [&[][..], &[[0.5, 0.5]]] {
+            assert_eq!(Ease::Stops(stops.into()).apply(0.25), 0.25);
         }
     }
 

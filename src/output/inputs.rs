@@ -54,7 +54,9 @@ pub fn note_input(path: &Path) {
 pub fn inputs_of<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
     let outer = NOTED.replace(Some(Vec::new()));
     let value = load();
-    (value, NOTED.replace(outer).unwrap_or_default())
+    let noted = NOTED.take().unwrap_or_default();
+    NOTED.set(outer.map(|outer| [&outer[..], &noted].concat()));
+    (value, noted)
 }
 
 /// Whether the file at `path`, of which `metadata` tells, is one of the inputs.
@@ -69,6 +71,16 @@ pub fn is_input(path: &Path, metadata: &Metadata) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_an_inner_load_reads_is_read_by_the_outer_one_too() {
+        let ((_, inner), outer) = inputs_of(|| {
+            note_input("outer".as_ref());
+            inputs_of(|| note_input("inner".as_ref()))
+        });
+        assert_eq!(inner, [Path::new("inner")]);
+        assert_eq!(outer, ["outer", "inner"].map(Path::new));
+    }
 
     #[test]
     fn files_that_come_and_go_are_forgotten_and_others_are_not() {

@@ -239,6 +239,29 @@ fn the_library_reports_progress_and_can_be_cancelled() {
     }
 }
 
+#[test]
+fn progress_rises_through_every_format() {
+    let (folder, mascot) = (Folder::new(), vecmorph::builtin::shape("mascot").unwrap().into());
+    let export = Export { frames: Some(20), size: Some(UVec2::splat(32)), ..Export::default() };
+    for name in ["out.apng", "out.svg", "out.json"] {
+        let mut seen = Vec::new();
+        let note = |progress: vecmorph::export::Progress| {
+            seen.push(progress.frame);
+            ControlFlow::Continue(())
+        };
+        export.save(&mascot, folder.path(name), note).unwrap();
+        seen.dedup();
+        assert!(seen.is_sorted() && seen.len() > 8 && seen.last() <= Some(&20), "{name}: {seen:?}");
+    }
+}
+
+#[test]
+fn a_shape_built_without_parameters_is_refused() {
+    let shape = vecmorph::shape::Shape { parameters: Vec::new(), ..morph(&hand("")).shape().clone() };
+    let outcome = Export::default().save(&shape.into(), Folder::new().path("out.gif"), |_| ControlFlow::Continue(()));
+    assert!(outcome.unwrap_err().to_string().contains("no parameter 0"));
+}
+
 /// Boxes of noise that come and go, on a clear or an opaque ground, in a few `colors`.
 fn patches(random: &mut fastrand::Rng, size: UVec2, colors: u8) -> Image {
     let ground = [[0; 4], [9, 9, 9, 255]][random.usize(..2)];

@@ -26,14 +26,16 @@ pub struct Groups<'a> {
     pub motion: &'a Motion<'a>,
     pub notes: &'a Notes,
     pub tree: Tree,
-    /// Asked before each group, and can cancel.
-    pub proceed: &'a mut dyn FnMut() -> Result<()>,
+    /// The last place in painter's order that it has come to.
+    pub reached: usize,
+    /// Told before each group what share is done, and can cancel.
+    pub proceed: &'a mut dyn FnMut(f32) -> Result<()>,
 }
 
 impl Groups<'_> {
     /// The layers of the parts of `node` and of its children, the lowest first.
     pub fn content(&mut self, node: Node, spans: &Spans, role: Role) -> Result<Vec<Layer>> {
-        (self.proceed)()?;
+        (self.proceed)(self.reached as f32 / (self.tree.order.len() + 1) as f32)?;
         let mut layers = OwnParts { motion: self.motion, notes: self.notes, node }.layers(spans, role)?;
         let parent = if let Node::Group(group) = node { Some(group) } else { None };
         for child in self.tree.children(parent).collect::<Vec<_>>() {
@@ -59,6 +61,7 @@ impl Groups<'_> {
     }
 
     fn group(&mut self, index: usize, spans: &Spans, role: Role) -> Result<Vec<Layer>> {
+        self.reached = self.reached.max(self.tree.places[index]);
         let (motion, node, spans) = (self.motion, Node::Group(index), self.in_range(index, spans));
         let (group, is_picture) = (&motion.clock.shape.groups[index], role == Role::Picture);
         if spans.is_empty() {

@@ -195,7 +195,7 @@ impl OwnParts<'_> {
         Ok(all)
     }
 
-    /// The items of `parts`, each of which comes with the length of a pixel. `scale` is what each sample is magnified by.
+    /// The items of `parts`, each of which comes with the length of a pixel. Each sample is magnified by its `scale`.
     fn items(&self, parts: &[History<(Part, f32)>], scale: impl Fn(usize) -> f32, lengths: Lengths) -> Vec<Object> {
         let mut groups = Vec::new();
         for part in parts.iter().rev() {

@@ -61,8 +61,8 @@ pub struct Lottie<'a> {
 }
 
 impl Lottie<'_> {
-    /// `proceed` is asked now and then, and can cancel.
-    pub fn save(self, path: &Path, proceed: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    /// `proceed` is told now and then what share is done, and can cancel.
+    pub fn save(self, path: &Path, proceed: &mut dyn FnMut(f32) -> Result<()>) -> Result<()> {
         let (file, notes, loops) = (AtomicFile::new(path)?, Notes::new(), self.timeline.plays != 1);
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let text = self.document(&name, &notes, proceed)?;
@@ -74,7 +74,7 @@ impl Lottie<'_> {
         file.commit()
     }
 
-    fn document(self, name: &str, notes: &Notes, proceed: &mut dyn FnMut() -> Result<()>) -> Result<String> {
+    fn document(self, name: &str, notes: &Notes, proceed: &mut dyn FnMut(f32) -> Result<()>) -> Result<String> {
         let (shape, size) = (self.morph.paired(), self.size);
         shape.materials().for_each(|material| material.warn_left_out("a Lottie file"));
         let tree = Tree::new(&shape.groups, shape.parameters.len());
@@ -89,7 +89,7 @@ impl Lottie<'_> {
         let (tolerance, always) = (TOLERANCE * size.max_element() as f32, clock.always());
         let motion = Motion::new(&clock, self.to_pixels, tolerance, self.turns);
         let mut layers =
-            Groups { motion: &motion, notes, tree, proceed }.content(Node::Root, &always, Role::Picture)?;
+            Groups { motion: &motion, notes, tree, reached: 0, proceed }.content(Node::Root, &always, Role::Picture)?;
         if self.background.alpha() > 0.0 {
             let solid = Layer::new(Some("background"), always[0].clone(), Content::Solid(self.background));
             layers.insert(0, Layer { opacity: Some(still(rounded(100.0 * self.background.alpha(), 1))), ..solid });

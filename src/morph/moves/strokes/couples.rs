@@ -97,7 +97,7 @@ pub struct Matching {
     pub loners: [Vec<Strand>; 2],
 }
 
-/// The matching that keeps whichever of `mirrors` suits the lines best. The drawings have a share of `shared` in common.
+/// The matching that keeps whichever of `mirrors` suits the lines best. `shared` is the share that stays still.
 pub fn best(strands: &[Vec<Strand>; 2], mirrors: &[Mirror], inks: &[Ink; 2], shared: f32, pen: Pen) -> Matching {
     // Between relatives, a line that would have far to go had better come and go on the spot.
     let unpaired_cost = (0.38 - 0.4 * shared).clamp(0.1, 0.3);
@@ -131,7 +131,7 @@ impl Matching {
         moving.chain(self.loners.iter().flatten().map(|own| 0.7 * bulk(own) * CoarseLine::of(own).weight())).sum()
     }
 
-    /// Couples up the loners that `may` be partners, where that costs less than `unpaired_cost` for each length of them.
+    /// Pairs the loners that `may` be partners, where that costs less than `unpaired_cost` for each unit of length.
     fn couple(&mut self, unpaired_cost: f32, may: impl Fn(&Strand, &Strand) -> bool) {
         let lines = self.loners.each_ref().map(|strands| strands.iter().map(CoarseLine::of).collect::<Vec<_>>());
         let gain = |a: usize, b: usize| {
