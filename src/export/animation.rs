@@ -156,14 +156,15 @@ impl Animation {
     ) -> Result<()> {
         let (frames, is_continuous) = (self.timeline.parameters.len(), times.is_some());
         let (file, mut recording) = (AtomicFile::new(path)?, Recording::new(self.size, frames, draw));
+        // Recording the frames counts as the first half of the work, and writing them as the second.
         for time in times.unwrap_or_else(|| (0..frames).map(|frame| frame as f32).collect()) {
-            Progress { frame: time as usize, frames }.report(&mut progress)?;
+            Progress { frame: time as usize / 2, frames }.report(&mut progress)?;
             recording.add(time, is_continuous)?;
         }
         if self.timeline.bounces && frames > 1 {
             recording.close()?;
         }
-        let proceed = || Progress { frame: frames, frames }.report(&mut progress);
+        let proceed = |share: f32| Progress::of_share(share.midpoint(1.0), frames).report(&mut progress);
         file.commit_with(svg::document(&recording.snapshots, &self.timeline, proceed)?.as_bytes())
     }
 

@@ -74,6 +74,29 @@ fn any_two_drawings_have_exact_ends() {
 }
 
 #[test]
+fn thousands_of_rings_within_each_other_pair_on_a_small_stack_and_keep_their_holes() {
+    let rings = |width: f32| {
+        let ring = |index: u16| {
+            let size = 50.0 * (f32::from(index) / 3000.0).powi(2);
+            format!(
+                "M{} {}h{}v{}h{}Z",
+                50.0 - width * size,
+                50.0 - size,
+                2.0 * width * size,
+                2.0 * size,
+                -2.0 * width * size
+            )
+        };
+        format!("path = '{}'\nfill = 'white'\nfill_rule = 'evenodd'", (1..=3000).map(ring).collect::<String>())
+    };
+    let morph = through(&[&rings(1.0), &rings(0.5)]);
+    let pairing = std::thread::Builder::new().stack_size(1 << 20).spawn(move || morph.figure(0.5));
+    let figure = pairing.unwrap().join().unwrap();
+    let [part] = &figure.parts[..] else { panic!("{} parts", figure.parts.len()) };
+    assert!(part.contours.len() >= 3000 && part.style.fill_rule == vecmorph::shape::FillRule::EvenOdd);
+}
+
+#[test]
 fn corners_go_to_corners() {
     let morph = through(&["path = 'M0 0H100V60H0Z'", "path = 'M95 80L50 80L5 80L25 10L85 5Z'"]);
     let halfway = morph.figure(0.5);

@@ -19,9 +19,6 @@ use crate::error::Result;
 use crate::export::budget::Budget;
 use crate::geom::Rect;
 
-/// Asked now and then, and can cancel.
-type Proceed<'a> = &'a mut dyn FnMut() -> Result<()>;
-
 /// One part of a sighting, laid out.
 struct Shown<'a> {
     snapshot: usize,
@@ -34,25 +31,26 @@ pub struct Follower<'a> {
     pub layout: Layout,
     pub writer: Writer,
     pub budget: Budget,
+    /// Told how many more draws have been laid out, and can cancel.
+    pub proceed: &'a mut dyn FnMut(usize) -> Result<()>,
 }
 
 impl<'a> Follower<'a> {
     /// The text of all that is in `spans`, each of which comes after the index of its snapshot.
-    pub fn stack(&mut self, spans: Vec<(usize, Span<'a>)>, proceed: Proceed) -> Result<String> {
+    pub fn stack(&mut self, spans: Vec<(usize, Span<'a>)>) -> Result<String> {
         let mut text = String::new();
         for thing in things(self.snapshots, spans.into_iter()) {
-            proceed()?;
-            text += &if thing.layer.is_empty() { self.copy(&thing.copy)? } else { self.layer(&thing.layer, proceed)? };
+            text += &if thing.layer.is_empty() { self.copy(&thing.copy)? } else { self.layer(&thing.layer)? };
         }
         Ok(text)
     }
 
     /// A layer is always shown. It is what it holds that comes and goes.
-    fn layer(&mut self, sightings: &[LayerSighting<'a>], proceed: Proceed) -> Result<String> {
-        let content = self.stack(sightings.iter().map(|own| (own.snapshot, own.content.clone())).collect(), proceed)?;
+    fn layer(&mut self, sightings: &[LayerSighting<'a>]) -> Result<String> {
+        let content = self.stack(sightings.iter().map(|own| (own.snapshot, own.content.clone())).collect())?;
         let layers = || sightings.iter().map(|sighting| sighting.layer);
         let region = layers().map(|layer| layer.bounds.grown(layer.reach().ceil())).fold(Rect::EMPTY, Rect::union);
-        let (first, mask) = (&sightings[0], self.mask(sightings, region, proceed)?);
+        let (first, mask) = (&sightings[0], self.mask(sightings, region)?);
         // A group with a clip and a mask has two layers.
         let is_outer = first.content.layers.first().is_some_and(|inner| inner.group == first.layer.group);
         let id = self.snapshots[first.snapshot].list.id_of(first.layer).filter(|_| !is_outer);
@@ -63,11 +61,10 @@ impl<'a> Follower<'a> {
     }
 
     /// The address of the mask that stands for a layer's matte, if it ever has one. A `clipPath` cannot hold groups.
-    fn mask(&mut self, sightings: &[LayerSighting<'a>], region: Rect, proceed: Proceed) -> Result<Option<String>> {
+    fn mask(&mut self, sightings: &[LayerSighting<'a>], region: Rect) -> Result<Option<String>> {
         let Some(matte) = sightings.iter().find_map(|sighting| sighting.layer.matte.as_ref()) else { return Ok(None) };
         let was_anonymous = std::mem::replace(&mut self.writer.is_anonymous, true);
-        let mut content =
-            self.stack(sightings.iter().map(|own| (own.snapshot, own.matte.clone())).collect(), proceed)?;
+        let mut content = self.stack(sightings.iter().map(|own| (own.snapshot, own.matte.clone())).collect())?;
         self.writer.is_anonymous = was_anonymous;
         let sheet = |color| Element::new("rect").covering(region).text("fill", color);
         // A matte that would hide nothing is not listed.
@@ -116,6 +113,7 @@ impl<'a> Follower<'a> {
         let parts_stretch = sightings.iter().any(Sighting::distorts_border);
         let (mut groups, mut parts, mut before) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), None);
         for sighting @ &Sighting { snapshot, list, draws, .. } in sightings {
+            (self.proceed)(draws.len())?;
             let factors = Factors::of(sighting.transform());
             let factors = *before.insert(before.map_or(factors, |before| factors.after(before)));
             let group = factors.place(Element::new("g"), "transform", self.layout.px_decimals());

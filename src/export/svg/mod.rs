@@ -62,23 +62,28 @@ impl DisplayList {
     pub fn to_svg(&self) -> Result<String> {
         Image::check_size(self.size)?;
         Budget::svg().spend(expected_numbers(self))?;
-        document(&[Snapshot { time: 0.0, list: self.clone() }], &Timeline::still(0.0), || Ok(()))
+        document(&[Snapshot { time: 0.0, list: self.clone() }], &Timeline::still(0.0), |_| Ok(()))
     }
 }
 
-/// The text of a file that plays `snapshots`, the first of which is at time 0. `proceed` is asked now
-/// and then, and can cancel.
+/// The text of a file that plays `snapshots`, the first of which is at time 0. `proceed` is told now
+/// and then what share is done, and can cancel.
 pub(super) fn document(
     snapshots: &[Snapshot],
     timeline: &Timeline,
-    mut proceed: impl FnMut() -> Result<()>,
+    mut proceed: impl FnMut(f32) -> Result<()>,
 ) -> Result<String> {
     snapshots.iter().for_each(|snapshot| snapshot.list.warn_of_materials("an SVG file"));
     let (layout, writer) = (Layout::new(snapshots), Writer::new(timeline));
-    let mut follower = Follower { snapshots, layout, writer, budget: Budget::svg() };
+    let (draws, mut done) = (snapshots.iter().map(|snapshot| snapshot.list.draws.len()).sum::<usize>(), 0);
+    let proceed = &mut |more: usize| {
+        done += more;
+        proceed(done as f32 / draws as f32)
+    };
+    let mut follower = Follower { snapshots, layout, writer, budget: Budget::svg(), proceed };
     let body = background(snapshots, &mut follower.writer);
     let spans = snapshots.iter().map(|Snapshot { list, .. }| list.span(0..list.draws.len())).enumerate();
-    let body = body + &follower.stack(spans.collect(), &mut proceed)?;
+    let body = body + &follower.stack(spans.collect())?;
     let [width, height] = snapshots[0].list.size.to_array();
     let page = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
     Ok(format!(

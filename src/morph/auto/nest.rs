@@ -1,8 +1,11 @@
 //! Which contour lies in which, with solids wound clockwise and holes the other way.
 
 use super::trace::Trace;
-use crate::geom::{Affine2, Contour, Rect, polygon};
+use crate::geom::{Affine2, Contour, Rect, UVec2, Vec2, polygon};
 use crate::shape::{Cap, FillRule, Join, Part};
+
+/// Contours that lie deeper are all siblings. It bounds the time of nesting, and the recursion of pairing.
+const MOST_DEPTH: usize = 256;
 
 #[derive(Clone)]
 pub struct Forest {
@@ -31,13 +34,10 @@ impl Forest {
         }
         let mut by_size: Vec<_> = (0..traces.len()).collect();
         by_size.sort_by(|a, b| traces[*b].area.abs().total_cmp(&traces[*a].area.abs()));
-        let (mut roots, mut children, mut parents) =
-            (Vec::new(), vec![Vec::new(); traces.len()], vec![None; traces.len()]);
+        let (parents, is_too_deep) =
+            if is_filled { parents(&traces, &by_size) } else { (vec![None; traces.len()], false) };
+        let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); traces.len()]);
         for &index in &by_size {
-            let holder = |among: &[usize]| {
-                among.iter().copied().find(|outer| is_filled && holds(&traces[*outer], &traces[index]))
-            };
-            parents[index] = std::iter::successors(holder(&roots), |outer| holder(&children[*outer])).last();
             parents[index].map_or(&mut roots, |parent| &mut children[parent]).push(index);
         }
 
@@ -45,7 +45,7 @@ impl Forest {
         let has_crossings = is_filled && polygon::any_cross(live().map(|trace| &trace.points[..]));
         let is_free = part.style.fill.is_none() || part.style.fill_rule == FillRule::EvenOdd;
         let is_backward = live().map(|trace| trace.area).sum::<f32>() < 0.0;
-        let (mut flips, mut is_plain) = (vec![false; traces.len()], !has_crossings);
+        let (mut flips, mut is_plain) = (vec![false; traces.len()], !has_crossings && !is_too_deep);
         for &index in &by_size {
             let is_clockwise = |index: usize, flips: &[bool]| (traces[index].area >= 0.0) != flips[index];
             // Under the non-zero rule, contours that overlap can only be turned all together.
@@ -114,12 +114,41 @@ impl Forest {
     }
 }
 
+/// The contour that each lies directly in, and whether any lies past [`MOST_DEPTH`]. `by_size` has the largest first.
+fn parents(traces: &[Trace], by_size: &[usize]) -> (Vec<Option<usize>>, bool) {
+    // Each cell of a grid over the unit square lists the contours that reach it, and so each after its parent.
+    let side = (traces.len().isqrt() as u32 / 8).clamp(1, 16);
+    let cell = |point: Vec2| (point * side as f32).as_uvec2().min(UVec2::splat(side - 1));
+    let mut cells = vec![Vec::<u32>::new(); (side * side) as usize];
+    let (mut parents, mut is_too_deep) = (vec![None; traces.len()], false);
+    for &index in by_size {
+        let (trace, corner, mut depth) = (&traces[index], cell(traces[index].bounds.min), 0);
+        for outer in cells[(corner.y * side + corner.x) as usize].iter().map(|outer| *outer as usize) {
+            if parents[outer] == parents[index] && holds(&traces[outer], trace) {
+                (parents[index], depth) = (Some(outer), depth + 1);
+            }
+        }
+        if depth == MOST_DEPTH {
+            is_too_deep = true;
+            continue;
+        }
+        let [low, high] = [reach(trace).min, reach(trace).max].map(cell);
+        for y in low.y..=high.y {
+            (low.x..=high.x).for_each(|x| cells[(y * side + x) as usize].push(index as u32));
+        }
+    }
+    (parents, is_too_deep)
+}
+
+/// Where whatever lies in `trace` must be.
+fn reach(trace: &Trace) -> Rect {
+    trace.bounds.grown(1e-3)
+}
+
 /// Judged by a few places, since the two may touch.
 fn holds(outer: &Trace, inner: &Trace) -> bool {
-    let reach = outer.bounds.grown(1e-3);
     let is_inside = |share: &f64| polygon::winding(&outer.points, inner.at(share * inner.length())) != 0;
-    reach.contains(inner.bounds.min)
-        && reach.contains(inner.bounds.max)
+    reach(outer).holds(inner.bounds)
         && !(outer.is_gone() || inner.is_gone())
         && [0.07, 0.29, 0.47, 0.67, 0.89].into_iter().filter(is_inside).count() >= 4
 }
