@@ -47,10 +47,12 @@ pub use fastrand;
 pub use wgpu;
 
 #[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../docs/guides/icons.md")]
+#[doc = include_str!("../docs/guides/character.md")]
+#[doc = include_str!("../docs/guides/sketch.md")]
+#[doc = include_str!("../docs/guides/sound.md")]
 #[doc = include_str!("../docs/effects.md")]
 #[doc = include_str!("../docs/library.md")]
-#[doc = include_str!("../docs/morphs.md")]
-#[doc = include_str!("../docs/sketching.md")]
 #[doc = include_str!("../docs/sounds.md")]
 struct Manual;
 

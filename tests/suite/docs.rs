@@ -5,15 +5,40 @@ use std::process::Command;
 
 use crate::support::*;
 
-/// Each page's blocks of code, with their languages.
-fn pages() -> Vec<Vec<(String, String)>> {
-    let paths = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
-    let blocks = |path| {
-        let page = std::fs::read_to_string(path).unwrap().replace('\r', "");
-        let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-        blocks.map(|(language, text)| (language.into(), text.into())).collect()
+/// A block of code in the manual.
+struct Block {
+    /// The paragraph before it, on one line.
+    intro: String,
+    language: String,
+    text: String,
+}
+
+impl Block {
+    /// The file that the paragraph names right after `words`.
+    fn file_after(&self, words: &str) -> Option<&str> {
+        self.intro.split_once(&format!("{words} `"))?.1.split('`').next()
+    }
+}
+
+fn blocks(path: impl AsRef<Path>) -> Vec<Block> {
+    let page = read(path);
+    let pieces: Vec<_> = page.split("```").collect();
+    let block = |[prose, code]: &[&str; 2]| {
+        let (language, text) = code.split_once('\n').unwrap();
+        let intro = prose.trim_end().rsplit("\n\n").next().unwrap().replace('\n', " ");
+        Block { intro, language: language.into(), text: text.into() }
     };
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).map(blocks).collect()
+    pieces.as_chunks().0.iter().map(block).collect()
+}
+
+fn pages() -> impl Iterator<Item = Vec<Block>> {
+    let entries = ["docs", "docs/guides"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).map(blocks)
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(path).unwrap().replace('\r', "")
 }
 
 /// With what the manual takes for granted.
@@ -28,40 +53,58 @@ fn readers_folder() -> Folder {
     folder
 }
 
+/// Saves a block where the page says to, as a reader would, and gives the file's name.
+fn save(block: &Block, folder: &Folder) -> String {
+    if let Some(name) = block.file_after("this to") {
+        folder.write(name, read(folder.path(name)) + &block.text);
+        return name.into();
+    }
+    let name = block.file_after("this as").map_or_else(|| format!("unnamed.{}", block.language), String::from);
+    folder.write(&name, &block.text);
+    name
+}
+
 #[test]
 fn every_file_and_command_in_the_manual_works() {
-    let mut counts = [0; 2];
+    let (mut files, mut commands) = (0, 0);
     for page in pages() {
         let folder = readers_folder();
-        for (language, text) in page {
-            if matches!(language.as_str(), "toml" | "wgsl") {
-                // The tutorial's commands go on to use it by this name.
-                folder.write(&format!("flower.{language}"), &text);
-                folder.run(&format!("check flower.{language}"));
-                counts[0] += 1;
+        for block in page {
+            if matches!(block.language.as_str(), "toml" | "wgsl" | "svg") {
+                folder.run(&format!("check {}", save(&block, &folder)));
+                files += 1;
             }
-            for line in text.lines().filter(|_| language == "sh").filter_map(|line| line.strip_prefix("vecmorph ")) {
+            let lines = block.text.lines().filter(|_| block.language == "sh");
+            for line in lines.filter_map(|line| line.strip_prefix("vecmorph ")) {
                 let command = line.split(['#', '>']).next().unwrap();
                 match command.split(' ').next().unwrap() {
                     // The editor and Transcend's format have tests of their own, so these are only parsed.
                     word if word == "edit" || command.contains("transcend") => folder.run(&format!("{command} --help")),
                     "view" | "play" => folder.run(&format!("{command} --headless --seconds 0.2 --screenshot seen.png")),
-                    "sound" => folder.run(&format!("{command} -o heard.wav")),
+                    "sound" if !command.contains(" -o ") => folder.run(&format!("{command} -o heard.wav")),
                     _ => folder.run(command),
                 };
-                counts[1] += 1;
+                commands += 1;
             }
         }
     }
-    assert!(counts[0] >= 9 && counts[1] >= 18, "{counts:?}");
+    assert!(files >= 18 && commands >= 40, "only {files} files and {commands} commands were found");
 }
 
 #[test]
-fn the_programs_that_open_a_window_are_examples_that_draw() {
-    let mut shown: Vec<_> = pages().concat().into_iter().filter(|(language, _)| language == "rust,no_run").collect();
-    for name in ["blob", "walk", "stars"] {
-        let source = std::fs::read_to_string(format!("examples/{name}.rs")).unwrap().replace('\r', "");
-        shown.remove(shown.iter().position(|(_, text)| *text == source).expect("the manual shows it"));
+fn the_programs_that_open_a_window_are_examples() {
+    // The sketch guide's programs are only compiled, with the doctests.
+    let is_example = |block: &Block| block.language == "rust,no_run" && !block.text.contains("\"Petals\"");
+    let mut shown: Vec<_> = pages().flatten().filter(is_example).map(|block| block.text).collect();
+    let mut examples = ["blob", "walk", "stars"].map(|name| read(format!("examples/{name}.rs")));
+    shown.sort();
+    examples.sort();
+    assert_eq!(shown, examples);
+}
+
+#[test]
+fn the_small_examples_draw() {
+    for name in ["blob", "walk", "stars", "blossom"] {
         let (folder, mut command) = (
             Folder::new(),
             Command::new(Path::new(env!("CARGO_BIN_EXE_vecmorph")).with_file_name("examples").join(name)),
@@ -73,17 +116,12 @@ fn the_programs_that_open_a_window_are_examples_that_draw() {
             .arg(folder.path("seen.png"));
         assert!(command.status().expect("a plain `cargo test` builds the examples").success());
         let picture = read_png(&folder.path("seen.png"));
-        assert_ne!(picture.pixel(640, 360), picture.pixel(200, 360));
+        assert_ne!(picture.pixel(640, 360), picture.pixel(200, 360), "{name}");
     }
-    // A first step is only compiled, with the doctests.
-    shown.retain(|(_, text)| !text.contains("\"Step 1\""));
-    assert_eq!(shown, []);
 }
 
 #[test]
-fn the_steps_of_the_sketch_are_its_example() {
-    let source = std::fs::read_to_string("examples/blossom.rs").unwrap().replace('\r', "");
-    let page = pages().into_iter().find(|page| page.iter().any(|(_, text)| text.contains("\"Step 1\""))).unwrap();
-    let steps: Vec<_> = page.into_iter().filter(|(language, _)| language == "rust,ignore").collect();
-    assert!(steps.len() == 4 && steps.iter().all(|(_, text)| source.contains(text)));
+fn the_steps_of_the_game_guide_are_its_example() {
+    let steps = blocks("docs/guides/game.md").into_iter().filter(|block| block.language == "rust,ignore");
+    assert_eq!(steps.map(|block| block.text).collect::<Vec<_>>().join("\n"), read("examples/catch.rs"));
 }
