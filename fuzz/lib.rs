@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::path::Path;
 
+use vecmorph::display::DisplayList;
 use vecmorph::document::Document;
 use vecmorph::prelude::*;
-use vecmorph::render::Renderer;
-use vecmorph::sound::Mixer;
+use vecmorph::render::{Rasterizer, Renderer};
+use vecmorph::sound::{Audio, Mixer};
 use vecmorph::source::Source;
 
 /// Larger shapes are slow by right, and would only starve the search.
@@ -18,9 +19,10 @@ thread_local! {
         let (device, queue) = wgpu::Device::noop(&Default::default());
         RefCell::new(Renderer::new(&device, &queue, wgpu::TextureFormat::Rgba8Unorm))
     };
+    static RASTERIZER: RefCell<Rasterizer> = RefCell::new(Rasterizer::new([1, 1]).unwrap());
 }
 
-/// Pairs, blends, bakes and collides it.
+/// Pairs, blends, bakes, rasterises and collides it.
 pub fn exercise(morph: &Morph, parameters: [Parameter; 2], side_px: f32) {
     let mut scene = Scene::new();
     scene.set_view(morph.view(false).fit(Rect::new(0.0, 0.0, side_px, side_px)));
@@ -37,8 +39,19 @@ pub fn exercise(morph: &Morph, parameters: [Parameter; 2], side_px: f32) {
         let _ = renderer.prepare(&scene, [side_px as u32; 2]);
         renderer.set_baking(true);
     });
+    let mut list = DisplayList::new([side_px as u32; 2]);
+    scene.resolve(&mut list);
+    RASTERIZER.with_borrow_mut(|rasterizer| rasterizer.draw_list(&mut list)).unwrap();
     let [a, b] = parameters.map(|parameter| Body::new(morph).morph(parameter));
     a.contact(&b.at([1.0, 2.0]));
+}
+
+/// Mixes the start of what `play` plays, which must stay in range.
+pub fn listen<T>(play: impl FnOnce(&Audio) -> T) {
+    let (mut mixer, mut frames) = (Mixer::new(8000), [[0.0; 2]; 600]);
+    let _playing = play(mixer.audio());
+    mixer.fill(&mut frames);
+    assert!(frames.as_flattened().iter().all(|sample| sample.abs() <= 1.0));
 }
 
 /// Reads `text` as the file `name`. What is read must be written as TOML that reads again.
@@ -52,10 +65,7 @@ pub fn document(name: &str, text: &str) {
             shape.to_toml(Path::new(""))
         }
         Ok(Document::Sound(sound)) => {
-            let (mut mixer, mut frames) = (Mixer::new(8000), [[0.0; 2]; 600]);
-            mixer.audio().play(sound.cue().morph(0.3).morph_to(1.0));
-            mixer.fill(&mut frames);
-            return assert!(frames.as_flattened().iter().all(|sample| sample.abs() <= 1.0));
+            return listen(|audio| _ = audio.play(sound.cue().morph(0.3).morph_to(1.0)));
         }
         Err(error) => return assert!(!error.to_string().is_empty()),
     };

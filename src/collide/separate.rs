@@ -71,7 +71,7 @@ impl Separator {
         margin: f32,
         budget: &mut usize,
     ) -> Option<()> {
-        let grown = |area: Rect| Rect { min: area.min - reach - margin, max: area.max + reach + margin };
+        let grown = |area: Rect| area.grown(reach + margin);
         self.segments.clear();
         for (side, way) in [(0, 1.0), (1, -1.0)] {
             self.edges.clear();

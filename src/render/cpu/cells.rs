@@ -1,6 +1,6 @@
 //! Sums the signed areas of edges into cells, one for each pixel.
 //!
-//! Sixteen edges walk through the grid side by side, each cut into one piece for every pixel that it
+//! As many edges as a vector has lanes walk through the grid side by side, each cut into one piece for every pixel that it
 //! passes. A piece winds all pixels below it by its width, its *cover*, and its own by a share of that,
 //! its *area*. Its cell gets the area and the cell below the rest, so a running sum down a column gives each
 //! pixel's mean winding number. Ends are rounded to 1/256 pixel, which makes covers cancel exactly.
@@ -90,7 +90,6 @@ impl Cells {
 
     #[inline(always)]
     fn walk<S: Simd>(&mut self, simd: S, from: Points<S>, to: Points<S>) {
-        let splat = |number: f32| f32x16::splat(simd, number);
         let Points { x: dx, y: dy } = to.minus(from);
         // An upright edge covers nothing.
         let (mut walks, length) = (dx.abs().simd_gt(0.0), dx.abs() + dy.abs());
@@ -108,8 +107,20 @@ impl Cells {
         if self.count > PIECES - MOST_PIECES_A_WALK {
             self.scatter();
         }
+        // Wider vectors than the processor's would spill, and would wait for the longest of more edges.
+        let (lanes, walking) = (S::f32s::LEN, walks.to_bitmask());
+        let (x, y, dx) = (from.x * (1.0 / ONE), from.y * (1.0 / ONE), walks.select(dx, f32x16::splat(simd, 0.0)));
+        for first in (0..LANES).step_by(lanes) {
+            if walking >> first & ((1 << lanes) - 1) != 0 {
+                self.cut(simd, [native(x, first), native(y, first)], [native(dx, first), native(dy, first)]);
+            }
+        }
+    }
 
-        let (x, y) = (from.x * (1.0 / ONE), from.y * (1.0 / ONE));
+    /// Cuts edges into pieces. They start at `x` and `y` in pixels, and go `dx` and `dy` steps.
+    #[inline(always)]
+    fn cut<S: Simd>(&mut self, simd: S, [x, y]: [S::f32s; 2], [dx, dy]: [S::f32s; 2]) {
+        let (splat, walks) = (|number: f32| S::f32s::splat(simd, number), dx.simd_ne(0.0));
         let (column, row) = (x.floor(), y.floor());
         let (goes_left, goes_up) = (dx.simd_lt(0.0), dy.simd_lt(0.0));
         // Times are shares of the edge: between grid lines, and of the next ones.
@@ -117,22 +128,21 @@ impl Cells {
         let mut next_x = walks.select(goes_left.select(x - column, column - x + 1.0) * period_x, splat(2.0));
         let mut next_y = walks.select(goes_up.select(y - row, row - y + 1.0) * period_y, splat(2.0));
         let (step_x, step_y) = (goes_left.select(splat(-1.0), splat(1.0)), goes_up.select(splat(-1.0), splat(1.0)));
-        let (dx, rise) = (walks.select(dx, splat(0.0)), dy * (-0.5 / ONE));
-        let (step_across, step_down) =
-            (i32x16::truncate_from(step_x), i32x16::truncate_from(step_y * self.stride as f32));
-        let mut cell = i32x16::truncate_from(row.mul_add(self.stride as f32, column));
+        let (rise, stride) = (dy * (-0.5 / ONE), self.stride as f32);
+        let (step_across, step_down) = (S::i32s::truncate_from(step_x), S::i32s::truncate_from(step_y * stride));
+        let mut cell = S::i32s::truncate_from(row.mul_add(stride, column));
         let (mut time, mut travelled, mut below, mut count) = (splat(0.0), splat(0.0), row - y + 1.0, self.count);
         loop {
-            let (goes_across, next) = (next_x.simd_lt(next_y), next_x.min(next_y));
-            let end = next.min(1.0);
+            // Selecting is quicker than `min` in WebAssembly, which must look for NaNs.
+            let goes_across = next_x.simd_lt(next_y);
+            let next = goes_across.select(next_x, next_y);
+            let goes_on = next.simd_lt(1.0);
+            let end = goes_on.select(next, splat(1.0));
             let reached = (end * dx).round_ties_even();
             let (cover, share) = (reached - travelled, (time + end).mul_add(rise, below));
             let value = cover.mul_add(share, cover * (1 << COVER_SHIFT) as f32).round_ties_even();
-            let counts = cover.simd_ne(0.0);
-            cell.compress(counts).store_slice(&mut self.indices[count % PIECES..][..LANES]);
-            i32x16::truncate_from(value).compress(counts).store_slice(&mut self.values[count % PIECES..][..LANES]);
-            count += counts.to_bitmask().count_ones() as usize;
-            if !next.simd_lt(1.0).any_true() {
+            count = self.push::<S>(count, cell, S::i32s::truncate_from(value), cover.simd_ne(0.0));
+            if !goes_on.any_true() {
                 break;
             }
             (time, travelled) = (end, reached);
@@ -143,6 +153,29 @@ impl Cells {
         }
         self.count = count;
     }
+
+    /// Lists the `wanted` pieces after the first `count`, and gives the new count.
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, mut count: usize, cells: S::i32s, values: S::i32s, wanted: S::mask32s) -> usize {
+        let (lanes, bits) = (S::i32s::LEN, wanted.to_bitmask());
+        if lanes > 4 {
+            cells.compress(wanted).store_slice(&mut self.indices[count % PIECES..][..lanes]);
+            values.compress(wanted).store_slice(&mut self.values[count % PIECES..][..lanes]);
+            return count + bits.count_ones() as usize;
+        }
+        // Narrow instruction sets cannot compress a vector, and imitating that takes longer than this.
+        for lane in 0..lanes {
+            (self.indices[count % PIECES], self.values[count % PIECES]) = (cells[lane], values[lane]);
+            count += (bits >> lane & 1) as usize;
+        }
+        count
+    }
+}
+
+/// As many of some numbers as the processor's own vectors hold.
+#[inline(always)]
+fn native<S: Simd>(numbers: f32x16<S>, first: usize) -> S::f32s {
+    S::f32s::from_slice(numbers.simd, &numbers.as_slice()[first..][..S::f32s::LEN])
 }
 
 #[inline(always)]

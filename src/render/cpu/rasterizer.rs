@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fearless_simd::Level;
 
 use super::band::{Band, TILE};
-use super::layers::{Compositor, Sorted};
+use super::layers::{Binned, Compositor};
 use super::workers::Workers;
 use crate::display::DisplayList;
 use crate::error::Result;
@@ -24,7 +24,8 @@ const FEW_DRAWS: usize = 100;
 
 /// Draws scenes on the CPU, on every core, with the widest vector instructions that it has.
 ///
-/// It needs no graphics driver. Once its memory has grown to fit, a frame allocates nothing.
+/// It needs no graphics driver. Once its memory has grown to fit, a frame allocates nothing
+/// but for outlines that are trimmed.
 ///
 /// ```
 /// use vecmorph::prelude::*;
@@ -47,7 +48,7 @@ pub struct Rasterizer {
 }
 
 struct Frame {
-    sorted: Sorted,
+    binned: Binned,
     simd: Level,
     bands: Vec<Mutex<Band>>,
     next_band: AtomicUsize,
@@ -56,7 +57,7 @@ struct Frame {
 impl Frame {
     fn paint(&self, compositor: &mut Compositor) {
         while let Some(band) = self.bands.get(self.next_band.fetch_add(1, Ordering::Relaxed)) {
-            compositor.paint(self.simd, &self.sorted, &mut band.lock().unwrap_or_else(PoisonError::into_inner));
+            compositor.paint(self.simd, &self.binned, &mut band.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }
 }
@@ -66,7 +67,7 @@ impl Rasterizer {
     pub fn new(size: impl Into<UVec2>) -> Result<Self> {
         let (list, simd) = (DisplayList::new(size), Level::new());
         Image::check_size(list.size)?;
-        let frame = Frame { sorted: Sorted::new(list), simd, bands: Vec::new(), next_band: AtomicUsize::new(0) };
+        let frame = Frame { binned: Binned::new(list), simd, bands: Vec::new(), next_band: AtomicUsize::new(0) };
         Ok(Self {
             frame: Arc::new(frame),
             compositor: Compositor::new(),
@@ -88,7 +89,7 @@ impl Rasterizer {
 
     /// Sets how many of the picture's pixels make one of a scene's: a display's scale factor.
     pub fn set_pixel_scale(&mut self, scale: f32) {
-        self.frame().sorted.list.pixel_scale = scale;
+        self.frame().binned.list.pixel_scale = scale;
     }
 
     fn frame(&mut self) -> &mut Frame {
@@ -103,28 +104,28 @@ impl Rasterizer {
 
     /// Draws `scene`. [`rows`](Self::rows) and [`image`](Self::image) then have its pixels.
     pub fn draw(&mut self, scene: &Scene) {
-        scene.resolve(&mut self.frame().sorted.list);
+        scene.resolve(&mut self.frame().binned.list);
         self.paint();
     }
 
     /// Draws a display list, at that list's own size. It is lent to the threads, and comes back as it was.
     pub fn draw_list(&mut self, list: &mut DisplayList) -> Result<()> {
         Image::check_size(list.size)?;
-        std::mem::swap(list, &mut self.frame().sorted.list);
+        std::mem::swap(list, &mut self.frame().binned.list);
         self.paint();
-        std::mem::swap(list, &mut self.frame().sorted.list);
+        std::mem::swap(list, &mut self.frame().binned.list);
         Ok(())
     }
 
     fn paint(&mut self) {
-        self.frame.sorted.list.warn_of_materials("the CPU back end");
-        let wanted = (self.frame.sorted.list.size, self.threads);
+        self.frame.binned.list.warn_of_materials("the CPU back end");
+        let wanted = (self.frame.binned.list.size, self.threads);
         if std::mem::replace(&mut self.cut_for, wanted) != wanted {
             self.frame().bands = cut(wanted.0, wanted.1).map(Mutex::new).collect();
         }
-        let Frame { sorted, next_band, bands, .. } = self.frame();
-        sorted.sort();
-        let list = &sorted.list;
+        let Frame { binned, next_band, bands, .. } = self.frame();
+        binned.bin();
+        let list = &binned.list;
         *next_band.get_mut() = 0;
         let is_small = list.size.element_product() < FEW_PIXELS && list.draws.len() < FEW_DRAWS;
         let helpers = if is_small { 0 } else { bands.len().min(wanted.1) - 1 };
