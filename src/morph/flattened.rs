@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use fearless_simd::Level;
+use smallvec::SmallVec;
 
 use crate::geom::{Affine2, Mat2};
 use crate::keyframes::Weights;
@@ -15,7 +16,7 @@ const LEVELS: usize = 24;
 const MOVING: Tolerance = Tolerance { distance: 0.12, share: 0.1, ..Tolerance::MOVING };
 
 pub struct Flattened {
-    pub keys: Vec<Polylines>,
+    pub keys: SmallVec<[Polylines; 2]>,
     /// Shape units for one of its own.
     pub unit: f32,
     pub doubling: Doubling,
@@ -33,7 +34,11 @@ pub enum Doubling {
 }
 
 #[derive(Default)]
-pub struct Levels(OnceLock<Box<[OnceLock<Box<Flattened>>; LEVELS]>>);
+pub struct Levels {
+    /// Most tracks are only ever drawn at one level, which is then found with one read from memory.
+    first: OnceLock<(i32, Box<Flattened>)>,
+    others: OnceLock<Box<[OnceLock<Box<Flattened>>; LEVELS]>>,
+}
 
 impl Levels {
     /// For keys that fit within `radius`, drawn at `zoom` pixels to the unit.
@@ -42,14 +47,17 @@ impl Levels {
         let exponent = |number: f32| (number.to_bits().wrapping_add(0x7f_ffff) >> 23) as i32 - 127;
         let size = exponent(radius.max(1e-20));
         let level = (exponent(zoom) + size).clamp(0, LEVELS as i32 - 1);
-        let levels = self.0.get_or_init(Box::default);
-        levels[level as usize].get_or_init(|| Box::new(Flattened::new(keys, mesh, 2f32.powi(level - size))))
+        let flatten = || Box::new(Flattened::new(keys, mesh, 2f32.powi(level - size)));
+        match self.first.get_or_init(|| (level, flatten())) {
+            (own, first) if *own == level => first,
+            _ => self.others.get_or_init(Box::default)[level as usize].get_or_init(flatten),
+        }
     }
 }
 
 impl Flattened {
     fn new(parts: &[Part], mesh: Option<&Mesh>, scale: f32) -> Self {
-        let (mut all, mut keys) = (KeyedPolylines::default(), vec![Polylines::default(); parts.len()]);
+        let (mut all, mut keys) = (KeyedPolylines::default(), SmallVec::from_elem(Polylines::default(), parts.len()));
         all.flatten(parts, mesh, Blends::All, scale, Mat2::IDENTITY);
         all.simplify(if parts.len() > 1 { &MOVING } else { &Tolerance::USUAL });
         let style = &parts[0].style;

@@ -1,8 +1,12 @@
 //! Pixels in memory.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16};
+
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::limits;
+use crate::outline::{LANES, rounded_product};
 
 /// Pixels in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,25 +20,22 @@ pub struct Image {
 impl Image {
     /// An image whose rows are yet to be pushed.
     pub(crate) fn with_capacity(size: UVec2) -> Self {
-        Self { size, pixels: Vec::with_capacity(size.x as usize * size.y as usize) }
+        Self { size, pixels: Vec::with_capacity(size.x as usize * size.y as usize + LANES) }
     }
 
     /// Adds pixels whose alpha is premultiplied.
     pub(crate) fn push_premultiplied(&mut self, pixels: &[[u8; 4]]) {
-        // Most runs are opaque or empty, and so need no division. A build for size divides one pixel at a time.
-        if cfg!(target_arch = "wasm32") {
-            let straight = |word: u32| if word >> 24 == 255 || word == 0 { word } else { straighten(word) };
-            return self.pixels.extend(pixels.iter().map(|pixel| straight(u32::from_le_bytes(*pixel)).to_le_bytes()));
-        }
-        for run in pixels.chunks(32) {
-            let words = run.iter().map(|pixel| u32::from_le_bytes(*pixel));
-            let (all, any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));
-            if all >> 24 == 255 || any == 0 {
-                self.pixels.extend_from_slice(run);
-            } else {
-                self.pixels.extend(run.iter().map(|pixel| straighten(u32::from_le_bytes(*pixel)).to_le_bytes()));
+        let (runs, rest) = pixels.as_chunks::<LANES>();
+        let mut last = [[0; 4]; LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        let end = self.pixels.len() + pixels.len();
+        dispatch!(Level::new(), simd => {
+            for run in runs.iter().chain((!rest.is_empty()).then_some(&last)) {
+                let run = straightened(i32x16::simd_from(simd, bytemuck::cast::<_, [i32; LANES]>(*run)));
+                self.pixels.extend_from_slice(&bytemuck::cast::<_, [[u8; 4]; LANES]>(run.to_array()));
             }
-        }
+        });
+        self.pixels.truncate(end);
     }
 
     /// The pixel in column `x` of row `y`.
@@ -56,14 +57,18 @@ impl Image {
     }
 }
 
-/// Has no branches, so that several pixels are done at once.
-#[inline]
-fn straighten(pixel: u32) -> u32 {
-    let [red, green, blue, alpha] = [0, 8, 16, 24].map(|shift| (pixel >> shift & 0xff) as i32 as f32);
+#[inline(always)]
+fn straightened<S: Simd>(pixels: i32x16<S>) -> i32x16<S> {
+    // Most runs are opaque or empty, and so need no division.
+    if ((pixels >> 24).simd_eq(-1) | pixels.simd_eq(0)).all_true() {
+        return pixels;
+    }
+    let (red, green, blue) = (pixels & 0xff, pixels >> 8 & 0xff, pixels >> 16 & 0xff);
     // Added light has colour without alpha, which a file cannot hold; it gets just enough.
-    let alpha = [red, green, blue].into_iter().fold(alpha, |most, channel| if channel > most { channel } else { most });
-    let scale = 255.0 / (alpha + 1e-4);
-    // Adding 2²³ leaves the rounded value in the low bits.
-    let byte = |channel: f32| (channel + 8_388_608.0).to_bits() & 0xff;
-    byte(red * scale) | byte(green * scale) << 8 | byte(blue * scale) << 16 | byte(alpha) << 24
+    let alpha = (pixels >> 24 & 0xff).max(red).max(green).max(blue);
+    let scale = f32x16::splat(pixels.simd, 255.0) / (f32x16::float_from(alpha) + 1e-4);
+    rounded_product(f32x16::float_from(red), scale)
+        | rounded_product(f32x16::float_from(green), scale) << 8
+        | rounded_product(f32x16::float_from(blue), scale) << 16
+        | alpha << 24
 }

@@ -10,7 +10,7 @@ use super::cells::lane_numbers;
 use crate::color::Color;
 use crate::display::{DisplayList, Draw, Shading, Warp};
 use crate::geom::{Affine2, Rect, Vec2, vec2};
-use crate::outline::{LANES, Points, Polylines};
+use crate::outline::{LANES, Points, Polylines, rounded_product};
 use crate::shape::{GradientKind, Spread};
 
 /// Red, green, blue and straight alpha, each from 0 to 1.
@@ -57,10 +57,13 @@ impl<P: Paint> Brush<P> {
         centers.x += lane_numbers(simd);
         for _ in rows {
             let (coverage, pixels) = (coverage(), &mut pixels[start..start + LANES]);
-            if let Some(solid) = &solid {
-                solid.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels);
-            } else if coverage.simd_gt(0).any_true() {
-                self.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels);
+            match &solid {
+                // With wide vectors, one colour is laid sooner than a branch is mispredicted.
+                _ if (solid.is_none() || S::i32s::LEN <= 4) && !coverage.simd_gt(0).any_true() => {}
+                Some(solid) => {
+                    solid.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels)
+                }
+                None => self.over(simd, u32x16::from_slice(simd, pixels), coverage, centers).store_slice(pixels),
             }
             (start, centers.y) = (start + stride, centers.y + 1.0);
         }
@@ -78,7 +81,7 @@ impl<P: Paint> Brush<P> {
             }
             None => {
                 let [red, green, blue, alpha] = self.paint.at(simd, pixels);
-                let alpha = i32x16::truncate_from(alpha.mul_add(f32x16::float_from(coverage), 0.5));
+                let alpha = rounded_product(alpha, f32x16::float_from(coverage));
                 (byte(red) | byte(blue) << 16, byte(green), alpha)
             }
         };
@@ -96,7 +99,7 @@ impl<P: Paint> Brush<P> {
 
 #[inline(always)]
 fn byte<S: Simd>(channel: f32x16<S>) -> i32x16<S> {
-    i32x16::truncate_from(channel.mul_add(255.0, 0.5))
+    rounded_product(channel, f32x16::splat(channel.simd, 255.0))
 }
 
 #[inline(always)]
@@ -117,7 +120,8 @@ pub fn unwarped<S: Simd>(simd: S, pixels: Points<S>, warp: Option<&Warp>) -> Poi
 /// Limits to 0 to 1, and makes NaN 0.
 #[inline(always)]
 pub fn saturate<S: Simd>(simd: S, numbers: f32x16<S>) -> f32x16<S> {
-    numbers.simd_gt(0.0).select(numbers, f32x16::splat(simd, 0.0)).min(1.0)
+    let positive = numbers.simd_gt(0.0).select(numbers, f32x16::splat(simd, 0.0));
+    positive.simd_lt(1.0).select(positive, f32x16::splat(simd, 1.0))
 }
 
 impl Paint for [u8; 4] {
