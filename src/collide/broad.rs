@@ -9,8 +9,10 @@ use fearless_simd::{Level, dispatch, f32x16};
 
 use super::body::Body;
 use super::overlap::Overlapper;
+use super::recent::RecentSegments;
 use crate::geom::Vec2;
 use crate::morph::LANES;
+use crate::outline::WHOLE_NUMBERS;
 
 /// The height of a band, and the precision to which it is sorted, in typical radii.
 const BAND: f32 = 20.0;
@@ -44,6 +46,8 @@ pub struct Broadphase {
     /// Whether any body is left out of a layer, and whether any moves.
     has_layers: bool,
     has_motion: bool,
+    /// Circles that touch: a bucket, and two places in it. Spare entries follow.
+    meetings: Vec<[u32; 3]>,
     candidates: Vec<[u32; 2]>,
     /// The places of the candidates whose edges must be tested.
     unsure: Vec<u32>,
@@ -67,10 +71,11 @@ impl Broadphase {
 
     #[inline(always)]
     fn find_pairs<S: Simd>(&mut self, simd: S, bodies: &[Body]) {
-        let typical = self.enter(bodies);
+        let mut recent = RecentSegments::default();
+        let typical = self.enter(bodies, &mut recent);
         // Sorted by the left of each circle, but only to within a column.
-        let column = |x: f32| (x * (COLUMN * typical).recip()).floor();
-        radix_sort(&mut self.entries, &mut self.spare, |entry| column(entry.center.x - entry.radius) as i32);
+        let per_column = (COLUMN * typical).recip();
+        radix_sort(&mut self.entries, &mut self.spare, |entry| step(per_column * (entry.center.x - entry.radius)));
         self.sweep(simd, (BAND * typical).recip(), 1.01 * COLUMN * typical);
 
         // In order of their bodies, which also reads those in order.
@@ -85,7 +90,10 @@ impl Broadphase {
         for places in self.unsure.chunks(BATCH) {
             for (place, singles) in places.iter().zip(&mut singles) {
                 let [a, b] = indices(&self.candidates[*place as usize]);
-                *singles = [bodies[a].single(), bodies[b].single()];
+                *singles = [&bodies[a], &bodies[b]].map(
+                    #[inline(always)]
+                    |body| recent.single(body).or_else(|| body.single()),
+                );
             }
             for (place, singles) in places.iter().zip(&singles) {
                 let pair = &mut self.candidates[*place as usize];
@@ -102,13 +110,16 @@ impl Broadphase {
 
     /// Lists the bodies that are anywhere, and gives a typical radius.
     #[inline(always)]
-    fn enter(&mut self, bodies: &[Body]) -> f32 {
+    fn enter<'a>(&mut self, bodies: &[Body<'a>], recent: &mut RecentSegments<'a>) -> f32 {
         let mut logarithms = 0;
         self.entries.clear();
         self.inner.resize(bodies.len(), 0.0);
         let (mut has_layers, mut has_motion) = (false, false);
         for (index, body) in bodies.iter().enumerate() {
-            let (((center, radius), inner), half) = (body.circles(), 0.5 * body.motion);
+            let (((center, radius), inner), half) = match recent.single(body).filter(|_| !body.is_moving()) {
+                Some(single) => (body.circles_from(Some(single)), Vec2::ZERO),
+                None => (body.circles(), 0.5 * body.motion),
+            };
             self.inner[index] = inner;
             (has_layers, has_motion) = (has_layers | body.has_layers(), has_motion | body.is_moving());
             let entry = Entry { center: center + half, radius: radius + half.length(), body: index as u32 };
@@ -125,7 +136,7 @@ impl Broadphase {
     /// Finds the circles that touch. They are in order of their left sides to within `slack`.
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S, per_band: f32, slack: f32) {
-        let (band, buckets) = (|y: f32| (y * per_band).floor() as i32, (self.entries.len() / 16).next_power_of_two());
+        let (band, buckets) = (|y: f32| step(y * per_band), (self.entries.len() / 16).next_power_of_two());
         let bucket_of = |band: i32| band as usize & (buckets - 1);
         // The first, and how many more.
         let buckets_of = |entry: &Entry| {
@@ -154,9 +165,8 @@ impl Broadphase {
             }
         }
 
-        self.candidates.clear();
-        let mut start = 0;
-        for (bucket, end) in self.bucket_ends.iter().map(|end| *end as usize).enumerate() {
+        let (meetings, mut count, mut start) = (&mut self.meetings, 0, 0);
+        for (bucket, end) in (0..).zip(self.bucket_ends.iter().map(|end| *end as usize)) {
             for a in std::mem::replace(&mut start, end)..end {
                 let mut next = a + 1;
                 loop {
@@ -164,16 +174,19 @@ impl Broadphase {
                     let (x, y, reach) = (lanes(xs) - xs[a], lanes(ys) - ys[a], lanes(radii) + radii[a]);
                     let mut touching =
                         (x * x + y * y).simd_le(reach * reach).to_bitmask() & ((1 << (end - next).min(LANES)) - 1);
-                    while touching != 0 {
-                        let b = next + touching.trailing_zeros() as usize;
-                        // Two that share several bands are reported in the first.
-                        if bucket_of(band((ys[a] - radii[a]).max(ys[b] - radii[b]))) == bucket {
-                            let (own, other) = (self.bodies[a], self.bodies[b]);
-                            let inner = self.inner[own as usize] + self.inner[other as usize];
-                            let is_sure = (xs[a] - xs[b]).powi(2) + (ys[a] - ys[b]).powi(2) < inner * inner;
-                            self.candidates.push([own.min(other), own.max(other) | (TOUCHES * u32::from(is_sure))]);
+                    if meetings.len() < count + LANES + 1 {
+                        meetings.resize(2 * (count + LANES), [0; 3]);
+                    }
+                    // How many there are cannot be predicted, so the first two take no branch.
+                    loop {
+                        for _ in 0..2 {
+                            meetings[count] = [bucket, a as u32, next as u32 + touching.trailing_zeros()];
+                            (count, touching) =
+                                (count + usize::from(touching != 0), touching & touching.wrapping_sub(1));
                         }
-                        touching &= touching - 1;
+                        if touching == 0 {
+                            break;
+                        }
                     }
                     next += LANES;
                     if next >= end || xs[next] - radii[next] > xs[a] + radii[a] + slack {
@@ -182,7 +195,23 @@ impl Broadphase {
                 }
             }
         }
+        let candidates = meetings[..count].iter().map(|meeting| {
+            let [bucket, a, b] = meeting.map(|number| number as usize);
+            let (own, other) = (self.bodies[a], self.bodies[b]);
+            let inner = self.inner[own as usize] + self.inner[other as usize];
+            let is_sure = (xs[a] - xs[b]).powi(2) + (ys[a] - ys[b]).powi(2) < inner * inner;
+            // Two that share several bands are reported in the first.
+            let is_first = bucket_of(band(ys[a] - radii[a]).max(band(ys[b] - radii[b]))) == bucket;
+            ([own.min(other), own.max(other) | (TOUCHES * u32::from(is_sure))], is_first)
+        });
+        select(&mut self.candidates, candidates, count);
     }
+}
+
+/// A whole number that rises by one as `number` does, up to millions either way. It is quicker than rounding.
+#[inline(always)]
+fn step(number: f32) -> i32 {
+    (number.clamp(-4e6, 4e6) + WHOLE_NUMBERS).to_bits() as i32
 }
 
 /// Replaces `kept` with those of `count` items that are wanted, with no branch to mispredict.

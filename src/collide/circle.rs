@@ -1,6 +1,6 @@
 //! The circles around a body and within it, which settle most queries without a look at its edges.
 
-use super::body::Body;
+use super::body::{Body, Single};
 use super::patch::for_each_piece;
 use crate::geom::{Vec2, polygon, stretches};
 use crate::keyframes::even_steps;
@@ -19,7 +19,13 @@ impl Body<'_> {
     /// That circle, and the radius about its centre of one that is all inside it. That is NaN if there is none.
     #[inline(always)]
     pub(super) fn circles(&self) -> (Circle, f32) {
-        let (mut circle, mut inner) = match self.single().filter(|_| !self.is_morphing()) {
+        self.circles_from(self.single())
+    }
+
+    /// The same, given what [`single`](Self::single) says.
+    #[inline(always)]
+    pub(super) fn circles_from(&self, single: Option<Single>) -> (Circle, f32) {
+        let (mut circle, mut inner) = match single.filter(|_| !self.is_morphing()) {
             Some((borders, weights)) => {
                 let (center, [outer, inner]) = borders.circles(&weights);
                 ((center, outer), inner)

@@ -28,6 +28,7 @@ mod outline;
 mod overlap;
 mod patch;
 mod query;
+mod recent;
 mod separate;
 mod sweep;
 

@@ -6,13 +6,13 @@ use fearless_simd::{f32x16, i32x16};
 use crate::geom::{Affine2, Vec2};
 
 pub const LANES: usize = 16;
+/// Floats within four million of this are whole numbers, and their bits count up with them.
+pub const WHOLE_NUMBERS: f32 = (3 << 22) as f32;
 
 /// The whole numbers nearest to products that are under four million. A conversion would be slow in WebAssembly.
 #[inline(always)]
 pub fn rounded_product<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> i32x16<S> {
-    // Floats near this are whole numbers, and their bits count up with them.
-    const BIAS: f32 = (3 << 22) as f32;
-    a.mul_add(b, BIAS).bitcast::<i32x16<S>>() - BIAS.to_bits() as i32
+    a.mul_add(b, WHOLE_NUMBERS).bitcast::<i32x16<S>>() - WHOLE_NUMBERS.to_bits() as i32
 }
 
 #[derive(Clone, Copy)]

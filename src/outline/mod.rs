@@ -14,7 +14,7 @@ mod union;
 
 pub use dash::dash;
 pub use flatten::{Blends, KeyedPolylines, KeyedRing, Tolerance};
-pub use lanes::{LANES, Points, rounded_product};
+pub use lanes::{LANES, Points, WHOLE_NUMBERS, rounded_product};
 pub use mesh::{Mesh, MeshTriangle};
 pub use polylines::Polylines;
 pub use stroke::Stroker;
