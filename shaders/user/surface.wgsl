@@ -21,7 +21,7 @@ struct Surface {
     color: vec3f,
     // The parameter `t` of the instance or member. A uniform with the name of another parameter follows that.
     parameter: f32,
-    // Counts the instances of a scene, or the members of a crowd.
+    // Which member of a crowd this is, or 0.
     index: f32,
     // Seconds since the start.
     time: f32,

@@ -333,3 +333,13 @@ fn an_easing_that_overshoots_carries_a_turn_past_its_end() {
     let tip = Vec2::splat(50.0) + 30.0 * Vec2::from_angle(135f32.to_radians());
     assert!(parts.iter().flat_map(|part| part.vertices()).any(|vertex| vertex.at.distance(tip) < 0.1));
 }
+
+#[test]
+fn a_frown_bends_into_a_smile() {
+    let morph = lines("M29 66Q50 42 71 66", "M17 48Q50 87 83 48");
+    for at in WEIGHTS {
+        let [mouth] = &contours(&morph, at)[..] else { panic!("it has come apart at {at}") };
+        let corners = [mouth.vertices[0].at, mouth.vertices[mouth.vertices.len() - 1].at];
+        assert!((corners[0].y - corners[1].y).abs() < 0.5 && corners[0].distance(corners[1]) > 41.0, "{corners:?}");
+    }
+}

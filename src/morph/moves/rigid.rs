@@ -132,9 +132,14 @@ impl Fit {
     }
 }
 
+fn is_closed(trace: &Trace) -> bool {
+    trace.ends()[0].distance(trace.ends()[1]) < 0.01
+}
+
 /// The motion of a whole drawing, unless it is better that some of it stays.
 pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
-    let fit = fit(inks)?;
+    let is_one_line = matches!(&inks[0].traces[..], [only] if !is_closed(only));
+    let fit = fit(inks).filter(|fit| !(is_one_line && fit.bends_instead(inks)))?;
     let still = stretches::shared(inks, false);
     let whole =
         Ink::new(still.iter().filter(|stretch| stretch.is_whole).map(|stretch| inks[0].traces[stretch.traces[0]]));
@@ -149,8 +154,7 @@ pub fn of_whole(inks: &[Ink; 2]) -> Option<Rigid> {
         Rigid::Straight(_) => None,
     };
     let is_frame = |trace: &&Trace| {
-        let is_closed = trace.ends()[0].distance(trace.ends()[1]) < 0.01;
-        is_closed && trace.radius > 0.1 && keeps(fit.map, trace) && !halfway.is_some_and(|map| keeps(map, trace))
+        is_closed(trace) && trace.radius > 0.1 && keeps(fit.map, trace) && !halfway.is_some_and(|map| keeps(map, trace))
     };
     let most_shared = if fit.is_flip() {
         0.55
