@@ -72,13 +72,13 @@ fn real_keys_win_a_level_whose_time_is_saved_and_the_replay_wins_it_too() {
         Running::start(folder.command("play mine.toml --mute --record a.jsonl").env("DISPLAY", &desktop.display));
     let is_playing = |image: &vecmorph::render::Image| image.pixel(4, 4)[2] == 255;
     desktop.wait_to_see("the level", is_playing);
-    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync key p");
+    desktop.focus();
+    desktop.tool("xdotool", "key p");
     desktop.wait_to_see("the pause screen", |image| !is_playing(image));
     desktop.tool("xdotool", "key Return");
     desktop.wait_to_see("the level again", is_playing);
-    desktop.tool("xdotool", "keydown Up sleep 0.3 keyup Up key space");
-    let progress = folder.path(".local/share/vecmorph/progress.json");
-    assert!(wait_for("the time to be saved", || std::fs::read_to_string(&progress).ok()).contains("mine.toml"));
+    desktop.tool("xdotool", "key Up space");
+    folder.wait_to_read(".local/share/vecmorph/progress.json", "mine.toml");
     desktop.tool("xdotool", "key q");
     assert!(wait_for("the game to quit", || game.0.try_wait().unwrap()).success());
     assert_eq!(folder.run("play mine.toml --headless --replay a.jsonl"), "levels won: 1\n");

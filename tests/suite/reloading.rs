@@ -114,7 +114,7 @@ fn a_shape_that_cannot_be_drawn_never_replaces_a_good_one_and_check_names_it() {
     };
     let shape = app.load_shape(folder.write("tangle.toml", polar(5))).unwrap();
     folder.write("tangle.toml", polar(3000));
-    assert!(wait_for("an error", || shape.error()).contains("tangle.toml: "));
+    wait_for("an error", || shape.error().filter(|error| error.contains("tangle.toml: ")));
     assert_eq!(shape.get().figure(0.0).parts[0].vertices().count(), 5);
     folder.assert_says("check tangle.toml", 1, "tangle.toml: ");
     folder.assert_says("view tangle.toml --headless --seconds 0.1", 1, "tangle.toml: ");

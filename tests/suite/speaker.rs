@@ -1,6 +1,7 @@
 //! A real cpal stream, into a private PulseAudio whose output is recorded.
 #![cfg(target_os = "linux")]
 
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::process::{Command, Stdio};
 
 use vecmorph::sound::Frame;
@@ -39,8 +40,11 @@ impl Server {
 
 /// The last tenth of a second that was recorded.
 pub fn last_heard(folder: &Folder) -> Option<Vec<Frame>> {
-    let bytes = std::fs::read(folder.path("heard.f32")).unwrap();
-    Some(bytes.as_chunks::<8>().0.last_chunk::<4800>()?.map(bytemuck::cast).into())
+    let (mut file, mut frames) = (std::fs::File::open(folder.path("heard.f32")).unwrap(), vec![[0.0; 2]; 4800]);
+    let first = (file.metadata().unwrap().len() as usize / size_of::<Frame>()).checked_sub(frames.len())?;
+    file.seek(SeekFrom::Start((first * size_of::<Frame>()) as u64)).unwrap();
+    file.read_exact(bytemuck::cast_slice_mut::<Frame, u8>(&mut frames)).unwrap();
+    Some(frames)
 }
 
 /// A busy machine may drop a buffer now and then, so no particular stretch is judged.
@@ -79,11 +83,11 @@ fn sound_returns_when_a_killed_server_is_restarted() {
     let _player = Running::start(player.stderr(std::fs::File::create(folder.path("said")).unwrap()));
     wait_to_hear(&folder, "the tones", has_the_tones);
     drop(server);
-    let said = || std::fs::read_to_string(folder.path("said")).unwrap();
-    wait_for("a notice", || said().contains("no sound device").then_some(()));
+    folder.wait_to_read("said", "no sound device");
     let _server = Server::start(&folder, "rate=32000");
     wait_to_hear(&folder, "the tones again", has_the_tones);
-    assert_eq!(said().lines().count(), 1, "{}", said());
+    let said = std::fs::read_to_string(folder.path("said")).unwrap();
+    assert_eq!(said.lines().count(), 1, "{said}");
 }
 
 #[test]
@@ -118,7 +122,7 @@ fn midi_bytes_on_standard_input_are_heard() {
     for (bytes, wanted_hz) in
         [(&[0x90, 69, 127][..], 440.0), (&[0xe0, 0, 0], 392.0), (&[0xe0, 0, 64, 0x90, 69, 0, 81, 127], 880.0)]
     {
-        std::io::Write::write_all(&mut keyboard, bytes).unwrap();
+        keyboard.write_all(bytes).unwrap();
         wait_to_hear(&folder, "the note", |frames| (amplitude(frames, 0, wanted_hz) - 0.5).abs() < 0.01);
     }
     drop(keyboard);
@@ -135,10 +139,15 @@ fn it_exits_with_no_server_or_a_frozen_one() {
         "warning: no sound device is answering; carrying on in silence until one does\n"
     );
 
-    folder.write("tones.toml", TONES.replace("600", "5"));
+    // A key is held until the server is frozen, so that the sound cannot end before it is heard.
+    folder.write("sine.toml", "duration = 1\npoint.frequency = 100");
     let server = Server::start(&folder, "rate=48000");
-    let mut player = Running::start(folder.command("sound tones.toml").stderr(Stdio::null()));
-    wait_to_hear(&folder, "a tone", |frames| amplitude(frames, 0, 440.0) > 0.1);
+    let mut command = folder.command("sound sine.toml --midi-in -");
+    let mut player = Running::start(command.stdin(Stdio::piped()).stderr(Stdio::null()));
+    let mut keyboard = player.0.stdin.take().unwrap();
+    keyboard.write_all(&[0x90, 69, 127]).unwrap();
+    wait_to_hear(&folder, "the note", |frames| amplitude(frames, 0, 440.0) > 0.1);
     server.process.signal("STOP");
+    drop(keyboard);
     assert!(wait_for("the program to end", || player.0.try_wait().unwrap()).success());
 }

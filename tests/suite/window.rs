@@ -1,4 +1,7 @@
 //! The real window, under Xvfb, with real keys and clicks.
+//!
+//! On a busy machine, all that one `xdotool` sends may reach the program in a single frame. So where
+//! a step needs the one before it to be over, a test waits for a sign of that, and never for a time.
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
@@ -19,28 +22,50 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn new() -> Self {
-        let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"];
+        // `-r` keeps a key from repeating if its release is late.
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-r"];
         let mut server =
             Running::start(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { display: format!(":{number}"), folder: Folder::new(), _server: server }
     }
 
-    pub fn tool(&self, program: &str, arguments: &str) {
+    fn try_tool(&self, program: &str, arguments: &str) -> Option<()> {
         let mut command = Command::new(program);
         command
             .args(arguments.split(' '))
             .env("DISPLAY", &self.display)
             .current_dir(self.folder.path(""))
             .stdout(Stdio::null());
-        assert!(Running::start(&mut command).0.wait().unwrap().success(), "{program} {arguments}");
+        Running::start(&mut command).0.wait().unwrap().success().then_some(())
     }
 
+    #[track_caller]
+    pub fn tool(&self, program: &str, arguments: &str) {
+        assert!(self.try_tool(program, arguments).is_some(), "{program} {arguments}");
+    }
+
+    /// Keys are sent apart from this. After a search, `xdotool` sends them to the window that it
+    /// found, and fails if that closes before a key is let go.
+    #[track_caller]
+    pub fn focus(&self) {
+        self.tool("xdotool", "search --name vecmorph windowfocus --sync");
+    }
+
+    /// `None` if it fails, as it may while a window comes or goes.
+    fn screenshot(&self) -> Option<Image> {
+        self.try_tool("import", "-silent -window root PNG32:screen.png")?;
+        Some(read_png(&self.folder.path("screen.png")))
+    }
+
+    #[track_caller]
     pub fn wait_to_see(&self, what: &str, seen: impl Fn(&Image) -> bool) {
-        wait_for(what, || {
-            self.tool("import", "-silent -window root PNG32:screen.png");
-            seen(&read_png(&self.folder.path("screen.png"))).then_some(())
-        });
+        wait_for(what, || self.screenshot().filter(&seen));
+    }
+
+    #[track_caller]
+    fn wait_for_title(&self, pattern: &str) {
+        wait_for(pattern, || self.try_tool("xdotool", &format!("search --name {pattern}")));
     }
 }
 
@@ -86,16 +111,20 @@ fn the_viewer_scrubs_zooms_pans_reloads_and_quits(backend: &str) {
     );
     let middle = |image: &Image| image.pixel(640, 330);
     desktop.wait_to_see("the shape", |image| middle(image) != [0, 0, 0, 255]);
-    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync mousemove 640 330 key End");
+    desktop.focus();
+    desktop.tool("xdotool", "mousemove 640 330 key End");
     desktop.wait_to_see("the last anchor", |image| middle(image) == [0, 0, 255, 255]);
     desktop.tool("xdotool", "mousemove 632 678 click 1");
     desktop.wait_to_see("the half-way blend", |image| middle(image) == [128, 0, 128, 255]);
     desktop.tool("xdotool", "keydown Left");
     desktop.wait_to_see("the first anchor", |image| middle(image) == [255, 0, 0, 255]);
-    desktop.tool("xdotool", "keyup Left sleep 0.5 key End mousemove 640 330 click --repeat 8 --delay 20 4");
+    desktop.tool("xdotool", "keyup Left key End mousemove 640 330 click --repeat 8 --delay 20 4");
     desktop.wait_to_see("a zoom", |image| image.pixel(100, 330) == [0, 0, 255, 255]);
-    desktop.tool("xdotool", "key f sleep 0.5 mousedown 1 sleep 0.5 mousemove 840 330 sleep 0.5 mouseup 1");
+    desktop.tool("xdotool", "mousedown 1 key f");
+    desktop.wait_to_see("the whole shape again", |image| image.pixel(100, 330)[2] < 50 && middle(image)[2] == 255);
+    desktop.tool("xdotool", "mousemove 840 330");
     desktop.wait_to_see("a pan", |image| image.pixel(1100, 330) == [0, 0, 255, 255] && image.pixel(500, 330)[2] < 50);
+    desktop.tool("xdotool", "mouseup 1");
 
     let is_alarmed = |image: &Image| image.pixel(5, 5)[0] > 100;
     desktop.folder.write("square.toml", square("not a colour"));
@@ -136,8 +165,7 @@ fn a_window_is_drawn_on_the_cpu_with_a_software_adapter_or_none() {
         }
         let mut viewer = Running::start(&mut command);
         desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == color);
-        desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
-        // A key that is sent to a named window fails if that closes before the key is let go.
+        desktop.focus();
         desktop.tool("xdotool", "key q");
         assert!(wait_for("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
         let said = std::io::read_to_string(viewer.0.stderr.take().unwrap()).unwrap();
@@ -159,7 +187,7 @@ fn a_shapes_sound_follows_the_parameter_in_the_viewer() {
     let _viewer =
         Running::start(folder.command("view square.toml").env("DISPLAY", &desktop.display).stderr(Stdio::null()));
     desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
-    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
+    desktop.focus();
     for (x, parameter) in [(632, 0.5), (348, 0.25)] {
         // Frequencies blend by pitch.
         let frequency_hz = 300.0 * 3f64.powf(parameter);
@@ -188,7 +216,8 @@ fn a_bad_effect_is_reported_while_the_last_good_one_runs_and_a_resize_is_followe
     desktop.wait_to_see("an error over it", |image| {
         image.pixel(5, 5)[0] > 100 && image.pixel(500, 300) == [0, 255, 0, 255]
     });
-    assert!(std::fs::read_to_string(desktop.folder.path("said")).unwrap().contains("my.wgsl:2: "));
+    desktop.folder.wait_to_read("said", "my.wgsl:2: ");
+    // The pauses only give it the chance to meet each state.
     desktop.tool(
         "xdotool",
         "search --name vecmorph windowsize 1 1 sleep 0.3 windowunmap sleep 0.3 windowmap windowsize 800 500",
@@ -205,15 +234,17 @@ fn a_recorded_session_replays_to_the_same_picture_and_keys_are_let_go_with_the_f
     let mut viewer =
         Running::start(folder.command("view --swarm 30 --mute --record a.jsonl").env("DISPLAY", &desktop.display));
     desktop.wait_to_see("the swarm", |image| image.pixel(5, 700) != [0, 0, 0, 255]);
-    desktop
-        .tool("xdotool", "search --name vecmorph windowfocus --sync mousemove 300 200 click 4 keydown Right sleep 0.3");
-    desktop.tool("xdotool", "search --name vecmorph windowunmap --sync sleep 0.5");
+    desktop.focus();
+    desktop.tool("xdotool", "mousemove 300 200 click 4 keydown Right");
+    folder.wait_to_read("a.jsonl", r#""held":["Right"]"#);
+    desktop.tool("xdotool", "search --name vecmorph windowunmap --sync");
+    folder.wait_to_read("a.jsonl", r#""released":["Right"]"#);
     viewer.signal("INT");
     assert!(viewer.0.wait().unwrap().success());
     folder.run("view --swarm 30 --headless --replay a.jsonl --record b.jsonl --screenshot a.png");
     folder.run("view --swarm 30 --headless --replay b.jsonl --screenshot b.png");
     let [a, b] = ["a.jsonl", "b.jsonl"].map(|name| std::fs::read_to_string(folder.path(name)).unwrap());
-    assert!(a == b && a.contains(r#""released":["Right"]"#) && a.contains(r#""scroll":"#), "{a}");
+    assert!(a == b && a.contains(r#""scroll":"#), "{a}");
     assert!(read_png(&folder.path("a.png")) == read_png(&folder.path("b.png")));
 }
 
@@ -223,8 +254,9 @@ fn a_recording_outlives_a_process_that_is_ended_with_no_warning() {
     let folder = &desktop.folder;
     let viewer = Running::start(folder.command("view star --mute --record a.jsonl").env("DISPLAY", &desktop.display));
     desktop.wait_to_see("the strip", |image| image.pixel(5, 700) != [0, 0, 0, 255]);
-    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync key End");
-    wait_for("the key", || std::fs::read_to_string(folder.path("a.jsonl")).ok().filter(|text| text.contains("End")));
+    desktop.focus();
+    desktop.tool("xdotool", "key End");
+    folder.wait_to_read("a.jsonl", "End");
     drop(viewer);
     folder.run("view star --headless --replay a.jsonl");
 }
@@ -240,7 +272,8 @@ fn a_letter_is_the_key_that_types_it_on_any_layout_and_the_recording_replays_ali
         let mut command = folder.command("view square.toml --mute --timings --record a.jsonl");
         let mut viewer = Running::start(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()));
         desktop.wait_to_see("the shape", |image| image.pixel(640, 330) == [255, 0, 0, 255]);
-        desktop.tool("xdotool", &format!("search --name vecmorph windowfocus --sync key {idle} sleep 0.3 key {b}"));
+        desktop.focus();
+        desktop.tool("xdotool", &format!("key {idle} key {b}"));
         let is_faded = |image: &Image| (80..120).contains(&image.pixel(640, 330)[0]);
         desktop.wait_to_see("the borders", is_faded);
         desktop.tool("xdotool", &format!("key {q}"));
@@ -282,29 +315,42 @@ fn the_editor_drags_a_vertex_saves_exports_and_asks_before_closing(backend: &str
     let mut command = folder.command(&format!("edit --mute square.toml --timings --backend {backend}"));
     let mut editor = Running::start(command.env("DISPLAY", &desktop.display).stderr(Stdio::piped()));
     desktop.wait_to_see("the square", |image| image.pixel(500, 350) == [255, 0, 0, 255]);
-    let screen = read_png(&folder.path("screen.png"));
+    desktop.focus();
+    // Another, since the first may have caught a frame half shown.
+    let screen = wait_for("a picture", || desktop.screenshot());
     let (x, y) = (
         (500..).find(|x| screen.pixel(*x, 350)[0] < 128).unwrap(),
         (350..).find(|y| screen.pixel(500, *y)[0] < 128).unwrap(),
     );
-    desktop.tool("xdotool", "search --name vecmorph windowfocus --sync");
-    desktop.tool("xdotool", &format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {y}", x + 100));
+    desktop.tool("xdotool", &format!("mousemove {x} {y} mousedown 1 mousemove {} {y}", x + 100));
     desktop.wait_to_see("the vertex move", |image| image.pixel(x + 50, y - 20) == [255, 0, 0, 255]);
-    desktop.tool("xdotool", "mouseup 1 sleep 0.5 key ctrl+s");
-    let saved = wait_for("the file to be saved", || Some(read()).filter(|saved| saved != text));
+    desktop.tool("xdotool", "mouseup 1");
+    let saved = wait_for("the file to be saved", || {
+        // Keys do nothing until the frame after a drag's end.
+        desktop.tool("xdotool", "key ctrl+s");
+        Some(read()).filter(|saved| saved != text)
+    });
     let changed: Vec<_> = saved.lines().filter(|line| !text.contains(line)).collect();
     assert!(
         matches!(changed[..], [line] if line.starts_with("  [11.") && line.ends_with(", 9], # this one")),
         "{saved}"
     );
 
-    desktop.tool("xdotool", "key ctrl+e sleep 1 key Return");
+    let is_bare = |image: &Image| image.pixel(400, 250) == [255, 0, 0, 255];
+    desktop.tool("xdotool", "key ctrl+e");
+    desktop.wait_to_see("the export's dialog", |image| !is_bare(image));
+    desktop.tool("xdotool", "key Return");
     wait_for("the export", || folder.path("square.gif").exists().then_some(()));
-    // A key that arrives while the export's dialog is closing goes to that.
-    desktop.wait_to_see("the canvas again", |image| image.pixel(400, 250) == [255, 0, 0, 255]);
-    desktop.tool("xdotool", "sleep 1 key Down sleep 0.5 key ctrl+q");
+    desktop.wait_to_see("the canvas after the export", is_bare);
+    desktop.tool("xdotool", "key Down");
+    desktop.wait_for_title(r"toml\*");
+    desktop.tool("xdotool", "key ctrl+q");
     desktop.wait_to_see("a question over a dimmed canvas", |image| (50..200).contains(&image.pixel(400, 250)[0]));
-    desktop.tool("xdotool", "key Escape sleep 0.5 key ctrl+z sleep 0.5 key ctrl+q");
+    desktop.tool("xdotool", "key Escape");
+    desktop.wait_to_see("the canvas after the question", is_bare);
+    desktop.tool("xdotool", "key ctrl+z");
+    desktop.wait_for_title(r"toml[^*]");
+    desktop.tool("xdotool", "key ctrl+q");
     assert!(wait_for("the editor to close", || editor.0.try_wait().unwrap()).success());
     let said = std::io::read_to_string(editor.0.stderr.take().unwrap()).unwrap();
     assert!(said.contains(&format!("back end: {backend}")), "{said}");

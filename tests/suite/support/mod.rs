@@ -137,6 +137,12 @@ impl Folder {
         path
     }
 
+    /// Waits until a file that a program is writing has `words` in it.
+    #[track_caller]
+    pub fn wait_to_read(&self, name: &str, words: &str) {
+        wait_for(words, || std::fs::read_to_string(self.path(name)).ok().filter(|text| text.contains(words)));
+    }
+
     /// Makes `command` run here, with no display, and with no sound server but this folder's own.
     pub fn isolate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         let (folder, no_bus) = (self.0.path(), format!("unix:path={}", self.path("no-bus").display()));
@@ -198,7 +204,7 @@ impl Drop for Running {
 /// Polls until `found` gives something. The deadline only keeps a failure from hanging.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(60);
+    let deadline = Instant::now() + Duration::from_secs(180);
     loop {
         if let Some(found) = found() {
             return found;
