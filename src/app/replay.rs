@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::input::Input;
 use crate::source::Source;
 use crate::{limits, output};
@@ -23,6 +23,20 @@ pub struct Header {
     vecmorph_replay: u32,
     pub seed: u64,
     ticks_per_second: u32,
+}
+
+impl Header {
+    /// One that an app of this rate can play, or why there is none.
+    fn read(line: &str, ticks_per_second: u32) -> Result<Self, String> {
+        let header: Self = serde_json::from_str(line).map_err(|_| "not a recording made by --record")?;
+        if header.vecmorph_replay > FORMAT {
+            Err(format!("is of format {}, but this vecmorph reads up to {FORMAT}", header.vecmorph_replay))
+        } else if header.ticks_per_second != ticks_per_second {
+            Err(format!("was recorded by another app, at {} ticks a second", header.ticks_per_second))
+        } else {
+            Ok(header)
+        }
+    }
 }
 
 fn fields(input: &Input) -> Map<String, Value> {
@@ -102,62 +116,58 @@ impl Drop for Recorder {
     }
 }
 
+/// A tick, and the fields of the input that change at it. The last line has none.
+type Line = (u64, Option<Map<String, Value>>);
+
 pub struct Replay {
     pub header: Header,
-    /// The input at each tick at which it changes.
-    changes: VecDeque<(u64, Input)>,
+    /// The lines that are yet to be played, with their ticks. As text, they are far smaller than whole inputs.
+    lines: VecDeque<(u64, Box<str>)>,
+    /// The input as the last line that was played left it.
+    recorded: Input,
     pub ticks: u64,
 }
 
 impl Replay {
     pub fn load(path: &Path, ticks_per_second: u32) -> Result<Self> {
         let source = Source::read_up_to(path, limits::REPLAY_BYTES)?;
-        let fault = |line: usize, cause: String| Diagnostic { line: Some(line), ..Diagnostic::new(path, cause) };
-        let mut lines = (1..).zip(source.text.lines()).filter(|(_, line)| !line.trim().is_empty());
-        let (mut number, first) = lines.next().unwrap_or((1, ""));
-        let header: Header =
-            serde_json::from_str(first).map_err(|_| fault(number, "not a recording made by --record".into()))?;
-        if header.vecmorph_replay > FORMAT {
-            return Err(fault(
-                number,
-                format!("is of format {}, but this vecmorph reads up to {FORMAT}", header.vecmorph_replay),
-            )
-            .into());
-        }
-        if header.ticks_per_second != ticks_per_second {
-            return Err(fault(
-                number,
-                format!("was recorded by another app, at {} ticks a second", header.ticks_per_second),
-            )
-            .into());
-        }
-        let (mut changes, mut input) = (VecDeque::<(u64, Input)>::new(), Input::default());
-        for (index, line) in lines.by_ref() {
+        let fault =
+            |line: usize, cause: String| Error::from(Diagnostic { line: Some(line), ..Diagnostic::new(path, cause) });
+        let mut numbered = (1..).zip(source.text.lines()).filter(|(_, line)| !line.trim().is_empty());
+        let (mut number, first) = numbered.next().unwrap_or((1, ""));
+        let header = Header::read(first, ticks_per_second).map_err(|cause| fault(number, cause))?;
+        let mut lines = VecDeque::<(u64, Box<str>)>::new();
+        for (index, line) in numbered.by_ref() {
             number = index;
             let bad = |error: serde_json::Error| fault(number, format!("not a line of a recording: {error}"));
-            let (tick, changed): (u64, Option<Map<String, Value>>) = serde_json::from_str(line).map_err(bad)?;
-            if changes.back().is_some_and(|last| last.0 >= tick) {
-                return Err(fault(number, format!("tick {tick} is out of order")).into());
+            let (tick, changes): Line = serde_json::from_str(line).map_err(bad)?;
+            if lines.back().is_some_and(|(last, _)| *last >= tick) {
+                return Err(fault(number, format!("tick {tick} is out of order")));
             }
-            let Some(changed) = changed else {
-                return match lines.next() {
-                    Some((number, _)) => Err(fault(number, "follows the end of the recording".into()).into()),
-                    None => Ok(Self { header, changes, ticks: tick }),
+            let Some(changes) = changes else {
+                return match numbered.next() {
+                    Some((number, _)) => Err(fault(number, "follows the end of the recording".into())),
+                    None => Ok(Self { header, lines, recorded: Input::default(), ticks: tick }),
                 };
             };
-            let mut all = fields(&input);
-            all.extend(changed);
-            input = serde_json::from_value(Value::Object(all)).map_err(bad)?;
-            changes.push_back((tick, input.clone()));
-            input.end_tick();
+            serde_json::from_value::<Input>(changes.into()).map_err(bad)?;
+            lines.push_back((tick, line.into()));
         }
-        Err(fault(number, "the recording has no end; is it cut short?".into()).into())
+        Err(fault(number, "the recording has no end; is it cut short?".into()))
     }
 
     /// Makes `input`, which the last tick left, that of `tick`. After the end, nothing is held.
     pub fn play(&mut self, tick: u64, input: &mut Input) {
-        match self.changes.pop_front_if(|change| change.0 <= tick) {
-            Some((_, recorded)) => *input = recorded,
+        const CHECKED: &str = "each line was checked on loading";
+        match self.lines.pop_front_if(|(due, _)| *due <= tick) {
+            Some((_, line)) => {
+                let ((_, changes), mut all): (Line, _) =
+                    (serde_json::from_str(&line).expect(CHECKED), fields(&self.recorded));
+                all.extend(changes.into_iter().flatten());
+                self.recorded = serde_json::from_value(all.into()).expect(CHECKED);
+                input.clone_from(&self.recorded);
+                self.recorded.end_tick();
+            }
             None if tick == self.ticks => input.release_all(),
             None => {}
         }

@@ -12,7 +12,7 @@ use crate::geom::Vec2;
 
 /// The state of keyboard, mouse and gamepad for one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Input {
     /// Where the pointer is, in pixels from the top left corner.
     pub pointer: Vec2,
@@ -25,6 +25,7 @@ pub struct Input {
     /// What was typed since the last tick, in the user's own layout.
     pub text: String,
     /// Files that were dropped on the window since the last tick. A recording of the input leaves them out.
+    #[serde(skip)]
     pub dropped: Vec<std::path::PathBuf>,
     /// A gamepad's sticks, each from −1 to 1 with y down.
     pub left_stick: Vec2,

@@ -61,6 +61,19 @@ fn a_recording_of_the_first_format_plays_its_input_and_seed_and_records_as_itsel
 }
 
 #[test]
+fn the_paths_of_dropped_files_stay_out_of_a_recording() {
+    let folder = Folder::new();
+    let path = folder.path("run.jsonl");
+    let app = headless(&folder, |options| (options.record, options.screenshot) = (Some(path.clone()), None));
+    let mut script = Script::in_app(Layered { effect: None, has_panel: false }, |_| app);
+    script.input().dropped.push("private.wav".into());
+    script.tap(Key::Left);
+    drop(script);
+    let text = std::fs::read_to_string(path).unwrap();
+    assert!(text.contains("Left") && !text.contains("private"), "{text}");
+}
+
+#[test]
 fn no_input_is_recorded_or_pictured_over_and_the_run_does_not_start() {
     let folder = Folder::new();
     recording(&folder, "[1,null]");
