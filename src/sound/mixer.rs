@@ -24,7 +24,7 @@ const MOST_TRACKS: usize = 16;
 /// Commands that can wait for the next block.
 const QUEUE: usize = 4096;
 /// Voices that can wait for their time.
-const MOST_WAITING: usize = 4096;
+pub const MOST_WAITING: usize = 4096;
 
 /// Turns what its [`Audio`] plays into samples.
 #[expect(clippy::vec_box, reason = "unboxing would free memory on the audio thread")]

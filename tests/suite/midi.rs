@@ -87,6 +87,17 @@ fn every_program_and_drum_makes_a_sound_that_ends() {
 }
 
 #[test]
+fn notes_that_the_mixer_has_no_room_for_cost_nothing() {
+    let chord = [&[0, 0x90, 60, 100][..], &[0, 60, 100].repeat(99_999)].concat();
+    let (score, mixer) = (Score::decode("a.mid", &file(&[&chord])).unwrap(), Mixer::new(RATE));
+    let mut player = Player::new(mixer.audio());
+    player.set_sound(Sound::sine(440.0, 1.0));
+    let memory = allocation_counter::measure(|| _ = player.play(&score, 0.0));
+    assert!(memory.count_total < 200_000, "{}", memory.count_total);
+    assert_eq!(mixer.audio().dropped(), 100_000 - 4096);
+}
+
+#[test]
 fn bad_scores_and_ports_are_refused_with_their_cause() {
     let good = file(&[&[0, 0x90, 60, 100, 50, 60, 0]]);
     let changed = |at: usize, bytes: [u8; 2]| [&good[..at], &bytes, &good[at + 2..]].concat();
@@ -96,6 +107,7 @@ fn bad_scores_and_ports_are_refused_with_their_cause() {
         (changed(12, [0, 0]), "a beat has no ticks"),
         (changed(12, [0x80, 0]), "damaged"),
         (file(&[&[]]), "has no notes"),
+        (file(&[&[0, 0x90, 60, 0]]), "has no notes"),
     ] {
         let said = Score::decode("a.mid", &bytes).unwrap_err().to_string();
         assert!(said.contains(message), "{said}");

@@ -1,6 +1,7 @@
 //! Turns MIDI messages into voices.
 
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering::Relaxed;
 
 use midly::MidiMessage;
 use midly::live::LiveEvent;
@@ -10,6 +11,7 @@ use super::general::{self, DRUM_CHANNEL, Library};
 use super::score::{Event, Score};
 use crate::sound::audio::Audio;
 use crate::sound::controls::Voice;
+use crate::sound::mixer::MOST_WAITING;
 use crate::sound::model::Sound;
 use crate::source::pitch::midi_hz;
 
@@ -299,6 +301,11 @@ impl Player {
     }
 
     fn strike(&mut self, event: Event, key: u8, velocity: u8) {
+        // The mixer would refuse it, and each event looks through all the notes.
+        if self.notes.len() >= MOST_WAITING {
+            self.audio.0.dropped.fetch_add(1, Relaxed);
+            return;
+        }
         let (Event { seconds: start, channel, .. }, knobs) = (event, self.knobs[event.channel]);
         let (sound, stroke) = self.patch(channel, knobs.program, key);
         let stroke = Stroke { gain: (f32::from(velocity) / 127.0).powi(2), ..stroke };

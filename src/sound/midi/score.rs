@@ -85,7 +85,7 @@ impl Score {
                 _ => {}
             }
         }
-        if !score.events.iter().any(|event| matches!(event.message, MidiMessage::NoteOn { .. })) {
+        if !score.events.iter().any(|event| matches!(event.message, MidiMessage::NoteOn { vel, .. } if vel > 0)) {
             return Err(fault("the MIDI file has no notes").into());
         }
         Ok(score)
