@@ -155,7 +155,7 @@ impl Uploader {
         Self { gpu, pixels: Vec::new(), page: None, under_hud, hud }
     }
 
-    /// What a whole frame is composed in.
+    /// The texture that a whole frame is composed in.
     fn page(&mut self, size: UVec2) -> TextureView {
         sized(&mut self.page, &self.gpu, size)
     }

@@ -47,7 +47,7 @@ impl Framebuffer {
         }
         window.pre_present_notify();
         buffer.present().map_err(cannot_draw)?;
-        runner.film(|| Ok(painted.into_image())).map(|()| true)
+        runner.add_to_video(|| Ok(painted.into_image())).map(|()| true)
     }
 }
 

@@ -19,12 +19,12 @@ pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
     let (mut painter, screenshot) = (HeadlessPainter::new(backend)?, runner.app.options.screenshot.clone());
     let (gpu, has_memory) = (painter.gpu().cloned(), runner.app.effects.iter().any(|effect| effect.get().has_memory()));
     runner.timings.set_backend(gpu.as_ref());
-    let (is_filmed, is_timed) = (runner.video.is_some(), runner.app.options.timings);
+    let (has_video, is_timed) = (runner.video.is_some(), runner.app.options.timings);
     let mut timed_at = f64::INFINITY;
     let timing_gap = runner.seconds_left().unwrap_or(0.0) / TIMED_FRAMES;
     while !runner.finished {
         let started = runner.timings.start();
-        if is_filmed {
+        if has_video {
             runner.advance(0.0)
         } else {
             runner.tick()
@@ -32,11 +32,11 @@ pub fn run(runner: &mut Runner<dyn Game + '_>, backend: Backend) -> Result<()> {
         let left = runner.seconds_left().unwrap_or(0.0);
         let is_remembered = has_memory && screenshot.is_some() && left <= MEMORY_SECONDS;
         let screenshot = screenshot.as_ref().filter(|_| runner.finished);
-        if is_filmed || screenshot.is_some() || is_remembered || is_timed && timed_at - left >= timing_gap {
+        if has_video || screenshot.is_some() || is_remembered || is_timed && timed_at - left >= timing_gap {
             let picture = painter.picture(runner)?;
             runner.timings.add(Phase::Frame, started);
             screenshot.map_or(Ok(()), |path| picture.save_png(path))?;
-            runner.film(|| Ok(picture))?;
+            runner.add_to_video(|| Ok(picture))?;
             timed_at = left;
         } else if runner.app.needs_gpu {
             // What an app computes on the GPU moves on only with its frames.

@@ -35,4 +35,5 @@ impl Pass<'_> {
     }
 }
 
-pub type Recorder = Box<dyn FnMut(&mut Pass)>;
+/// Records an app's own pass.
+pub type PassFn = Box<dyn FnMut(&mut Pass)>;

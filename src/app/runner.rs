@@ -210,7 +210,7 @@ impl<G: Game + ?Sized> Runner<G> {
     }
 
     /// Adds the frame that has just been painted to the video, if there is one.
-    pub fn film(&mut self, picture: impl FnOnce() -> Result<Image>) -> Result<()> {
+    pub fn add_to_video(&mut self, picture: impl FnOnce() -> Result<Image>) -> Result<()> {
         let (Some(video), Some(sound)) = (&mut self.video, &mut self.app.audio_output.recorded) else { return Ok(()) };
         video.add(picture()?, &std::mem::take(sound))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::audio::AudioOutput;
 use super::logger::log_to_stderr;
 use super::options::Options;
-use super::pass::{Order, Pass, Recorder};
+use super::pass::{Order, Pass, PassFn};
 use crate::assets::{Live, Watcher};
 use crate::error::{Diagnostic, Error, Result};
 use crate::geom::UVec2;
@@ -37,7 +37,7 @@ pub struct App {
     pub(super) needs_gpu: bool,
     pub(super) audio_output: AudioOutput,
     pub(super) effects: Vec<Live<Effect>>,
-    pub(super) passes: Vec<(Order, Recorder)>,
+    pub(super) passes: Vec<(Order, PassFn)>,
     /// Reloads files as they are saved, for as long as the app runs. Its errors are shown in the window.
     pub watcher: Watcher,
 }

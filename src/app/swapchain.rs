@@ -1,4 +1,4 @@
-//! Shows the GPU back end's frames in a window, through whatever befalls its surface.
+//! Shows the GPU back end's frames in a window, and copes with a surface that is resized or lost.
 
 use std::sync::Arc;
 
@@ -131,7 +131,7 @@ impl Swapchain {
             ..Default::default()
         });
         match runner.video {
-            Some(_) => self.paint_and_film(runner, frame_ms, &view)?,
+            Some(_) => self.paint_for_video(runner, frame_ms, &view)?,
             None => self.painter.paint(runner, frame_ms, &view)?,
         }
         self.window.pre_present_notify();
@@ -140,7 +140,7 @@ impl Swapchain {
     }
 
     /// Paints a texture of its own first, since not every surface can be read back.
-    fn paint_and_film(
+    fn paint_for_video(
         &mut self,
         runner: &mut Runner<dyn Game + '_>,
         frame_ms: Option<f32>,
@@ -161,6 +161,6 @@ impl Swapchain {
             blitter.copy(&gpu.device, &mut commands, &painted, target);
         }
         gpu.queue.submit([commands.finish()]);
-        runner.film(|| gpu.read(read.texture()))
+        runner.add_to_video(|| gpu.read(read.texture()))
     }
 }

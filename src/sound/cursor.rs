@@ -1,4 +1,5 @@
 //! Remembers which straight piece of each component's curves a voice is on, so that it seldom has to search.
+//! Components go in batches, one in each SIMD lane.
 
 use super::blend::BATCH;
 use super::curve::Piece;

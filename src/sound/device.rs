@@ -67,14 +67,15 @@ impl Default for Speaker {
     }
 }
 
+/// What a stream and its supervisor tell each other.
 #[derive(Default)]
-struct Pulse {
+struct Health {
     frames: AtomicUsize,
     is_dismissed: AtomicBool,
     is_outdated: AtomicBool,
 }
 
-impl Pulse {
+impl Health {
     /// Healthy streams report errors too, such as an underrun, or a change of card that the system
     /// has followed itself. After these others a stream is lost, or on Windows plays on to the old card.
     fn report(&self, error: ErrorKind) {
@@ -85,13 +86,13 @@ impl Pulse {
 }
 
 /// Opens a stream that plays the mixer until it is dropped.
-trait Opener<S>: Fn(&Slot, &Arc<Pulse>) -> Option<S> + Clone + Send + 'static {}
+trait Opener<S>: Fn(&Slot, &Arc<Health>) -> Option<S> + Clone + Send + 'static {}
 
-impl<S, F: Fn(&Slot, &Arc<Pulse>) -> Option<S> + Clone + Send + 'static> Opener<S> for F {}
+impl<S, F: Fn(&Slot, &Arc<Health>) -> Option<S> + Clone + Send + 'static> Opener<S> for F {}
 
 /// One try at a stream. Dropping it dismisses the stream.
 struct Attempt {
-    pulse: Arc<Pulse>,
+    health: Arc<Health>,
     thread: thread::JoinHandle<()>,
     frames: usize,
     last_progress: Instant,
@@ -99,8 +100,8 @@ struct Attempt {
 
 impl Attempt {
     fn start<S>(slot: &Slot, open: impl Opener<S>) -> Self {
-        let (slot, pulse) = (slot.clone(), Arc::<Pulse>::default());
-        let own = pulse.clone();
+        let (slot, health) = (slot.clone(), Arc::<Health>::default());
+        let own = health.clone();
         let thread = thread::spawn(move || {
             // ALSA would print a screenful for every attempt.
             #[cfg(target_os = "linux")]
@@ -110,11 +111,11 @@ impl Attempt {
                 thread::park();
             }
         });
-        Self { pulse, thread, frames: 0, last_progress: Instant::now() }
+        Self { health, thread, frames: 0, last_progress: Instant::now() }
     }
 
     fn is_alive(&mut self) -> bool {
-        let frames = self.pulse.frames.load(Relaxed);
+        let frames = self.health.frames.load(Relaxed);
         if std::mem::replace(&mut self.frames, frames) != frames {
             self.last_progress = Instant::now();
         }
@@ -124,7 +125,7 @@ impl Attempt {
     }
 
     fn is_outdated(&self) -> bool {
-        self.pulse.is_outdated.load(Relaxed)
+        self.health.is_outdated.load(Relaxed)
     }
 
     /// A server takes its first few buffers at once, and may then be slow to start.
@@ -135,7 +136,7 @@ impl Attempt {
 
 impl Drop for Attempt {
     fn drop(&mut self) {
-        self.pulse.is_dismissed.store(true, Relaxed);
+        self.health.is_dismissed.store(true, Relaxed);
         self.thread.thread().unpark();
     }
 }
@@ -175,7 +176,7 @@ fn supervise<S>(slot: &Slot, is_heard: &AtomicBool, stop: &Receiver<()>, open: i
     }
 }
 
-fn open(slot: &Slot, pulse: &Arc<Pulse>) -> Option<cpal::Stream> {
+fn open(slot: &Slot, health: &Arc<Health>) -> Option<cpal::Stream> {
     let device = cpal::default_host().default_output_device()?;
     let supported = device.default_output_config().ok()?;
     let wanted = supported.sample_rate() / BUFFERS_A_SECOND;
@@ -185,7 +186,7 @@ fn open(slot: &Slot, pulse: &Arc<Pulse>) -> Option<cpal::Stream> {
     };
     loop {
         match slot.try_lock() {
-            _ if pulse.is_dismissed.load(Relaxed) => return None,
+            _ if health.is_dismissed.load(Relaxed) => return None,
             Ok(mut mixer) => break mixer.set_rate(supported.sample_rate()),
             Err(_) => thread::sleep(Duration::from_millis(1)),
         }
@@ -201,7 +202,7 @@ fn open(slot: &Slot, pulse: &Arc<Pulse>) -> Option<cpal::Stream> {
     let build = by_format!(
         I8: i8, I16: i16, I24: cpal::I24, I32: i32, I64: i64, U8: u8, U16: u16, U24: cpal::U24, U32: u32, U64: u64, F64: f64
     );
-    let with_size = |buffer_size| build(&device, StreamConfig { buffer_size, ..supported.config() }, slot, pulse);
+    let with_size = |buffer_size| build(&device, StreamConfig { buffer_size, ..supported.config() }, slot, health);
     with_size(BufferSize::Fixed(frames)).or_else(|| with_size(BufferSize::Default))
 }
 
@@ -209,19 +210,19 @@ fn build<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
     slot: &Slot,
-    pulse: &Arc<Pulse>,
+    health: &Arc<Health>,
 ) -> Option<cpal::Stream> {
-    let (slot, pulse, channels) = (slot.clone(), pulse.clone(), usize::from(config.channels).max(1));
-    let told = pulse.clone();
-    let callback = move |samples: &mut [T], _: &_| serve(&slot, &pulse, samples, channels);
+    let (slot, health, channels) = (slot.clone(), health.clone(), usize::from(config.channels).max(1));
+    let told = health.clone();
+    let callback = move |samples: &mut [T], _: &_| serve(&slot, &health, samples, channels);
     let stream = device.build_output_stream(config, callback, move |error| told.report(error.kind()), None).ok()?;
     stream.play().ok().map(|()| stream)
 }
 
 /// The audio callback. A mono card gets both sides mixed, and channels past the second get silence.
-fn serve<T: SizedSample + FromSample<f32>>(slot: &Slot, pulse: &Pulse, samples: &mut [T], channels: usize) {
+fn serve<T: SizedSample + FromSample<f32>>(slot: &Slot, health: &Health, samples: &mut [T], channels: usize) {
     samples.fill(T::EQUILIBRIUM);
-    let Some(Ok(mut mixer)) = (!pulse.is_dismissed.load(Relaxed)).then(|| slot.try_lock()) else { return };
+    let Some(Ok(mut mixer)) = (!health.is_dismissed.load(Relaxed)).then(|| slot.try_lock()) else { return };
     let mut buffer: [Frame; 256] = [[0.0; 2]; 256];
     for samples in samples.chunks_mut(buffer.len() * channels) {
         let frames = &mut buffer[..samples.len() / channels];
@@ -231,7 +232,7 @@ fn serve<T: SizedSample + FromSample<f32>>(slot: &Slot, pulse: &Pulse, samples: 
             // Exactly 1 overflows a 24-bit sample.
             out.iter_mut().zip(sides).for_each(|(out, side)| *out = T::from_sample(side.clamp(-1.0, 0.999_999)));
         }
-        pulse.frames.fetch_add(frames.len(), Relaxed);
+        health.frames.fetch_add(frames.len(), Relaxed);
     }
 }
 
@@ -244,11 +245,11 @@ mod tests {
         let mixer = Mixer::new(48_000);
         let quarter_rate = "duration = 1\n[[point]]\nleft = { frequency = 12000, loudness = 0.5 }";
         mixer.audio().play(&Sound::from_toml(quarter_rate).unwrap());
-        let (slot, pulse) = (Arc::new(Mutex::new(mixer)), Pulse::default());
+        let (slot, health) = (Arc::new(Mutex::new(mixer)), Health::default());
         let mut samples = vec![T::EQUILIBRIUM; 1001 * channels];
         // Some systems allocate a mutex on its first use, as `open` has seen to.
         drop(slot.try_lock());
-        let memory = allocation_counter::measure(|| serve(&slot, &pulse, &mut samples, channels));
+        let memory = allocation_counter::measure(|| serve(&slot, &health, &mut samples, channels));
         assert_eq!((memory.count_total, memory.count_current), (0, 0));
         samples.split_off(1000 * channels)
     }
@@ -257,7 +258,7 @@ mod tests {
     fn a_stream_that_plays_on_to_the_old_default_card_is_replaced() {
         let slot = Arc::new(Mutex::new(Mixer::new(48_000)));
         let ((opened, streams), (_stop, stop), own) = (mpsc::channel(), mpsc::channel(), slot.clone());
-        let open = move |_: &Slot, pulse: &Arc<Pulse>| opened.send(pulse.clone()).ok();
+        let open = move |_: &Slot, health: &Arc<Health>| opened.send(health.clone()).ok();
         thread::spawn(move || supervise(&own, &AtomicBool::default(), &stop, open));
         let old = streams.recv().unwrap();
         [ErrorKind::Xrun, ErrorKind::DeviceChanged].into_iter().for_each(|harmless| old.report(harmless));

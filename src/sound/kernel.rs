@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
 use super::blend::{BATCH, Blending, Sines};
-use super::moment::Factors;
+use super::modulation::Factors;
 use super::polynomial::Polynomial;
 
 /// The most frames in a span, and the frames that the mixer makes at a time.

@@ -40,7 +40,7 @@ mod kernel;
 pub mod midi;
 mod mixer;
 mod model;
-mod moment;
+mod modulation;
 pub mod music;
 mod noise;
 #[cfg(target_arch = "wasm32")]

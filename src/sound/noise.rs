@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16};
 
 use super::kernel::BLOCK;
-use super::moment::BandState;
+use super::modulation::BandState;
 
 const LANES: usize = 16;
 /// Of two poles each, so that a band falls by 18 dB an octave, and faster where it is narrow.

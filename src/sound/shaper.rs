@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::cue::bounded;
 use super::cursor::Cursor;
 use super::model::Sound;
-use super::moment::{Factors, Moment};
+use super::modulation::{Factors, Modulation};
 use super::noise::Noise;
 use super::timeline::Timeline;
 use super::tone::Oscillation;
@@ -51,23 +51,23 @@ impl Shaper {
     #[inline(always)]
     pub fn settle(&mut self, timeline: &Timeline, progress: Progress) {
         let Progress { share, envelope_share, is_held, age, per_hz } = progress;
-        let mut moment =
-            Moment::new(timeline, share * timeline.duration).enveloped(envelope_share * timeline.duration, is_held);
+        let mut modulation =
+            Modulation::new(timeline, share * timeline.duration).enveloped(envelope_share * timeline.duration, is_held);
         let (phases, since) = (&mut self.phases.0, age - std::mem::replace(&mut self.phases.1, age));
         let mut swing = |which: usize, Oscillation { rate_hz, depth, onset }| {
             phases[which] = (phases[which] + rate_hz * since).fract();
             (TAU * phases[which], if age < onset { depth * age / onset } else { depth })
         };
         if let Some((angle, depth)) = timeline.oscillation(|channel| channel.vibrato).map(|own| swing(0, own)) {
-            moment.semitones += depth * angle.sin();
+            modulation.semitones += depth * angle.sin();
         }
         if let Some((angle, depth)) = timeline.oscillation(|channel| channel.tremolo).map(|own| swing(1, own)) {
-            moment.gain *= 1.0 - depth * 0.5 * (1.0 - angle.cos());
+            modulation.gain *= 1.0 - depth * 0.5 * (1.0 - angle.cos());
         }
         // A sound that is built in code may hold any number.
-        moment.gain = bounded(moment.gain, 1.0);
-        moment.write(&mut self.cursors, &mut self.factors[1]);
-        self.noise.aim(per_hz, |band| moment.band(band));
+        modulation.gain = bounded(modulation.gain, 1.0);
+        modulation.write(&mut self.cursors, &mut self.factors[1]);
+        self.noise.aim(per_hz, |band| modulation.band(band));
     }
 
     /// Moves on to a span that ends at `progress`. Its first frame is `step` of the way there.

@@ -4,7 +4,7 @@ use super::blend::{Segment, Sines};
 use super::cursor::Cursor;
 use super::curve::Curve;
 use super::model::{MorphPosition, Sound};
-use super::moment::{Factors, Moment, Sums};
+use super::modulation::{Factors, Modulation, Sums};
 use super::prepared::ring_of;
 use super::timeline::{Source, Timeline};
 use super::tone::{Band, Channel, Component, Course, Tone};
@@ -41,15 +41,15 @@ impl Sound {
         let mut factors = Factors::new(sines.count);
         let mut cursors: Vec<_> = timeline.sources().iter().map(|_| Cursor::new(sines.count)).collect();
         times.into_iter().map(move |seconds| {
-            let moment = Moment::new(&timeline, seconds).enveloped(seconds, false);
-            moment.write(&mut cursors, &mut factors);
+            let modulation = Modulation::new(&timeline, seconds).enveloped(seconds, false);
+            modulation.write(&mut cursors, &mut factors);
             let share = (seconds / timeline.duration.max(1e-9)).min(1.0);
             let [hz, loudness] = [sines.frequency_hz, sines.loudness].map(|[start, end]| mix(start, end, share));
             let sine = |index: usize| Partial {
                 range_hz: [hz * sines.ratios[index] * factors.tunings[index]; 2],
                 amplitude: (loudness * sines.amplitudes[index] * factors.gains[index]).abs(),
             };
-            let noise = (0..bands(&timeline)).map(|index| moment.band(index));
+            let noise = (0..bands(&timeline)).map(|index| modulation.band(index));
             let noise = noise.map(|band| Partial { range_hz: band.range_hz, amplitude: band.amplitude });
             (0..sines.count).map(sine).chain(noise).collect()
         })
@@ -104,7 +104,7 @@ fn traced<'a>(
 fn course<'a>(
     timeline: &Timeline<'a>,
     of: impl Fn(&Source<'a>) -> Option<&'a Course>,
-    sums: impl Fn(&Moment) -> Sums,
+    sums: impl Fn(&Modulation) -> Sums,
 ) -> Course {
     if timeline
         .sources()
@@ -113,7 +113,7 @@ fn course<'a>(
     {
         return Course::default();
     }
-    let at = |seconds| sums(&Moment::new(timeline, seconds).without_channel_curve());
+    let at = |seconds| sums(&Modulation::new(timeline, seconds).without_channel_curve());
     Course {
         ring: ring_of(at(0.0).decay()),
         loudness: traced(timeline, |source| Some(&of(source)?.loudness), |seconds| at(seconds).gain()),
@@ -124,13 +124,13 @@ fn course<'a>(
 fn captured<'a>(timeline: &Timeline<'a>, sines: &Sines) -> Channel {
     let component = |index: usize| {
         let of = |source: &Source<'a>| Some(&source.channel.components[source.entry(index, sines.count)?].course);
-        let sums = |moment: &Moment| moment.sum_component(index);
+        let sums = |modulation: &Modulation| modulation.sum_component(index);
         let (phase, course) = (timeline.phase(index, sines.count), course(timeline, of, sums));
         Component { ratio: sines.ratios[index], amplitude: sines.amplitudes[index], phase, course }
     };
     let band = |index: usize| {
-        let sums = |moment: &Moment| moment.sum_band(index, |source, _| source.prepared.sines.scale());
-        let (start, range_hz) = sums(&Moment::new(timeline, 0.0));
+        let sums = |modulation: &Modulation| modulation.sum_band(index, |source, _| source.prepared.sines.scale());
+        let (start, range_hz) = sums(&Modulation::new(timeline, 0.0));
         let course = course(timeline, |source| Some(&source.channel.noise.get(index)?.course), |at| sums(at).0);
         Band { range_hz, amplitude: start.amplitude / sines.scale().abs().max(1e-9), course }
     };

@@ -1,4 +1,5 @@
-//! One voice on the audio thread. It cuts its course into spans for the kernel.
+//! One voice on the audio thread. It cuts its time into *spans*, runs of frames in which everything
+//! changes smoothly, and has the kernel add up each.
 
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
@@ -24,7 +25,7 @@ const FEWEST_STEP_FRAMES: f64 = 8.0;
 /// A change of level from one frame to the next that would be heard as a click.
 const CLICK: f64 = 0.01;
 
-/// How samples are made.
+/// The rate, the SIMD instructions and the time with which a block is made.
 #[derive(Clone, Copy)]
 pub struct Clock {
     pub rate: f64,

@@ -72,7 +72,7 @@ pub struct Band {
     pub course: Course,
 }
 
-/// How the loudness and pitch of something change with time.
+/// How the loudness and pitch of a channel, a component or a band change with time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Course {
     /// The seconds in which it dies away by 60 dB.

@@ -89,7 +89,7 @@ fn write_wav(folder: &Folder, name: &str, samples: &[f32], sample_rate: u32, gai
 fn every_format_rate_and_count_of_channels_is_read() {
     let folder = Folder::new();
     for (name, rate, gains) in
-        [("a.wav", 44_100, &[1.0; 2][..]), ("b.WAV", 8000, &[1.0; 6]), ("c.wav", 96_000, &[1.0, -1.0])]
+        [("a.wav", 44_100, &[1.0; 2][..]), ("b.WAV", 8000, &[1.0; 6]), ("c.wav", 96_001, &[1.0, -1.0])]
     {
         write_wav(&folder, name, &note(rate, 440.0, &[1.0], 0.0, 0.0), rate, gains);
     }
@@ -112,6 +112,32 @@ fn every_format_rate_and_count_of_channels_is_read() {
     folder.run("convert b.WAV pluck -o both.toml");
     assert_eq!(Sound::load(folder.path("both.toml")).unwrap().points().points().len(), 3);
     folder.assert_says("sound b.WAV -o b.WAV", 1, "input");
+}
+
+#[test]
+fn a_recording_with_a_part_missing_says_so_and_a_whole_one_does_not() {
+    let folder = Folder::new();
+    write_wav(&folder, "a.wav", &note(8000, 440.0, &[1.0], 0.0, 0.0).repeat(4), 8000, &[1.0]);
+    let ffmpeg = |format: &str, to: &str| {
+        let mut command = Command::new("ffmpeg");
+        let said = command.current_dir(folder.path("")).args(["-i", "a.wav", "-f", format, to]).output().unwrap();
+        assert!(said.status.success(), "{said:?}");
+        if to == "-" { said.stdout } else { std::fs::read(folder.path(to)).unwrap() }
+    };
+    let converted = |name: &str, bytes: &[u8]| {
+        folder.write(name, bytes);
+        let said = folder.command(&format!("convert {name} -o out.toml")).output().unwrap().stderr;
+        (Sound::load(folder.path("out.toml")).unwrap().duration(), String::from_utf8(said).unwrap())
+    };
+    for format in ["wav", "flac", "mp3"] {
+        let name = format!("b.{format}");
+        let bytes = ffmpeg(format, &name);
+        assert_eq!([converted(&name, &bytes).1, converted(&name, &ffmpeg(format, "-")).1], ["", ""]);
+        let (seconds, said) = converted(&name, &bytes[..bytes.len() * 9 / 10]);
+        assert!(said.contains(&format!("{name}: only {seconds:.2} s of the recording's 2.00 s")), "{said}");
+    }
+    let (seconds, said) = converted("chain.ogg", &[ffmpeg("ogg", "b.ogg"), ffmpeg("ogg", "c.ogg")].concat());
+    assert!((seconds - 4.0).abs() < 0.1 && said.is_empty(), "{seconds} s: {said}");
 }
 
 #[test]

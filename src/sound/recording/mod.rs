@@ -9,8 +9,8 @@
 //! Corners go where they remove the most audible error, until a budget that keeps the file small is spent.
 
 mod decode;
-mod hiss;
 mod landmarks;
+mod noise;
 mod partials;
 mod pitch;
 mod spectrum;
@@ -19,6 +19,7 @@ mod warp;
 
 use std::path::Path;
 
+use self::decode::Decoded;
 use self::partials::Tracker;
 use self::pitch::Pitch;
 use self::spectrum::{Signal, Spectrogram};
@@ -49,7 +50,8 @@ impl Recording {
         EXTENSIONS.contains(&&*source::extension(path))
     }
 
-    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file, and mixes its channels.
+    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis or MP3 file, and mixes its channels. Of one that is cut short or
+    /// damaged it reads what it can, and logs a warning.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::decode(path, source::read_bytes(path, limits::RECORDING_BYTES)?)
@@ -57,9 +59,10 @@ impl Recording {
 
     /// As [`load`](Self::load), from memory. `name` is for messages.
     pub fn decode(name: impl AsRef<Path>, bytes: Vec<u8>) -> Result<Self> {
-        let fault = |cause: String| Diagnostic::new(name.as_ref(), cause).into();
-        let (samples, rate) = decode::decode(bytes).map_err(fault)?;
-        Self::new(samples, rate).map_err(|error| fault(error.to_string()))
+        let fault = |cause: String| Diagnostic::new(name.as_ref(), cause);
+        let Decoded { samples, rate, damage } = decode::decode(bytes).map_err(fault)?;
+        damage.into_iter().for_each(|damage| log::warn!("{}", fault(damage)));
+        Self::new(samples, rate).map_err(|error| fault(error.to_string()).into())
     }
 
     /// From samples at `rate` a second. They must not be silent, or last past [`limits::RECORDING_SECONDS`].
@@ -73,7 +76,7 @@ impl Recording {
         if samples.iter().all(|sample| sample.abs() < 1e-6) {
             return Err(Error::Refused("the recording is silent".into()));
         }
-        Ok(Self(Signal { samples, rate }.at_a_usual_rate()))
+        Ok(Self(Signal { samples, rate }.decimated()))
     }
 
     /// A sound of one control point that sounds like it, at its pitch.
@@ -96,19 +99,19 @@ impl Recording {
         let is_busy = !is_one_note && channel.marks.last().is_some_and(|faded| *faded > LONGEST_HIT_SECONDS);
         let corners_a_second = if is_busy { BUSY_CORNERS_A_SECOND } else { CORNERS_A_SECOND };
         let mut corners = NOTE_CORNERS.max(corners_a_second * seconds) - channel.course.pitch.corners().len() as f64;
-        let mut residue = signal.clone();
+        let mut residual = signal.clone();
         for (pass, share) in SHARES.into_iter().enumerate().skip(usize::from(spacing_hz.is_none())) {
             let budget = (share * corners) as usize;
             let (components, spent) = match spacing_hz.filter(|_| pass == 0) {
-                Some(spacing_hz) => tracker.harmonics(&residue, spacing_hz, budget),
-                None => tracker.peaks(&residue, budget),
+                Some(spacing_hz) => tracker.harmonics(&residual, spacing_hz, budget),
+                None => tracker.peaks(&residual, budget),
             };
             corners -= spent as f64;
             let mut layer = Channel { components, ..channel.clone() };
-            subtract(&mut residue, &layer);
+            subtract(&mut residual, &layer);
             channel.components.append(&mut layer.components);
         }
-        channel.noise = hiss::bands(signal, &original, &residue, corners as usize);
+        channel.noise = noise::bands(signal, &original, &residual, corners as usize);
         sound(channel, seconds)
     }
 }

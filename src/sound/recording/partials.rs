@@ -99,18 +99,18 @@ impl<'a> Tracker<'a> {
         for (index, centre) in centres.iter().enumerate() {
             let below = index.checked_sub(1).map_or(1.4 * centre, |below| centre - centres[below]);
             let above = centres.get(index + 1).map_or(f64::MAX, |above| above - centre);
-            let strand =
-                spectrum.strand(*centre, [below, above].map(|gap| (0.5 * gap).clamp(spectrum.bin_hz, widest_hz)));
-            if strand.amplitudes.iter().all(|amplitude| amplitude * amplitude < floor) {
+            let subband =
+                spectrum.subband(*centre, [below, above].map(|gap| (0.5 * gap).clamp(spectrum.bin_hz, widest_hz)));
+            if subband.amplitudes.iter().all(|amplitude| amplitude * amplitude < floor) {
                 continue;
             }
             let weight = |((time, bend), amplitude): ((&f64, &f64), &f64)| {
                 (self.masking.at(*time, centre * bend) + (SELF_MASKING * amplitude * amplitude) as f32).sqrt().recip()
             };
-            let weights: Vec<_> = self.warp.times.iter().zip(&bends).zip(&strand.amplitudes).map(weight).collect();
-            let turning = weights.iter().zip(&strand.amplitudes).map(|(weight, amplitude)| weight * *amplitude as f32);
-            let phases = Spline::new(true, strand.phases, turning.collect());
-            partials.push((Spline::new(false, strand.amplitudes, weights), phases, strand.centre_hz));
+            let weights: Vec<_> = self.warp.times.iter().zip(&bends).zip(&subband.amplitudes).map(weight).collect();
+            let turning = weights.iter().zip(&subband.amplitudes).map(|(weight, amplitude)| weight * *amplitude as f32);
+            let phases = Spline::new(true, subband.phases, turning.collect());
+            partials.push((Spline::new(false, subband.amplitudes, weights), phases, subband.centre_hz));
         }
         let mut splines = Vec::new();
         for (amplitudes, phases, centre_hz) in &mut partials {

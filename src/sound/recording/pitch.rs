@@ -148,12 +148,12 @@ fn refined(signal: &Signal, frequency_hz: f64, rough: &Curve) -> Curve {
     let mut squares = 0.0;
     for number in (1..=HARMONICS).map(f64::from).filter(|number| number * frequency_hz < 0.45 * f64::from(signal.rate))
     {
-        let strand = spectrum.strand(number * frequency_hz, [reach_hz; 2]);
+        let subband = spectrum.subband(number * frequency_hz, [reach_hz; 2]);
         for (step, sums) in sums.iter_mut().enumerate() {
             let [before, after] = [step.saturating_sub(1), (step + 1).min(steps - 1)];
-            let drift = (strand.phases[after] - strand.phases[before]) / (after - before) as f64;
-            let hz = strand.centre_hz + drift / std::f64::consts::TAU * warp.steps_a_second();
-            let weight = (strand.amplitudes[step] * number).powi(2);
+            let drift = (subband.phases[after] - subband.phases[before]) / (after - before) as f64;
+            let hz = subband.centre_hz + drift / std::f64::consts::TAU * warp.steps_a_second();
+            let weight = (subband.amplitudes[step] * number).powi(2);
             let sharp = 12.0 * (hz / (number * frequency_hz)).clamp(0.7, 1.4).log2();
             (*sums, squares) = ([sums[0] + weight * sharp, sums[1] + weight], squares + weight * sharp * sharp);
         }

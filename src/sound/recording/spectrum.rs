@@ -71,12 +71,11 @@ impl Signal {
         ((seconds * f64::from(self.rate)).round() as usize).max(1)
     }
 
-    /// At a whole fraction of its rate, if that loses nothing that can be heard.
-    pub fn at_a_usual_rate(self) -> Self {
-        let Some(factor) = (2..=self.rate / 44_100).rfind(|factor| self.rate.is_multiple_of(*factor)) else {
-            return self;
-        };
-        let (rate, factor) = (self.rate / factor, factor as usize);
+    /// At the lowest whole fraction of its rate that loses nothing that can be heard. Rounding that rate
+    /// to a whole number moves the pitch by 0.02 cents at most.
+    pub fn decimated(self) -> Self {
+        let factor @ 2.. = self.rate / 44_100 else { return self };
+        let (rate, factor) = ((self.rate + factor / 2) / factor, factor as usize);
         let (count, size) = (self.samples.len().div_ceil(factor), quick_size(self.samples.len() / factor + 1024));
         let samples = restore(transform(&self.samples, size * factor), size);
         Self { samples: samples[..count].iter().map(|sample| sample / (size * factor) as f32).collect(), rate }

@@ -1,4 +1,5 @@
-//! Time that runs with a note's pitch, in which its harmonics stand still; and narrow bands of a signal in that time.
+//! Resamples a note so that its pitch is constant and its harmonics stand still, and then splits it into
+//! narrow bands.
 
 use std::f64::consts::{LN_2, PI, TAU};
 
@@ -142,7 +143,7 @@ pub struct Spectrum {
 }
 
 /// A narrow band of a signal, at each step.
-pub struct Strand {
+pub struct Subband {
     pub centre_hz: f64,
     pub amplitudes: Vec<f64>,
     /// Of a cosine, in radians ahead of one at the centre, without jumps of a whole turn.
@@ -151,7 +152,7 @@ pub struct Strand {
 
 impl Spectrum {
     /// The band that is half as strong at `reaches_hz` below and above its centre. Two that meet add up to all that is there.
-    pub fn strand(&self, centre_hz: f64, reaches_hz: [f64; 2]) -> Strand {
+    pub fn subband(&self, centre_hz: f64, reaches_hz: [f64; 2]) -> Subband {
         let (centre, half) = ((centre_hz / self.bin_hz).round() as usize, self.size / 2);
         let bin = |offset: usize, side: usize| {
             let index = if side == 0 { centre.checked_sub(offset) } else { Some(centre + offset) };
@@ -172,6 +173,6 @@ impl Spectrum {
             amplitudes.push(f64::from((real * real + imaginary * imaginary).sqrt()));
             phases.push(last);
         }
-        Strand { centre_hz: centre as f64 * self.bin_hz, amplitudes, phases }
+        Subband { centre_hz: centre as f64 * self.bin_hz, amplitudes, phases }
     }
 }

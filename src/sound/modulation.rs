@@ -103,8 +103,8 @@ pub struct BandState {
     pub amplitude: f64,
 }
 
-/// A time of a blend.
-pub struct Moment<'a> {
+/// The gains and pitch bends of a blend at one time.
+pub struct Modulation<'a> {
     timeline: &'a Timeline<'a>,
     seconds: f64,
     /// For each source: its own time, and its channel's loudness curve then.
@@ -114,16 +114,16 @@ pub struct Moment<'a> {
     pub semitones: f64,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> Modulation<'a> {
     #[inline(always)]
     pub fn new(timeline: &'a Timeline<'a>, seconds: f64) -> Self {
-        let mut moment = Self { timeline, seconds, own: [[0.0; 2]; MOST_SOURCES], gain: 1.0, semitones: 0.0 };
-        for (own, source) in moment.own.iter_mut().zip(timeline.sources()) {
+        let mut modulation = Self { timeline, seconds, own: [[0.0; 2]; MOST_SOURCES], gain: 1.0, semitones: 0.0 };
+        for (own, source) in modulation.own.iter_mut().zip(timeline.sources()) {
             let time = timeline.own_time(source, seconds);
             let [gain, semitones] = source.channel.course.at(time);
-            (*own, moment.semitones) = ([time, gain], moment.semitones + source.weight * semitones);
+            (*own, modulation.semitones) = ([time, gain], modulation.semitones + source.weight * semitones);
         }
-        moment
+        modulation
     }
 
     /// With the envelope of a note that began `age` seconds ago. Unless it `is_held`, its release ends with the sound.

@@ -1,4 +1,4 @@
-//! Covers what the components have left of a recording with bands of noise.
+//! Fits bands of noise to the residual: what is left of a recording once its components are subtracted.
 
 use super::spectrum::{HIGHEST_HZ, Signal, Spectrogram, quick_size, rough_ln};
 use super::spline::{Spline, levels, refine, rounded};
@@ -13,7 +13,7 @@ const PARTS: usize = 5;
 const LOWEST_HZ: f64 = 20.0;
 /// Short enough for the crack of a drum.
 const WINDOW_SECONDS: f64 = 0.0055;
-/// The shares of the residue's power that are tried.
+/// The shares of the residual's power that are tried.
 const SHARES: [f32; 9] = [0.0, 0.03, 0.1, 0.25, 0.45, 0.7, 1.0, 1.4, 2.0];
 /// What a band with no more than its ends costs, in corners.
 const OVERHEAD: usize = 7;
@@ -25,15 +25,15 @@ fn edges(count: usize) -> Vec<f64> {
     (0..=count).map(|step| (edge(step) - 700.0).round()).collect()
 }
 
-/// For each band and each frame of `original`, the share of the residue's power that is wanted as noise.
+/// For each band and each frame of `original`, the share of the residual's power that is wanted as noise.
 ///
-/// Much of a residue lies close beside the partials, where they hide it. Spread over a whole band it
+/// Much of a residual lies close beside the partials, where they hide it. Spread over a whole band it
 /// would be a hiss, so each band gets the share that brings its parts nearest to the original's.
-fn shares(signal: &Signal, original: &Spectrogram, residue: &Signal) -> Vec<Vec<f32>> {
-    let played = signal.samples.iter().zip(&residue.samples).map(|(whole, left)| whole - left).collect();
+fn shares(signal: &Signal, original: &Spectrogram, residual: &Signal) -> Vec<Vec<f32>> {
+    let played = signal.samples.iter().zip(&residual.samples).map(|(whole, left)| whole - left).collect();
     let (parts, floor) = (edges(BANDS * PARTS), original.floor());
     let [played, left] =
-        [&Signal { samples: played, rate: signal.rate }, residue].map(|own| Spectrogram::long(own, 2).bands(&parts));
+        [&Signal { samples: played, rate: signal.rate }, residual].map(|own| Spectrogram::long(own, 2).bands(&parts));
     let wanted = original.bands(&parts);
     let band = |band: usize| {
         let range = band * PARTS..(band + 1) * PARTS;
@@ -55,13 +55,13 @@ fn shares(signal: &Signal, original: &Spectrogram, residue: &Signal) -> Vec<Vec<
     (0..BANDS).map(band).collect()
 }
 
-pub fn bands(signal: &Signal, original: &Spectrogram, residue: &Signal, budget: usize) -> Vec<Band> {
+pub fn bands(signal: &Signal, original: &Spectrogram, residual: &Signal, budget: usize) -> Vec<Band> {
     let (edges, window) = (edges(BANDS), quick_size(signal.frames_in(WINDOW_SECONDS)).max(16));
     let hop = (window / 2).min(signal.samples.len());
-    let left = Spectrogram::new(residue, window, hop);
+    let left = Spectrogram::new(residual, window, hop);
     let times: Vec<_> =
         (0..left.frames().len()).map(|frame| rounded(frame as f64 * left.hop_seconds, 0.0005)).collect();
-    let (shares, floor) = (shares(signal, original, residue), original.floor());
+    let (shares, floor) = (shares(signal, original, residual), original.floor());
     let [whole, left] = [original, &left].map(|own| own.bands(&edges));
     let spline = |band: usize| {
         let amplitude = |(frame, time): (usize, &f64)| {
