@@ -2,6 +2,12 @@
 
 /// Bytes in a file.
 pub const FILE_BYTES: u64 = 16 << 20;
+/// Tables in a TOML file: its groups, points, parts, gradients and so on.
+pub const TOML_TABLES: usize = 250_000;
+/// Lists in a TOML file. Each `[x, y]` is one.
+pub const TOML_LISTS: usize = 2_000_000;
+/// Bytes of the keys of a shape file, counting those of a group once for each part or point that takes them over.
+pub const INHERITED_BYTES: usize = 64 << 20;
 /// Bytes in a recording of an app's input: many hours of a moving mouse.
 pub const REPLAY_BYTES: u64 = 256 << 20;
 /// Control points in a shape or sound.
@@ -38,12 +44,14 @@ pub const IMAGE_PX: u64 = 1 << 27;
 pub const DRAWING_SIDE_PX: u32 = 4096;
 /// Values read or made for a Lottie file, counting each use of a precomposition and each copy of a repeater.
 pub const LOTTIE_VALUES: usize = 1 << 25;
-/// Pixels in all of a Lottie file's images together.
-pub const LOTTIE_IMAGE_PX: u64 = 1 << 27;
 /// Files in an archive.
 pub const ARCHIVE_MEMBERS: usize = 4096;
 /// Bytes that all of those unpack to.
 pub const ARCHIVE_BYTES: u64 = 64 << 20;
+/// Bytes in the WGSL of a material or an effect, and in any one array that it declares.
+pub const SHADER_BYTES: usize = 256 << 10;
+/// Different materials in a shape file. Each takes a pipeline of its own.
+pub const MATERIALS: usize = 256;
 /// Uniforms in a material or an effect, not counting its textures.
 pub const UNIFORMS: usize = 32;
 /// Textures in a material or an effect.

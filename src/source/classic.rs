@@ -88,7 +88,7 @@ impl<'a> Tokens<'a> {
         let number = word.parse().map_err(|_| {
             let hint = match word {
                 _ if self.text[..self.start].trim().is_empty() => {
-                    "; only names ending in .toml or .svg are read as TOML or SVG"
+                    "; only names ending in .toml, .svg or .json are read as TOML, SVG or Lottie"
                 }
                 _ if word.contains(',') => "; write decimals with a point, and separate numbers by spaces",
                 _ => "",

@@ -10,6 +10,7 @@ mod format;
 pub(crate) mod pitch;
 mod preloaded;
 pub mod toml;
+mod toml_size;
 pub(crate) mod writer;
 
 use std::io;

@@ -3,7 +3,7 @@
 //! A getter that returns `None` for a value that is present has recorded why. Keys and keywords
 //! match in either letter case.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::str::FromStr;
@@ -15,7 +15,7 @@ use super::pitch::note_hz;
 use super::range::{self, Range};
 use super::{Source, check_number};
 use crate::color::Color;
-use crate::error::{Diagnostic, Error, Result, nearest_word};
+use crate::error::{Error, Result, nearest_word};
 use crate::keyframes::{ControlPoint, Ease, Keyframes, Real};
 use crate::limits;
 
@@ -25,17 +25,22 @@ const FORMAT: u32 = 1;
 pub(crate) const SHAPE_FORMAT: u32 = 2;
 /// The newest format of sounds.
 pub(crate) const SOUND_FORMAT: u32 = 2;
-/// More than this is one mistake repeated.
+/// The most faults that are reported. Past this they are likely to be one mistake repeated.
 const MOST_FAULTS: usize = 50;
+/// Faults that are met, with their repeats, before a reader may give up.
+const MOST_REPEATS: usize = 1000;
 
 struct Report<'a> {
     source: &'a Source,
     /// Each with its offset.
     faults: RefCell<Vec<(usize, String)>>,
+    /// How often one has been met, whether or not it was kept.
+    met: Cell<usize>,
 }
 
 impl Report<'_> {
     fn add(&self, offset: usize, cause: impl Display) {
+        self.met.set(self.met.get() + 1);
         let mut faults = self.faults.borrow_mut();
         if faults.len() < MOST_FAULTS {
             // A value that many parts take over is read once for each.
@@ -45,40 +50,15 @@ impl Report<'_> {
             }
         }
     }
-}
 
-/// Parsing takes a hundred times a list's own size in memory, so one that no format could take is
-/// refused by its tokens alone.
-fn refuse_endless_lists(source: &Source) -> Result<(), Diagnostic> {
-    use toml_parser::lexer::TokenKind;
-    const DEEPEST: usize = 64;
-    // Where each open list starts, and its commas so far.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    for token in toml_parser::Source::new(&source.text).lex() {
-        match (token.kind(), open.last_mut()) {
-            (TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket, _) => open.push((token.span().start(), 0)),
-            (TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket, _) => _ = open.pop(),
-            (TokenKind::Comma, Some((start, commas))) => {
-                *commas += 1;
-                if *commas > 2 * limits::VERTICES {
-                    return Err(
-                        source.fault(*start, format_args!("a list is past the limit of {} entries", limits::VERTICES))
-                    );
-                }
-            }
-            _ => {}
-        }
-        if open.len() > DEEPEST {
-            return Err(source
-                .fault(token.span().start(), format_args!("lists are past the limit of {DEEPEST} within each other")));
-        }
+    fn is_full(&self) -> bool {
+        self.faults.borrow().len() >= MOST_FAULTS || self.met.get() > MOST_REPEATS
     }
-    Ok(())
 }
 
 /// Parses `source` and has `read` build a value from its top-level table.
 pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result<T> {
-    refuse_endless_lists(source)?;
+    super::toml_size::check(source)?;
     let root = DeTable::parse(&source.text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         let line = source.text.lines().nth(source.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
@@ -92,7 +72,7 @@ pub fn read<T>(source: &Source, read: impl FnOnce(Table) -> Option<T>) -> Result
         };
         source.fault(span.start, format_args!("not valid TOML: {}{hint}", error.message()))
     })?;
-    let report = Report { source, faults: RefCell::default() };
+    let report = Report { source, faults: RefCell::default(), met: Cell::new(0) };
     let table = Table { report: &report, entries: root.get_ref(), offset: 0 };
     let value = table.format().and_then(|_| read(table));
     let mut faults: Vec<_> =
@@ -128,8 +108,8 @@ impl<'a> Table<'a> {
     pub(crate) fn key_of_sound(&self) -> Option<Value<'a>> {
         let is_any = |value: &Value, keys: &[&str]| keys.iter().any(|key| key.eq_ignore_ascii_case(value.key));
         let listed = self.get("point")?;
-        let points = listed.as_list().into_iter().flatten().chain([listed]).filter(Value::is_table);
-        let values = points.filter_map(|point| point.table()).flat_map(|point| point.values());
+        let points = listed.as_list().into_iter().flatten().chain([listed]);
+        let values = points.filter_map(|point| point.as_table()).flat_map(|point| point.values());
         let (of_sound, others): (Vec<_>, Vec<_>) =
             values.filter(|value| !is_any(value, &["at", "ease"])).partition(|value| {
                 is_any(value, &["frequency", "components", "loudness", "left", "right", "noise", "envelope", "ring"])
@@ -162,6 +142,11 @@ impl<'a> Table<'a> {
     /// The byte of that file at which it starts.
     pub(crate) fn offset(&self) -> usize {
         self.offset
+    }
+
+    /// Whether the file has so many faults that reading on would only take time.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.report.is_full()
     }
 
     /// Records a fault of the whole table.
@@ -200,7 +185,7 @@ impl<'a> Table<'a> {
     /// other tables, with where that is.
     pub fn allow(&self, known: &[&[&str]], elsewhere: &[(&[&str], &str)]) {
         let has = |keys: &[&str], key: &str| keys.iter().any(|known| known.eq_ignore_ascii_case(key));
-        for value in self.values().take(MOST_FAULTS + 64) {
+        for value in self.values().take_while(|_| !self.is_hopeless()) {
             let all = || known.iter().flat_map(|keys| keys.iter().copied());
             let cause = if known.iter().any(|keys| has(keys, value.key)) {
                 let first = self.get(value.key).filter(|first| first.key != value.key);
@@ -283,6 +268,29 @@ impl<'a> Value<'a> {
         self.refuse(format_args!("needs {what}, not {}", written.lines().next().unwrap_or_default()))
     }
 
+    /// About how many bytes it takes to write. An image counts for nothing, since all its uses share it.
+    pub(crate) fn size(&self) -> usize {
+        match self.value.get_ref() {
+            _ if self.key.eq_ignore_ascii_case("image") => 0,
+            DeValue::String(text) => text.len(),
+            DeValue::Array(_) => self.as_list().into_iter().flatten().map(|entry| 2 + entry.size()).sum(),
+            DeValue::Table(_) => {
+                self.as_table().iter().flat_map(Table::values).map(|own| own.key.len() + own.size()).sum()
+            }
+            _ => self.value.span().len(),
+        }
+    }
+
+    /// The string that it is. Records no fault.
+    pub(crate) fn as_text(&self) -> Option<&'a str> {
+        self.value.get_ref().as_str()
+    }
+
+    /// The table that it is. Records no fault.
+    pub(crate) fn as_table(&self) -> Option<Table<'a>> {
+        Some(Table { report: self.report, entries: self.value.get_ref().as_table()?, offset: self.offset() })
+    }
+
     /// Whether it is a string.
     pub fn is_text(&self) -> bool {
         self.value.get_ref().is_str()
@@ -349,12 +357,12 @@ impl<'a> Value<'a> {
 
     /// A string.
     pub fn text(&self) -> Option<&'a str> {
-        self.value.get_ref().as_str().or_else(|| self.expected("text in quotes"))
+        self.as_text().or_else(|| self.expected("text in quotes"))
     }
 
     /// The one of the `known` words that a string is most likely a slip for. Records no fault.
     pub fn nearest<'k>(&self, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
-        nearest_word(self.value.get_ref().as_str()?, known)
+        nearest_word(self.as_text().filter(|_| !self.report.is_full())?, known)
     }
 
     /// What a string parses to.
@@ -376,7 +384,7 @@ impl<'a> Value<'a> {
         if self.is_number() {
             return self.number(range::FREQUENCY);
         }
-        let note = self.is_text().then(|| note_hz(self.text()?)).flatten();
+        let note = self.as_text().and_then(note_hz);
         note.or_else(|| self.expected("a number of Hz, or a note such as \"A4\" or \"C#3\""))
     }
 
@@ -394,7 +402,7 @@ impl<'a> Value<'a> {
                 _ => self.numbers::<4>(FORM, range::UNIT).map(Color::from),
             };
         }
-        let text = if self.is_text() { self.text()? } else { self.expected(FORM)? };
+        let text = self.as_text().or_else(|| self.expected(FORM))?;
         named.get(&text.trim().to_lowercase()).copied().or_else(|| text.parse().ok()).or_else(|| {
             let css_names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
             match self.nearest(named.keys().take(1000).map(String::as_str).chain(css_names)) {
@@ -408,16 +416,14 @@ impl<'a> Value<'a> {
 
     /// A table.
     pub fn table(&self) -> Option<Table<'a>> {
-        let entries = self.value.get_ref().as_table().or_else(|| self.expected("a table"))?;
-        Some(Table { report: self.report, entries, offset: self.value.span().start })
+        self.as_table().or_else(|| self.expected("a table"))
     }
 
     /// The tables of `[[key]]`, or the single one of `[key]`.
     pub fn tables(&self) -> Option<Vec<Table<'a>>> {
-        if self.is_table() {
-            self.table().map(|table| vec![table])
-        } else {
-            self.list(usize::MAX, "tables", |entry| entry.table())
+        match self.as_table() {
+            Some(table) => Some(vec![table]),
+            None => self.list(usize::MAX, "tables", |entry| entry.table()),
         }
     }
 }

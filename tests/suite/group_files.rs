@@ -264,3 +264,38 @@ fn a_drawing_keeps_its_clips_and_lies_under_its_groups_children() {
     let image = snapshot(&Morph::load(folder.write("a.toml", text)).unwrap(), 0.0);
     assert_eq!((area(&image), image.pixel(44, 34)), (800.0, [255, 0, 0, 255]));
 }
+
+#[test]
+fn too_many_tables_are_refused_before_they_are_built() {
+    let most = vecmorph::limits::TOML_TABLES;
+    for text in [
+        "[[point.part]]\n".repeat(most + 1),
+        format!("part = [{}]", "{},".repeat(most + 1)),
+        "a.b.c = 1\n".repeat(most / 2 + 1),
+    ] {
+        let allocated = allocation_counter::measure(|| {
+            let said = Shape::from_toml(&text).unwrap_err().to_string();
+            assert!(said.ends_with("past the limit of 250000 tables"), "{said}");
+        });
+        assert!(allocated.bytes_max < 2 * text.len() as u64);
+    }
+    let decimals = "[[point.part]]\nopacity = 0.5\n".repeat(most) + "=";
+    assert!(Shape::from_toml(&decimals).unwrap_err().to_string().contains("not valid TOML"));
+}
+
+#[test]
+fn what_each_part_takes_from_its_group_is_counted() {
+    let parts = format!("part = [{}]", "{},".repeat(100));
+    let pins = format!("[[group]]\n{BOX}\npins.{} = [0, 0]\n{parts}", "a".repeat(1 << 20));
+    let path = format!("[[group]]\npath = 'M0 0{}'\n{parts}", " ".repeat(1 << 20));
+    for text in [pins, path] {
+        let said = Shape::from_toml(&text).unwrap_err().to_string();
+        assert!(said.ends_with("past the limit of 64 MB, counted once for each use") && said.lines().count() == 1);
+    }
+}
+
+#[test]
+fn colours_can_name_each_other_in_any_order() {
+    let shape = read(&format!("colors = {{ a = 'red', red = 'z', z = 'lime' }}\n[[point]]\n{BOX}\nfill = 'a'"));
+    assert_eq!(shape.flattened().parts[0].style.fill, Some(Paint::Solid(Color::rgb(0.0, 1.0, 0.0))));
+}

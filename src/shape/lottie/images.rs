@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::output::note_input;
 use crate::shape::Bitmap;
+use crate::shape::images::is_data_url;
 
 #[derive(Default)]
 pub struct Images {
@@ -27,10 +28,8 @@ impl Images {
         let bitmap = self.read(file, file.slotted(asset));
         let bitmap = bitmap.inspect_err(|cause| file.warn(asset, &format!("an image is left out: {cause}"))).ok();
         self.pixels += bitmap.as_ref().map_or(0, |bitmap| u64::from(bitmap.size().x) * u64::from(bitmap.size().y));
-        if self.pixels > limits::LOTTIE_IMAGE_PX {
-            return Err(
-                file.fault(asset, format!("its images are past the limit of {} pixels", limits::LOTTIE_IMAGE_PX))
-            );
+        if self.pixels > limits::IMAGE_PX {
+            return Err(file.fault(asset, format!("its images are past the limit of {} pixels", limits::IMAGE_PX)));
         }
         self.known.insert(asset.offset(), bitmap.clone());
         Ok(bitmap)
@@ -38,7 +37,7 @@ impl Images {
 
     fn read(&mut self, file: &File, asset: Json) -> Result<Bitmap> {
         let [folder, name] = ["u", "p"].map(|key| asset.get(key).text().unwrap_or_default());
-        if name.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        if is_data_url(name) {
             return Bitmap::from_address(name);
         }
         let whole =

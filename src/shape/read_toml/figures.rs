@@ -136,6 +136,9 @@ impl<'a, 'b> Figures<'a, 'b> {
         }
         let part = |own: Table<'a>| {
             reader.check(own, Place::GroupPart);
+            if own.is_hopeless() {
+                return None;
+            }
             let outlined = [own, table, self.points.group].into_iter().find(|table| geometry::key_in(*table).is_some());
             self.part(reader, outlined.unwrap_or(own), Keys { own: Some(own), ..keys })
         };

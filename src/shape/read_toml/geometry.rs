@@ -4,7 +4,7 @@ use super::keys::{self, Keys};
 use super::paint::point;
 use crate::geom::{Contour, Vec2, vec2};
 use crate::limits;
-use crate::shape::{Part, PartKind, Shape, path};
+use crate::shape::{Part, PartKind, path};
 use crate::source::range;
 use crate::source::toml::{Table, Value};
 
@@ -13,8 +13,8 @@ pub fn key_in(table: Table) -> Option<Value> {
     keys::GEOMETRY.iter().find_map(|key| table.get(key))
 }
 
-/// A part with only the geometry that `table` gives. `shape` gathers the fonts and warnings of text.
-pub fn read(table: Table, keys: Keys, shape: &mut Shape) -> Option<Part> {
+/// A part with only the geometry that `table` gives. `set_text` makes outlines of words.
+pub fn read(table: Table, keys: Keys, set_text: impl FnOnce(Value) -> Option<Vec<Contour>>) -> Option<Part> {
     let mut given = keys::GEOMETRY.iter().filter_map(|key| Some((*key, table.get(key)?)));
     let (key, value) = given
         .next()
@@ -30,7 +30,7 @@ pub fn read(table: Table, keys: Keys, shape: &mut Shape) -> Option<Part> {
         return stray.refuse("is for `text`");
     }
     let (kind, contours) = if key == "text" {
-        (PartKind::Path, text(keys, value, shape)?)
+        (PartKind::Path, set_text(value)?)
     } else if key == "path" {
         let contours =
             path::parse(value.text()?).map_or_else(|(offset, cause)| value.refuse_at(offset, cause), Some)?;
@@ -51,30 +51,4 @@ fn polar_point(value: Value) -> Option<Vec2> {
     // Quarter turns should land exactly on the axes.
     let on_grid = |unit: f64| if unit.abs() < 1e-12 { 0.0 } else { (radius * unit) as f32 };
     Some(vec2(on_grid(degrees.to_radians().cos()), on_grid(degrees.to_radians().sin())))
-}
-
-#[cfg(not(feature = "text"))]
-fn text(_keys: Keys, words: Value, _shape: &mut Shape) -> Option<Vec<Contour>> {
-    words.refuse("needs vecmorph's `text` feature")
-}
-
-#[cfg(feature = "text")]
-fn text(keys: Keys, words: Value, shape: &mut Shape) -> Option<Vec<Contour>> {
-    use crate::text::{Font, Text, missing_warning};
-    let load = |name: Value| {
-        let path = shape.includes.push_mut(name.source().sibling(name.text()?));
-        Font::load(path).map_or_else(|error| name.refuse_with(error), Some)
-    };
-    let font = keys.get("font").map_or_else(|| Some(Font::builtin().clone()), load)?;
-    if words.text()?.len() > limits::TEXT_BYTES {
-        return words.refuse(format_args!("is past the limit of {} bytes", limits::TEXT_BYTES));
-    }
-    let (size, align) = (keys.number_or("font_size", 0.0..=1e6, 16.0), keys.keyword("align").unwrap_or_default());
-    let text = Text::new(words.text()?).font(&font).size(size).align(align);
-    if let Some(cause) = missing_warning(&text.missing()) {
-        shape
-            .warnings
-            .push(words.source().fault(words.offset(), format_args!("{cause}; name one that does with `font`")));
-    }
-    Some(text.contours())
 }

@@ -100,6 +100,9 @@ fn link(group: &mut Group, table: Table, names: &Names) {
 /// A group without its name and links, and the groups of its SVG file.
 fn read<'a>(reader: &mut Reader<'a>, table: Table<'a>, parameters: &Names) -> Option<(Group, Vec<Group>)> {
     reader.check(table, Place::Group);
+    if table.is_hopeless() {
+        return None;
+    }
     let (parameter, second_parameter) = match table.get("parameter") {
         None => (Some(0), None),
         Some(one) if one.as_list().is_none() => (parameters.find(one), None),
@@ -109,6 +112,9 @@ fn read<'a>(reader: &mut Reader<'a>, table: Table<'a>, parameters: &Names) -> Op
             [first, second] => (first, Some(second)),
         },
     };
+    if let (Some(ease), Some(mut points)) = (table.get("ease"), table.get("point").and_then(|own| own.as_list())) {
+        points.try_for_each(|_| reader.count_bytes(ease))?;
+    }
     let points = Points::read(table, second_parameter.is_some())?;
     for point in &points.all {
         reader.check(point.value, Place::GroupPoint);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::paint::Paints;
 use crate::error::Error;
+use crate::limits;
 use crate::shape::{Material, UniformKind, UniformValue};
 use crate::source::toml::{Table, Value};
 use crate::source::{Reference, Source, range};
@@ -16,6 +17,9 @@ impl<'a> Materials<'a> {
     pub fn read(&mut self, table: Table<'a>, paints: &mut Paints<'a>) -> Option<Material> {
         let Some(named) = table.get("material") else { return table.get("uniforms")?.refuse("needs a `material`") };
         let text = named.text()?;
+        if self.0.len() == limits::MATERIALS && !self.0.contains_key(text) {
+            return named.refuse(format_args!("is past the limit of {} different materials", limits::MATERIALS));
+        }
         let mut material = self.0.entry(text).or_insert_with(|| load(table.source(), named, text, paints)).clone()?;
         for given in table.get("uniforms").and_then(|uniforms| uniforms.table()).iter().flat_map(Table::values) {
             let kind = material.uniforms().iter().find(|own| *own.name == *given.key).map(|own| own.kind);

@@ -4,6 +4,7 @@ mod figures;
 mod geometry;
 mod group;
 mod keys;
+mod lettering;
 mod material;
 mod names;
 mod paint;

@@ -1,11 +1,12 @@
 //! Colours, gradients and images.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::color::Color;
 use crate::geom::{Affine2, Rect, Vec2, vec2};
 use crate::limits;
+use crate::shape::images::is_data_url;
 use crate::shape::{Bitmap, Gradient, GradientKind, ImagePaint, Paint, Stop};
 use crate::source::range;
 use crate::source::toml::{Table, Value};
@@ -19,6 +20,8 @@ pub struct Paints<'a> {
     images: HashMap<String, Value<'a>>,
     /// By file name or address, so that each is decoded once.
     bitmaps: HashMap<&'a str, Option<Bitmap>>,
+    /// The same by the offsets of the values that name them, since an address is slow to hash for each part.
+    named_at: HashMap<usize, Option<Bitmap>>,
     pixels: u64,
     /// The image files that were read.
     pub files: Vec<PathBuf>,
@@ -42,14 +45,16 @@ pub fn vertex_colors<'a>(value: Value<'a>) -> Option<impl ExactSizeIterator<Item
 }
 
 const CURRENT: &str = "currentcolor";
+/// How far a chain of colours that name each other is followed, since it may be a loop.
+const LONGEST_ALIAS: usize = 16;
 
 fn is_word(value: Value, word: &str) -> bool {
-    value.is_text() && value.text().is_some_and(|text| text.eq_ignore_ascii_case(word))
+    value.as_text().is_some_and(|text| text.eq_ignore_ascii_case(word))
 }
 
 /// Whether a paint means nothing without a part's geometry.
 pub fn needs_part(value: Value) -> bool {
-    let table = value.is_table().then(|| value.table()).flatten();
+    let table = value.as_table();
     vertex_colors(value).is_some()
         || is_word(value, CURRENT)
         || value.key.eq_ignore_ascii_case("image")
@@ -64,16 +69,17 @@ impl<'a> Paints<'a> {
             colors: HashMap::new(),
             images: entries("images").map(|image| (image.key.to_lowercase(), image)).collect(),
             bitmaps: HashMap::new(),
+            named_at: HashMap::new(),
             pixels: 0,
             files: Vec::new(),
             is_format_1: file.get("format").and_then(|format| format.number(range::ANY)) == Some(1.0),
         };
         // Names that stand for other names go last, so that their order in the file is free.
-        let names: HashSet<_> = entries("colors").map(|value| value.key.to_lowercase()).collect();
-        let is_alias =
-            |value: &Value| value.is_text() && value.text().is_some_and(|text| names.contains(&text.to_lowercase()));
-        let (aliases, plain): (Vec<_>, Vec<_>) = entries("colors").partition(is_alias);
-        for value in plain.into_iter().chain(aliases) {
+        let by_name: HashMap<_, _> = entries("colors").map(|value| (value.key.to_lowercase(), value)).collect();
+        let target = |alias: &Value| by_name.get(&alias.as_text()?.trim().to_lowercase()).copied();
+        let mut listed: Vec<_> = entries("colors").collect();
+        listed.sort_by_cached_key(|value| std::iter::successors(Some(*value), target).take(LONGEST_ALIAS).count());
+        for value in listed {
             let color = paints.color(value).unwrap_or_default();
             if paints.colors.insert(value.key.to_lowercase(), color).is_some() {
                 value.refuse::<()>("differs from another colour's name only in letter case");
@@ -89,7 +95,7 @@ impl<'a> Paints<'a> {
 
     /// `None` is also for `"none"`. An image with no `box` is stretched over `bounds`.
     pub fn paint(&mut self, value: Value<'a>, bounds: impl FnOnce() -> Rect) -> Option<Paint> {
-        let table = value.is_table().then(|| value.table()).flatten();
+        let table = value.as_table();
         let image = Some(value).filter(|value| value.key.eq_ignore_ascii_case("image"));
         if let Some(name) = table.map_or(image, |table| table.get("image")) {
             if value.key.eq_ignore_ascii_case("border") {
@@ -109,7 +115,7 @@ impl<'a> Paints<'a> {
 
     pub fn color(&self, value: Value) -> Option<Color> {
         // This is how converted classic and SVG files spell a black with no alpha, which stays black.
-        let is_black = self.is_format_1 && value.is_text() && value.text()? == "#00000000";
+        let is_black = self.is_format_1 && value.as_text() == Some("#00000000");
         value.color_among(&self.colors).map(|color| if is_black { color.with_hue() } else { color })
     }
 
@@ -160,8 +166,19 @@ impl<'a> Paints<'a> {
         })
     }
 
+    /// The image that `name` gives, or that `[images]` lists under it.
     pub fn bitmap(&mut self, name: Value<'a>) -> Option<Bitmap> {
-        let value = self.images.get(&name.text()?.to_lowercase()).copied().unwrap_or(name);
+        let text = name.text()?;
+        let listed = if is_data_url(text) { None } else { self.images.get(&text.to_lowercase()).copied() };
+        let value = listed.unwrap_or(name);
+        if !self.named_at.contains_key(&value.offset()) {
+            let bitmap = self.decode(value);
+            self.named_at.insert(value.offset(), bitmap);
+        }
+        self.named_at[&value.offset()].clone()
+    }
+
+    fn decode(&mut self, value: Value<'a>) -> Option<Bitmap> {
         let text = value.text()?;
         if let Some(known) = self.bitmaps.get(text) {
             return known.clone();
@@ -169,7 +186,7 @@ impl<'a> Paints<'a> {
         if self.pixels > limits::IMAGE_PX {
             return None;
         }
-        let bitmap = if text.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        let bitmap = if is_data_url(text) {
             Bitmap::from_address(text).map_or_else(|error| value.refuse(format_args!("is a bad image: {error}")), Some)
         } else {
             let path = self.files.push_mut(self.file.source().sibling(text));

@@ -53,7 +53,7 @@ fn parameter(value: Value) -> NamedParameter {
     if value.key.trim().is_empty() || value.key.contains('=') {
         value.refuse::<()>("cannot be a parameter's name, which is not empty and has no \"=\"");
     }
-    let Some(table) = value.is_table().then(|| value.table()).flatten() else {
+    let Some(table) = value.as_table() else {
         return NamedParameter { default: value.number(range::UNIT).unwrap_or(0.0) as f32, ..plain };
     };
     table.allow(&[&["default", "play", "seconds", "spring", "bounce", "follow"]], &[]);

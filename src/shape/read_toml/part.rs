@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::geometry;
-use super::keys::{self, Keys, Place};
+use super::keys::{self, Inherited, Keys, Place};
+use super::lettering::Lettering;
 use super::material::Materials;
 use super::paint::{Paints, point, vertex_colors};
 use crate::color::Color;
@@ -23,9 +24,13 @@ pub struct Reader<'a> {
     pub shape: Shape,
     pairing: Option<Pairing>,
     color_space: Option<ColorSpace>,
-    drawings: HashMap<PathBuf, Rc<Shape>>,
+    /// `None` for one that could not be read.
+    drawings: HashMap<PathBuf, Option<Rc<Shape>>>,
+    lettering: Lettering,
     /// Counted as parts are made, since a short file can use a large drawing many times.
     vertices: usize,
+    /// Likewise, since each part has its own copy of what its group gives.
+    inherited_bytes: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -37,7 +42,9 @@ impl<'a> Reader<'a> {
             pairing: file.get("pairing").and_then(|pairing| pairing.keyword()),
             color_space: file.get("color_space").and_then(|space| space.keyword()),
             drawings: HashMap::new(),
+            lettering: Lettering::default(),
             vertices: 0,
+            inherited_bytes: 0,
         }
     }
 
@@ -62,9 +69,19 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// Whether the limit on vertices is passed, which has been reported.
-    pub fn is_full(&self) -> bool {
-        self.vertices > limits::SHAPE_VERTICES
+    /// Adds the bytes of a value that a part or a point copies. `None` once there are too many.
+    pub fn count_bytes(&mut self, value: Value) -> Option<()> {
+        self.inherited_bytes += value.size();
+        if self.inherited_bytes > limits::INHERITED_BYTES {
+            let limit = limits::INHERITED_BYTES >> 20;
+            return value.refuse(format_args!("is past the limit of {limit} MB, counted once for each use"));
+        }
+        Some(())
+    }
+
+    /// Whether a limit is passed, which has been reported.
+    fn is_full(&self) -> bool {
+        self.vertices > limits::SHAPE_VERTICES || self.inherited_bytes > limits::INHERITED_BYTES
     }
 
     /// Warns of `value`, unless the same has been said of another.
@@ -81,13 +98,13 @@ impl<'a> Reader<'a> {
         if Format::of(&path) != Format::Svg {
             return svg.expected("a name that ends in .svg");
         }
-        if !self.drawings.contains_key(&path) {
-            let drawing = Shape::load(&path).map_or_else(|error| svg.refuse_with(error), Some)?;
+        let drawing = self.drawings.entry(path).or_insert_with_key(|path| {
+            let drawing = Shape::load(path).map_or_else(|error| svg.refuse_with(error), Some)?;
             self.shape.includes.push(path.clone());
             self.shape.warnings.extend_from_slice(&drawing.warnings);
-            self.drawings.insert(path.clone(), drawing.into());
-        }
-        self.drawings.get(&path).filter(|_| !self.is_full()).cloned()
+            Some(drawing.into())
+        });
+        drawing.clone().filter(|_| !self.is_full())
     }
 
     /// The elements of an SVG file as plain parts, fitted to the `view` of the first such file.
@@ -104,33 +121,39 @@ impl<'a> Reader<'a> {
             if let Some((own, first)) = drawing.view.zip(*view).filter(|(own, first)| own != first) {
                 part.transform(own.fit(first));
             }
-            self.style(part, keys);
+            self.style(part, keys)?;
         }
         Some(figure.parts)
     }
 
     /// A part with the geometry of `table`.
-    pub fn part(&mut self, table: Table, keys: Keys<'a, '_>) -> Option<Part> {
-        if self.is_full() {
+    pub fn part(&mut self, table: Table<'a>, keys: Keys<'a, '_>) -> Option<Part> {
+        if self.is_full() || table.is_hopeless() {
             return None;
         }
-        let geometry = geometry::read(table, keys, &mut self.shape);
+        let outlines = geometry::key_in(table);
+        outlines.into_iter().try_for_each(|value| self.count_bytes(value))?;
+        let geometry = geometry::read(table, keys, |words| self.lettering.contours(words, keys, &mut self.shape));
         let is_read = geometry.is_some();
         let mut part = geometry.unwrap_or_default();
         // Its other keys are read all the same, to find their faults too.
-        self.style(&mut part, keys);
+        self.style(&mut part, keys)?;
         if let Some(own) = keys.own {
             part.style.opacity = own.number_or("opacity", range::UNIT, 1.0);
             part.id = own.get("id").and_then(|id| id.text()).map(String::from);
         }
         let pins = keys.get("pins").and_then(|pins| pins.table()).into_iter().flat_map(|pins| pins.values());
         part.pins = pins.filter_map(|pin| Some((pin.key.to_owned(), point(pin)?))).collect();
-        self.count(geometry::key_in(table)?, part.vertex_count())?;
+        self.count(outlines?, part.vertex_count())?;
         is_read.then_some(part)
     }
 
     /// Changes whatever `keys`, or the top of the file, say about `part`.
-    pub fn style(&mut self, part: &mut Part, keys: Keys<'a, '_>) {
+    fn style(&mut self, part: &mut Part, keys: Keys<'a, '_>) -> Option<()> {
+        for Inherited { value, toward, .. } in keys.inherited {
+            self.count_bytes(*value)?;
+            toward.iter().try_for_each(|(next, _)| self.count_bytes(*next))?;
+        }
         if let Some(fill) = keys.get("fill") {
             part.style.fill_is_current = self.paints.is_current(fill);
             part.style.fill = self.paint(part, keys, "fill", |vertex| &mut vertex.fill);
@@ -149,6 +172,7 @@ impl<'a> Reader<'a> {
         (trim.start, trim.end) = stretch.map_or((trim.start, trim.end), Into::into);
         trim.offset = keys.number_or("trim_offset", range::ANY, trim.offset);
         trim.each = keys.get("trim_each").and_then(|each| each.boolean()).unwrap_or(trim.each);
+        Some(())
     }
 
     fn paint(
