@@ -160,3 +160,30 @@ fn letters_that_the_bundled_font_lacks_come_from_the_system() {
     assert_eq!(with.warnings, without.warnings);
     assert!(area(&our_picture(with)) > 2.0 * area(&our_picture(without)));
 }
+
+#[test]
+fn a_short_file_that_would_expand_without_end_is_refused() {
+    let chain = |count: usize, link: &str| -> String {
+        (0..count).map(|n| link.replace("OWN", &(n + 1).to_string()).replace("NEXT", &n.to_string())).collect()
+    };
+    let marked = "<path d='M0 0 L1 1 L2 0 L3 1 L4 0 L5 1 L6 0 L7 1' style='marker: url(#mNEXT)'/>";
+    let masked = "<rect width='9' height='9' mask='url(#mNEXT)'/>".repeat(2);
+    let clipped = "<rect width='9' height='9' clip-path='url(#mNEXT)'/>";
+    for text in [
+        document(&chain(12, &format!("<marker id='mOWN'>{marked}</marker>"))),
+        document(&chain(30, &format!("<mask id='mOWN'>{masked}</mask>"))),
+        document(&chain(5000, &format!("<clipPath id='mOWN'>{clipped}</clipPath>"))),
+        document(&format!("<text>{}</text>", "word ".repeat(100_000))),
+        format!("<!DOCTYPE svg [<!ENTITY a '{}'>]>{}", "<g/>".repeat(10_000), document(&"&a;".repeat(10_000))),
+    ] {
+        let said = read(&text).unwrap_err().to_string();
+        assert!(said.contains("past the limit"), "{said}");
+    }
+}
+
+#[test]
+fn tags_in_comments_are_not_nested_and_entities_are_read() {
+    let body = "<!-- <g> -->".repeat(500) + "<rect width='9' height='9' fill='&ink;'/>";
+    let shape = read(&format!("<!DOCTYPE svg [<!ENTITY ink 'red'>]>{}", document(&body))).unwrap();
+    assert_eq!(shape.flattened().parts[0].style.fill, Some(Color::rgb(1.0, 0.0, 0.0).into()));
+}

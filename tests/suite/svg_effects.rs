@@ -220,3 +220,15 @@ fn images_keep_their_bytes_and_bad_ones_are_named() {
         assert!(Bitmap::from_address(bad).unwrap_err().to_string().contains(said), "{bad}");
     }
 }
+
+#[test]
+fn a_photo_that_is_stored_on_its_side_is_shown_upright() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let mut bytes = BASE64_STANDARD.decode(GREY_JPEG.split_once(',').unwrap().1).unwrap();
+    let exif = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    bytes.splice(2..2, *exif);
+    let photo = Bitmap::decode(bytes).unwrap();
+    assert_eq!(photo.size().to_array(), [2, 3]);
+    let shape = read(&document(&format!("<image href='{}'/>", photo.to_address().unwrap()))).unwrap();
+    assert_eq!(shape.flattened().parts[0].bounds().size(), vec2(2.0, 3.0));
+}

@@ -7,6 +7,7 @@ use usvg::roxmltree::Node;
 use super::warnings::{ANIMATION, Warnings};
 use super::xml::{self, Xml};
 use crate::error::Diagnostic;
+use crate::shape::images::is_data_url;
 use crate::shape::path;
 
 pub struct Audit<'a> {
@@ -44,10 +45,7 @@ impl<'a> Audit<'a> {
             ("use", Some(link)) if xml.target(node).is_none() => {
                 warn(format!("a <use> names {link:?}, which is missing"))
             }
-            ("image" | "feImage", Some(link))
-                if !link.starts_with('#')
-                    && !link.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) =>
-            {
+            ("image" | "feImage", Some(link)) if !link.starts_with('#') && !is_data_url(link) => {
                 let shown: String = link.chars().take(80).collect();
                 warn(format!("another file is never opened, so an image is left out: {shown:?}"));
             }

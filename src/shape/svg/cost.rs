@@ -1,7 +1,9 @@
 //! Refuses drawings that resvg would take too long over. Masks, patterns and images can each use the next
 //! many times, so a short file can ask for any amount of work.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use usvg::filtra_types::Primitive;
 use usvg::{ClipPath, Group, ImageKind, Mask, Node, Paint, Tree};
 
@@ -25,19 +27,24 @@ pub fn check(tree: &Tree) -> Result<(), String> {
     }
 }
 
-/// Remembers the steps of each group that several elements can use.
 #[derive(Default)]
-struct Meter(FxHashMap<*const Group, f64>);
+struct Meter {
+    /// The steps of each group that several elements can use.
+    shared: FxHashMap<*const Group, f64>,
+    /// Each different image, and the pixels of them all.
+    images: FxHashSet<Arc<Vec<u8>>>,
+    pixels: f64,
+}
 
 type Steps = Result<f64, String>;
 
 impl Meter {
     fn shared(&mut self, root: &Group) -> Steps {
-        if let Some(steps) = self.0.get(&std::ptr::from_ref(root)) {
+        if let Some(steps) = self.shared.get(&std::ptr::from_ref(root)) {
             return Ok(*steps);
         }
         let steps = self.group(root)?;
-        self.0.insert(root, steps);
+        self.shared.insert(root, steps);
         Ok(steps)
     }
 
@@ -79,6 +86,12 @@ impl Meter {
                     Err(format!("an image is past the limit of {} pixels a side", limits::IMAGE_SIDE_PX))
                 }
                 ImageKind::PNG(bytes) | ImageKind::JPEG(bytes) | ImageKind::GIF(bytes) | ImageKind::WEBP(bytes) => {
+                    if self.images.insert(bytes.clone()) {
+                        self.pixels += f64::from(image.size().width() * image.size().height());
+                    }
+                    if self.pixels > limits::IMAGE_PX as f64 {
+                        return Err(format!("its images are past the limit of {} pixels", limits::IMAGE_PX));
+                    }
                     Ok(bytes.len() as f64)
                 }
             },

@@ -8,6 +8,7 @@ mod audit;
 mod cost;
 mod css;
 mod excerpt;
+mod expansion;
 mod filter;
 mod fonts;
 mod item;

@@ -10,9 +10,10 @@ use super::audit::Audit;
 use super::fonts::Fonts;
 use super::warnings::Warnings;
 use super::xml::{DEEPEST, Xml};
-use super::{cost, css};
+use super::{cost, css, expansion};
 use crate::error::Diagnostic;
 use crate::shape::current_color::STAND_IN;
+use crate::shape::raster;
 use crate::source::Source;
 
 /// SVG images within SVG images.
@@ -35,7 +36,9 @@ fn nested<T>(
     depth: usize,
     then: impl FnOnce(Parsed) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
+    expansion::check_entities(source)?;
     let (written, mut warnings) = (Xml::read(source)?, Warnings::default());
+    expansion::check(&written)?;
     let (has_bad_image, fonts) = (AtomicBool::new(false), Fonts::default());
     let image_href = usvg::ImageHrefResolver {
         resolve_data: Box::new(|_, bytes, _, _| {
@@ -50,6 +53,8 @@ fn nested<T>(
 
     let plain = css::resolve(&written, &|text| Tree::from_str(text, &options, &resolvers).ok(), &mut warnings)?;
     let plain = plain.as_ref().map(|text| Xml::parse(source, text)).transpose()?;
+    // CSS can add markers and masks.
+    plain.iter().try_for_each(expansion::check)?;
     let xml = plain.as_ref().unwrap_or(&written);
     let mut audit = Audit::new(xml, warnings)?;
     let tree = match with_current_color(xml) {
@@ -60,7 +65,10 @@ fn nested<T>(
         usvg::Error::InvalidSize => {
             xml.fault_at(xml.document.root_element(), "the <svg> needs a `viewBox`, or a size above 0")
         }
-        _ => xml.fault(format!("not usable as SVG, or nested past the limit of {DEEPEST} deep: {error}")),
+        usvg::Error::ParsingFailed(usvg::roxmltree::Error::NodesLimitReached) => {
+            xml.fault(format!("its elements are past the limit of {DEEPEST} within each other, or of a million in all"))
+        }
+        _ => xml.fault(format!("not usable as SVG: {error}")),
     })?;
     if has_bad_image.load(Relaxed) {
         audit.warn("", "image", "an image is damaged, or is not PNG, JPEG, GIF, WebP or SVG, and is left out");
@@ -84,6 +92,11 @@ fn with_current_color(xml: &Xml) -> Option<String> {
 fn embedded_image(bytes: Arc<Vec<u8>>, depth: usize) -> Option<ImageKind> {
     match infer::get(&bytes).map(|kind| kind.mime_type()) {
         Some("image/png") => Some(ImageKind::PNG(bytes)),
+        // usvg would show a photo as it is stored, and browsers show it upright.
+        Some("image/jpeg") if raster::is_turned_jpeg(&bytes) => {
+            let upright = raster::decode(bytes.to_vec()).ok()?;
+            Some(ImageKind::PNG(raster::encode_png(upright.level(upright.size().as_vec2()))?.into()))
+        }
         Some("image/jpeg") => Some(ImageKind::JPEG(bytes)),
         Some("image/gif") => Some(ImageKind::GIF(bytes)),
         Some("image/webp") => Some(ImageKind::WEBP(bytes)),

@@ -1,4 +1,4 @@
-//! The XML of an SVG file, known to be within the limits; with its ids, and the lines for messages.
+//! The XML of an SVG file, with its ids, and the lines for messages.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -13,8 +13,6 @@ use crate::source::Source;
 
 /// Elements within elements. Parsers recurse, so this bounds the stack.
 pub const DEEPEST: usize = 200;
-/// Bytes of attributes once every `use` is expanded.
-const MOST_EXPANDED: usize = 64 << 20;
 pub const SVG: &str = "http://www.w3.org/2000/svg";
 pub const XLINK: &str = "http://www.w3.org/1999/xlink";
 /// In a document that has been written again, the attribute that holds an element's line in the file.
@@ -63,20 +61,6 @@ pub fn view_box_size(node: Node) -> Option<DVec2> {
     node.attribute("viewBox")?.parse().ok().map(|view: svgtypes::ViewBox| dvec2(view.w, view.h))
 }
 
-/// How deeply tags nest, judged without parsing them.
-fn depth(text: &str) -> usize {
-    let tags = text.split('<').skip(1).filter(|tag| !tag.starts_with(['!', '?']));
-    let levels = tags.scan(0usize, |level, tag| {
-        *level = if tag.starts_with('/') {
-            level.saturating_sub(1)
-        } else {
-            *level + usize::from(!tag.trim_end().ends_with("/>"))
-        };
-        Some(*level)
-    });
-    levels.max().unwrap_or(0)
-}
-
 fn is_infinite(word: &str) -> bool {
     let mut numbers = word.split(|letter: char| letter.is_alphabetic() && letter != 'e');
     let is_named = |three: &[u8]| three.eq_ignore_ascii_case(b"nan") || three.eq_ignore_ascii_case(b"inf");
@@ -86,17 +70,10 @@ fn is_infinite(word: &str) -> bool {
 
 impl<'a> Xml<'a> {
     pub fn read(source: &'a Source) -> Result<Self, Diagnostic> {
-        let text = source.text.trim_start();
-        if depth(text) > 2 * DEEPEST {
-            return Err(Diagnostic::new(&source.path, format!("elements nest past the limit of {DEEPEST} deep")));
-        }
-        let xml = Self::parse(source, text)?;
+        let xml = Self::parse(source, source.text.trim_start())?;
         let root = xml.document.root_element();
         if root.tag_name().name() != "svg" {
             return Err(xml.fault_at(root, format!("not SVG: it starts with <{}>, not <svg>", root.tag_name().name())));
-        }
-        if xml.expanded_size(root, &mut HashMap::new(), 0) > MOST_EXPANDED {
-            return Err(xml.fault(format!("its `use` elements expand past the limit of {} MB", MOST_EXPANDED >> 20)));
         }
         root.descendants().filter(is_svg).try_for_each(|node| xml.check_numbers(node))?;
         Ok(xml)
@@ -128,20 +105,6 @@ impl<'a> Xml<'a> {
     /// What `node` draws, if it is a `use`.
     pub fn target(&self, node: Node) -> Option<Node<'_, 'a>> {
         self.named(node.has_tag_name("use").then(|| link(node))??.strip_prefix('#')?).filter(is_svg)
-    }
-
-    fn expanded_size(&self, node: Node, known: &mut HashMap<NodeId, usize>, depth: usize) -> usize {
-        // A loop counts for nothing here; usvg breaks it.
-        if depth > DEEPEST || *known.entry(node.id()).or_insert(usize::MAX) != usize::MAX {
-            return known.get(&node.id()).copied().unwrap_or(0);
-        }
-        known.insert(node.id(), 0);
-        let own = node.attributes().map(|attribute| attribute.value().len()).sum::<usize>() + 32;
-        let inner = node.children().filter(Node::is_element).chain(self.target(node));
-        let size =
-            inner.fold(own, |size, inner| (size + self.expanded_size(inner, known, depth + 1)).min(2 * MOST_EXPANDED));
-        known.insert(node.id(), size);
-        size
     }
 
     fn check_numbers(&self, node: Node) -> Result<(), Diagnostic> {

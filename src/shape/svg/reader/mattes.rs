@@ -68,7 +68,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let (matte, bounds) = self.matte(clip.root(), scope, |reader, scope| {
-            // Of what is in a clip only the outlines count, as in a sketch.
+            // Of what is in a clip, only the outlines count.
             let items = reader.nodes(clip.root().children(), Scope { transform, is_sketch: true, ..scope })?;
             let mut own = Branch::new(Group { id: name(clip.id()), ..Group::default() }, items);
             clip.clip_path().map_or(Ok(()), |outer| reader.clip(&mut own, outer, scope))?;

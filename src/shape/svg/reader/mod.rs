@@ -119,7 +119,7 @@ impl Reader<'_> {
             if !part.vertices().all(|vertex| is_sane(vertex.at) && vertex.handle_offsets.into_iter().all(is_sane)) {
                 format!("a coordinate is past the limit of {:e}", limits::MAGNITUDE)
             } else if self.made.vertices > limits::VERTICES {
-                format!("past the limit of {} vertices", limits::VERTICES)
+                format!("the drawing is past the limit of {} vertices", limits::VERTICES)
             } else if part.style.stroke.dash.len() > limits::STOPS {
                 format!("a dash pattern is past the limit of {} lengths", limits::STOPS)
             } else {
