@@ -205,6 +205,10 @@ fn check_finds_each_fault_with_its_line_and_no_gpu() {
             wgsl(&(0..33).map(|n| format!("var<uniform> a{n}: f32;\n")).collect::<String>(), "1.0"),
             "my.wgsl:33: this is past the limit of 32",
         ),
+        (wgsl("", &("surface.time + ".repeat(9000) + "1.0")), "my.wgsl:3: this is past the limit of 1000 operators"),
+        (wgsl("", &("(".repeat(300) + "1.0" + &")".repeat(300))), "my.wgsl: brackets are nested too deep"),
+        (wgsl("const a = array<f32, 1000000>();", "1.0"), "my.wgsl: an array of 1000000 is past the limit"),
+        (wgsl(&" ".repeat(1 << 20), "1.0"), "my.wgsl: the WGSL is past the limit of 256 KB"),
         ("\nfn material(surface: Surface) -> vec3f { return vec3f(); }".into(), "my.wgsl:2: a material must define"),
         ("fn paint(surface: Surface) -> vec4f { return vec4f(); }".into(), "my.wgsl: a material must define"),
     ] {

@@ -11,6 +11,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Literal, Module, Scalar, TypeInner};
 
 use super::program::Shader;
+use super::size;
 use super::uniform::{Uniform, UniformKind, UniformValue};
 use crate::error::{Diagnostic, Result};
 use crate::limits;
@@ -38,6 +39,7 @@ pub struct Role {
 impl Role {
     /// The shader, and the names of the variables that running it reads.
     pub fn read(&self, source: &Source) -> Result<(Shader, Vec<String>)> {
+        size::check_text(source)?;
         let mut own = Source::new(&source.path, source.text.replace("var<uniform>", "var<private>"));
         let mut given = format!("\n{}{INPUTS}const VECMORPH_UNIFORMS = {};\n", self.prelude, limits::UNIFORMS);
         let module = loop {
@@ -51,6 +53,7 @@ impl Role {
             }
         };
         self.check_names(&own, &module)?;
+        size::check_arrays(source, &module)?;
 
         let (mut uniforms, mut textures, mut loads) = (Vec::new(), Vec::new(), String::new());
         for (handle, global) in module.global_variables.iter() {
@@ -138,6 +141,8 @@ impl Role {
         let wanted = format!("{} must define `{}`", self.what, self.signature);
         match spans.filter_map(|span| own_range(own, span)).min_by_key(|range| range.len()) {
             Some(range) => own.fault(range.start, cause),
+            // This is all that naga says when it reaches its own limit.
+            None if cause.starts_with("internal") => Diagnostic::new(&own.path, "brackets are nested too deep to read"),
             None if cause.starts_with("expected") && !cause.contains("argument") => {
                 own.fault(own.text.trim_end().len(), format!("is something left unfinished? {cause}"))
             }

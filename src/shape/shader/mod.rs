@@ -4,6 +4,8 @@
 mod check;
 mod material;
 mod program;
+#[cfg(feature = "gpu")]
+mod size;
 mod uniform;
 
 #[cfg(feature = "gpu")]

@@ -74,7 +74,7 @@ impl Shader {
     }
 
     /// Those that are not as the WGSL has them.
-    pub fn changed_uniforms(&self) -> impl Iterator<Item = &Uniform> {
+    pub(crate) fn changed_uniforms(&self) -> impl Iterator<Item = &Uniform> {
         self.uniforms.iter().zip(&*self.program.declared).filter(|(own, declared)| own != declared).map(|(own, _)| own)
     }
 
