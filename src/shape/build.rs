@@ -37,7 +37,7 @@ impl Part {
 
     /// From SVG path data, such as `"M0 0 Q5 -9 10 0 Z"`.
     pub fn path(data: &str) -> Result<Self> {
-        let contours = path::parse(data).map_err(|(_, cause)| Diagnostic::new(Path::new("path"), cause))?;
+        let contours = path::parse(data).map_err(|(_, cause)| Diagnostic::new("path", cause))?;
         Ok(Self { contours, ..Self::default() })
     }
 

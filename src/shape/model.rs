@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use super::channel::{Channel, Property};
 use super::figure::{Figure, Part};
 use super::group::Group;
-use super::paint::Paint;
 use super::parameters::{NamedParameter, State};
 use super::path;
 use super::shader::Material;
-use super::style::Style;
 use super::tree::Tree;
 use crate::color::Color;
 use crate::error::{Diagnostic, Result};
@@ -37,7 +35,7 @@ pub struct Shape {
     pub sound: Option<Reference>,
     /// The index of that parameter.
     pub sound_parameter: usize,
-    /// Other files that were read to make it: drawings, fonts and colours.
+    /// Other files that were read to make it: drawings, images, materials, fonts and colours.
     pub includes: Vec<PathBuf>,
     /// Whatever the file asks for that is not drawn as it says.
     pub warnings: Vec<Diagnostic>,
@@ -72,15 +70,12 @@ impl Default for Shape {
 impl Shape {
     /// A still shape of one part: `contours`, filled with `color` by the non-zero rule.
     pub fn filled(contours: Vec<Contour>, color: Color) -> Self {
-        let style = Style { fill: Some(Paint::Solid(color)), ..Style::default() };
-        Keyframes::still(Figure::new(vec![Part { contours, style, ..Part::default() }])).into()
+        Self::still(Part { contours, ..Part::default() }.fill(color))
     }
 
     /// As [`filled`](Self::filled), from SVG path data such as `"M0 0 H10 V10 Z"`.
     pub fn filled_path(data: &str, color: Color) -> Result<Self> {
-        let source = Path::new("path");
-        let contours = path::parse(data).map_err(|(_, cause)| Diagnostic::new(source, cause))?;
-        Self::filled(contours, color).settled().within_limits(source)
+        Self::still(Part::path(data)?.fill(color)).settled().within_limits(Path::new("path"))
     }
 
     /// Every control point, its own and those of its groups.
@@ -125,7 +120,7 @@ impl Shape {
             ),
         ];
         if let Some((count, limit, what)) = measures.into_iter().find(|(count, limit, _)| count > limit) {
-            return Err(Diagnostic::new(file, format!("{count} {what} is past the limit of {limit}")).into());
+            return Err(Diagnostic::new(file, format!("it has {count} {what}, past the limit of {limit}")).into());
         }
         if sizes.iter().any(|size| f64::from(size.copy_scale).powf(size.copies.into()) > limits::MAGNITUDE) {
             let cause =

@@ -34,7 +34,7 @@ pub struct ImagePaint {
 
 impl ImagePaint {
     /// Its mean colour, for wherever a picture cannot be shown.
-    pub fn mean_color(&self) -> Color {
+    pub(crate) fn mean_color(&self) -> Color {
         let pixels = &self.bitmap.level(Vec2::splat(0.25)).rgba;
         let sum: Vec4 = pixels.iter().map(|pixel| Vec4::from(pixel.map(f32::from))).sum();
         let [red, green, blue, alpha] = (sum / pixels.len() as f32).to_array();

@@ -46,6 +46,10 @@ fn fault(groups: &[Group], group: usize, key: &'static str, cause: &str) -> Link
     LinkFault { group, key, cause: format!("of {name} {cause}") }
 }
 
+fn too_deep(groups: &[Group], group: usize, key: &'static str) -> LinkFault {
+    fault(groups, group, key, &format!("is past the limit of {} groups within each other", limits::GROUP_DEPTH))
+}
+
 impl Tree {
     /// Refuses cycles, links to nothing, and trees that are past the limits.
     pub fn new(groups: &[Group], parameters: usize) -> Result<Self, LinkFault> {
@@ -128,25 +132,17 @@ impl Tree {
         let mut cost = Cost { visits: 1, ..Cost::default() };
         for (key, other) in self.children(Some(index)).map(|child| ("parent", child)).chain(mattes) {
             let culprit = if key == "parent" { other } else { index };
-            let too_deep = || {
-                fault(
-                    groups,
-                    culprit,
-                    key,
-                    &format!("is past the limit of {} groups within each other", limits::GROUP_DEPTH),
-                )
-            };
             // Of an ancestor, only its own parts count.
             let own = match visits[other] {
                 _ if other != index && self.holds(other, index) => Cost { visits: 1, ..Cost::default() },
                 Visit::Open => return Err(fault(groups, culprit, key, "leads back to itself")),
-                _ if depth >= limits::GROUP_DEPTH => return Err(too_deep()),
+                _ if depth >= limits::GROUP_DEPTH => return Err(too_deep(groups, culprit, key)),
                 _ => self.cost(groups, other, depth + 1, visits)?,
             };
             let visits = (cost.visits + own.visits).min(limits::DRAWN_GROUPS + 1);
             cost = Cost { depth: cost.depth.max(own.depth + 1), layers: cost.layers.max(own.layers), visits };
             if cost.depth > limits::GROUP_DEPTH {
-                return Err(too_deep());
+                return Err(too_deep(groups, culprit, key));
             }
         }
         // A shadow draws all of it again.
@@ -181,8 +177,7 @@ fn check_chains(groups: &[Group], next: impl Fn(&Group) -> Option<(&'static str,
             }
             length += 1;
             if length > limits::GROUP_DEPTH {
-                let cause = format!("is past the limit of {} groups within each other", limits::GROUP_DEPTH);
-                return Err(fault(groups, group, key, &cause));
+                return Err(too_deep(groups, group, key));
             }
             lengths[group] = Some(length);
         }

@@ -114,7 +114,8 @@ fn assert_refused(file: &Value, cause: &str) {
 
 #[test]
 fn time_plays_for_the_animations_seconds_and_markers_are_states() {
-    let markers = json!([{"cm": "open", "tm": 30, "dr": 20}, {"cm": "rest", "tm": 110, "dr": 0}]);
+    let markers =
+        json!([{"cm": "open", "tm": 30, "dr": 20}, {"cm": "rest", "tm": 110, "dr": 0}, {"cm": "Rest", "tm": 50}]);
     let named = with(red_block([0, 0, 9, 9]), json!({"nm": "eye", "op": 110}));
     let shape = parse(&with(file([named.clone(), named]), json!({"ip": 10, "op": 110, "markers": markers}))).unwrap();
     assert_eq!((shape.parameters[0].play, shape.parameters[0].seconds), (Some(Play::Loop), 2.0));

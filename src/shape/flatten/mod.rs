@@ -9,7 +9,6 @@ use super::channel::Settings;
 use super::figure::{Figure, Part};
 use super::group::{Blend, Group};
 use super::model::Shape;
-use super::paint::Paint;
 use super::tree::Tree;
 use crate::geom::{Affine2, Vec2, polygon, stretches, vec2};
 use crate::keyframes::Keyed;
@@ -200,12 +199,7 @@ fn styled(mut part: Part, group: &Group, at: Vec2, settings: &Settings) -> Part 
         if let Some(of_group) = of_group {
             paint.clone_from(nearest(of_group, at));
         }
-        match paint {
-            Some(Paint::Solid(color)) => *color = color.faded(opacity),
-            Some(Paint::Gradient(own)) => own.stops.iter_mut().for_each(|stop| stop.color = stop.color.faded(opacity)),
-            Some(Paint::Image(image)) => image.opacity *= opacity,
-            Some(Paint::PerVertex) | None => {}
-        }
+        *paint = paint.take().map(|paint| paint.faded(opacity));
     }
     style.stroke.width = settings.border_width.unwrap_or(style.stroke.width);
     style.stroke.dash_offset = settings.dash_offset.unwrap_or(style.stroke.dash_offset);

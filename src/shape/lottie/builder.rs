@@ -62,7 +62,7 @@ fn is_diagonal(matrix: Mat2) -> bool {
 }
 
 /// The order in which a group's transform takes its properties, from the outside in.
-fn stage(property: Property) -> u8 {
+fn rank(property: Property) -> u8 {
     match property {
         Property::Position | Property::X | Property::Y => 0,
         Property::Rotation => 1,
@@ -112,7 +112,8 @@ impl<'a> Builder<'a> {
 
     /// Names that are taken get a number.
     pub fn name(&mut self, group: usize, name: &str) {
-        let mut id: String = name.trim().chars().filter(|letter| !letter.is_control()).take(100).collect();
+        let letters = name.trim().chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
+        let mut id: String = letters.filter(|letter| !letter.is_control()).take(100).collect();
         while let Some(count) = self.ids.get_mut(&id) {
             *count += 1;
             id = format!("{id} {count}");
@@ -157,7 +158,7 @@ impl<'a> Builder<'a> {
             };
             let follows = last.is_some_and(|last| {
                 is_other_half(last)
-                    || stage(last) < stage(property) && (stage(last) == 0 || place.pending.translation == Vec2::ZERO)
+                    || rank(last) < rank(property) && (rank(last) == 0 || place.pending.translation == Vec2::ZERO)
             });
             let shift = place.pending.translation;
             let is_blocked = last == Some(Property::Position) && shift != Vec2::ZERO
@@ -242,11 +243,7 @@ impl<'a> Builder<'a> {
 
     /// Whether all that `groups` draw is opaque fills.
     pub fn is_solid(&self, mut groups: impl Iterator<Item = usize>) -> bool {
-        let is_opaque = |paint: &Option<Paint>| match paint {
-            Some(Paint::Solid(color)) => color.alpha() == 1.0,
-            Some(Paint::Gradient(gradient)) => gradient.stops.iter().all(|stop| stop.color.alpha() == 1.0),
-            _ => false,
-        };
+        let is_opaque = |paint: &Option<Paint>| paint.as_ref().is_some_and(Paint::is_opaque);
         groups.all(|index| {
             let group = &self.groups[index];
             let mut styles = group.figures.values().flat_map(|figure| &figure.parts).map(|part| &part.style);

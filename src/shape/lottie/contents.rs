@@ -118,7 +118,8 @@ impl Contents {
                 "rp" => {
                     repeaters += 1;
                     if repeaters > MOST_REPEATERS {
-                        return Err(clock.file.past(MOST_REPEATERS, "repeaters in one list"));
+                        let cause = format!("this is past the limit of {MOST_REPEATERS} repeaters in one list");
+                        return Err(clock.file.fault(json, cause));
                     }
                     let repeater = Rc::new(Repeater::read(clock, json)?);
                     clock.file.spend(8 * outlines.len())?;

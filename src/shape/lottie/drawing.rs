@@ -5,7 +5,7 @@ use super::clock::Clock;
 use super::merge::Merge;
 use super::numbers::Numbers;
 use super::outline::Outline;
-use super::pace::{Bearing, Pace, Sample};
+use super::pace::{Dependence, Pace, Sample};
 use super::paint::Brush;
 use crate::color::Color;
 use crate::error::Result;
@@ -150,7 +150,7 @@ fn leaf(
     if let Some(pen) = pen {
         key(Property::BorderWidth, &pen.width, scale);
         key(Property::DashOffset, &pen.dash_offset, scale);
-        pen.dash.iter().for_each(|length| length.pace(&mut pace, Bearing::Linear));
+        pen.dash.iter().for_each(|length| length.pace(&mut pace, Dependence::Linear));
     }
     if let Some(trimmer) = &outlines[0].trimmer {
         let properties = [Property::TrimStart, Property::TrimEnd, Property::TrimOffset];

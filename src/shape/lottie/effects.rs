@@ -6,7 +6,7 @@ use super::drawing::draw;
 use super::json::Json;
 use super::masks::{blur, everywhere};
 use super::numbers::{Numbers, padded};
-use super::pace::Bearing::{Curved, Linear};
+use super::pace::Dependence::{Curved, Linear};
 use super::paint::Brush;
 use super::primitives::Primitive;
 use crate::error::Result;

@@ -14,6 +14,9 @@ const MOST_WARNINGS: usize = 20;
 pub struct File<'a> {
     pub source: &'a Source,
     pub root: Json<'a>,
+    slots: Json<'a>,
+    /// Of the composition.
+    pub size: Vec2,
     pub frames_a_second: f32,
     warnings: RefCell<Vec<Diagnostic>>,
     work: Cell<usize>,
@@ -21,8 +24,9 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn new(source: &'a Source, root: Json<'a>) -> Self {
-        let frames_a_second = root.get("fr").number().unwrap_or(0.0);
-        Self { source, root, frames_a_second, warnings: RefCell::default(), work: Cell::new(0) }
+        let [frames_a_second, width, height] = ["fr", "w", "h"].map(|key| root.get(key).number().unwrap_or(0.0));
+        let (slots, size) = (root.get("slots"), Vec2::new(width, height));
+        Self { source, root, slots, size, frames_a_second, warnings: RefCell::default(), work: Cell::new(0) }
     }
 
     pub fn fault(&self, at: Json, cause: impl Display) -> Error {
@@ -77,8 +81,7 @@ impl<'a> File<'a> {
     #[inline]
     pub fn slotted(&self, own: Json<'a>) -> Json<'a> {
         let Some(name) = own.get("sid").text() else { return own };
-        let slots = self.root.get("slots");
-        self.work.set(self.work.get() + slots.size() / 8);
-        Some(slots.get(name).get("p")).filter(|slot| slot.exists()).unwrap_or(own)
+        self.work.set(self.work.get() + self.slots.size() / 8);
+        Some(self.slots.get(name).get("p")).filter(|slot| slot.exists()).unwrap_or(own)
     }
 }

@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::paint::Brush;
 use super::primitives::Primitive;
 use crate::error::Result;
-use crate::geom::{Rect, Vec2, Vec4};
+use crate::geom::{Rect, Vec4};
 use crate::shape::{FillRule, Matte, Property};
 
 /// The standard deviation of a blur, for each unit of feather.
@@ -118,8 +118,7 @@ fn opposite(limit: Limit) -> Limit {
 
 /// Far more than the whole picture, in the coordinates of the file.
 pub fn everywhere(clock: &Clock) -> Rect {
-    let size = ["w", "h"].map(|key| clock.file.root.get(key).number().unwrap_or(0.0));
-    Rect::centered(Vec2::from(size) / 2.0, 2.0 * Vec2::from(size))
+    Rect::centered(clock.file.size / 2.0, 2.0 * clock.file.size)
 }
 
 /// Fills all that is within `limits`.

@@ -43,13 +43,15 @@ pub fn shape(source: &Source) -> Result<Shape> {
         let what = if root.get("frames").exists() { "this is a sprite sheet's index" } else { "this has no `layers`" };
         return Err(file.fault(root, format!("{what}, so it is not a Lottie animation")));
     }
-    let view = layers::size(root, ["w", "h"]).ok_or_else(|| file.fault(root, "`w` and `h` must be above 0"))?;
+    let view = layers::size(root, ["w", "h"])
+        .ok_or_else(|| file.fault(root.get("w"), "`w` and `h` must be numbers above 0"))?;
     if file.frames_a_second <= 0.0 {
-        return Err(file.fault(root, "`fr`, the frames a second, must be above 0"));
+        return Err(file.fault(root.get("fr"), "`fr`, the frames a second, must be a number above 0"));
     }
     let first = root.get("ip").number().unwrap_or(0.0);
     let end = root.get("op").number().filter(|end| *end >= first);
-    let end = end.ok_or_else(|| file.fault(root, "`op`, the frame that it ends on, must not be before `ip`"))?;
+    let end = end
+        .ok_or_else(|| file.fault(root.get("op"), "`op`, the frame that it ends on, must be a number from `ip` on"))?;
     let end = if end == first { (first + 1.0).max(first.next_up()) } else { end };
 
     let clock = Clock::new(&file, first, end);
@@ -89,7 +91,7 @@ fn states(clock: &Clock) -> Vec<State> {
                     .file
                     .warn(marker, &format!("markers past the limit of {} states are left out", limits::PARAMETERS));
                 return states;
-            } else if states.iter().any(|state| state.name == name) {
+            } else if states.iter().any(|state| state.name.to_lowercase() == name.to_lowercase()) {
                 clock.file.warn(marker, "a marker with the name of an earlier one is left out");
             } else {
                 states.push(State { name, values: vec![(0, clock.at(frame).clamp(0.0, 1.0))] });

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::clock::Clock;
 use super::json::Json;
 use super::numbers::{Numbers, pair};
-use super::pace::{Bearing, Pace};
+use super::pace::{Dependence, Pace};
 use crate::error::Result;
 use crate::geom::{Affine2, Vec2, Vec4};
 use crate::shape::{Property, Transform};
@@ -78,10 +78,11 @@ impl Motion {
         })
     }
 
-    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, bearing: Bearing) {
+    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, dependence: Dependence) {
         for step in &self.0 {
             if let Step::Moving(property, numbers) = step {
-                numbers.pace(pace, if *property <= Property::Y { bearing } else { bearing.max(Bearing::Curved) });
+                numbers
+                    .pace(pace, if *property <= Property::Y { dependence } else { dependence.max(Dependence::Curved) });
             }
         }
     }
@@ -95,7 +96,7 @@ fn heading(clock: &Clock, position: &Numbers) -> Result<Numbers> {
         ways.into_iter().find(|way| way.length() > 1e-2).map_or(0.0, Vec2::to_angle)
     };
     let mut last = 0.0;
-    Numbers::derived(clock, &[(position, Bearing::Curved)], |at| {
+    Numbers::derived(clock, &[(position, Dependence::Curved)], |at| {
         last += (direction(at) - last + PI).rem_euclid(TAU) - PI;
         Vec4::X * last.to_degrees()
     })

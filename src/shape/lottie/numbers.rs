@@ -4,7 +4,7 @@ use kurbo::{CubicBez, ParamCurve, ParamCurveArclen};
 
 use super::clock::{Clock, HOLD, Tween, ease, is_keyed};
 use super::json::Json;
-use super::pace::{Bearing, Pace, Sample};
+use super::pace::{Dependence, Pace, Sample};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Vec2, Vec4, from_kurbo, to_kurbo, vec2};
@@ -22,18 +22,18 @@ pub enum Numbers {
 
 /// A keyframe's value, and the handles of the way from it to the next.
 #[derive(Clone)]
-struct Way {
+struct Waypoint {
     value: Vec4,
     handles: [Vec2; 2],
 }
 
-impl PartialEq for Way {
+impl PartialEq for Waypoint {
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
     }
 }
 
-impl Way {
+impl Waypoint {
     /// Handles that lie on the chord change nothing, since a way is travelled at an even pace.
     fn is_curved(&self, next: &Self) -> bool {
         let chord = pair(next.value - self.value);
@@ -45,7 +45,7 @@ impl Way {
     }
 }
 
-impl Tween for Way {
+impl Tween for Waypoint {
     fn split(&mut self, next: &Self, weight: f32) -> Self {
         if !self.is_curved(next) {
             self.handles = [Vec2::ZERO; 2];
@@ -163,7 +163,7 @@ impl Numbers {
         read: &dyn Fn(Json) -> Option<Vec4>,
     ) -> Option<Self> {
         let way = |value: Json, key: Json| {
-            Some(Way {
+            Some(Waypoint {
                 value: read(value)?,
                 handles: ["to", "ti"].map(|name| point(key.get(name)).unwrap_or_default()),
             })
@@ -193,9 +193,9 @@ impl Numbers {
     }
 
     /// What `value` gives for each parameter, which depends on `inputs` alone.
-    pub fn derived(clock: &Clock, inputs: &[(&Self, Bearing)], mut value: impl FnMut(f32) -> Vec4) -> Result<Self> {
+    pub fn derived(clock: &Clock, inputs: &[(&Self, Dependence)], mut value: impl FnMut(f32) -> Vec4) -> Result<Self> {
         let mut pace = Pace::default();
-        inputs.iter().for_each(|(input, bearing)| input.pace(&mut pace, *bearing));
+        inputs.iter().for_each(|(input, dependence)| input.pace(&mut pace, *dependence));
         let value: &mut dyn FnMut(f32) -> Result<Vec4> = &mut |at| Ok(value(at));
         Ok(Self::of(pace.keyframes(clock, value)?, Vec::new()))
     }
@@ -257,12 +257,12 @@ impl Numbers {
         reached.fold((first, first), |(least, most), own| (least.min(own), most.max(own)))
     }
 
-    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, bearing: Bearing) {
+    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, dependence: Dependence) {
         match self {
             Self::Keyed(Channel { keys: Keyed::Line(line), curves, .. }) => {
-                pace.add(line.points(), if curves.is_empty() { bearing } else { bearing.max(Bearing::Curved) })
+                pace.add(line.points(), if curves.is_empty() { dependence } else { dependence.max(Dependence::Curved) })
             }
-            Self::Apart(axes) => axes.iter().for_each(|axis| axis.pace(pace, bearing)),
+            Self::Apart(axes) => axes.iter().for_each(|axis| axis.pace(pace, dependence)),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use super::json::Json;
 use super::merge::Merge;
 use super::motion::Motion;
 use super::numbers::Numbers;
-use super::pace::{Bearing, Pace};
+use super::pace::{Dependence, Pace};
 use super::primitives::{Knot, Primitive, contour, rounded};
 use super::repeater::Repeater;
 use crate::error::Result;
@@ -168,7 +168,7 @@ impl Outline {
 
     /// Leaves out the [`trimmer`](Self::trimmer), as does [`trace`](Self::trace).
     pub fn pace<'a>(&'a self, pace: &mut Pace<'a>) {
-        self.node.pace(pace, Bearing::Linear);
+        self.node.pace(pace, Dependence::Linear);
     }
 
     /// Adds its contours, as they are `at` a parameter.
@@ -178,13 +178,13 @@ impl Outline {
 }
 
 impl Node {
-    fn pace<'a>(&'a self, pace: &mut Pace<'a>, bearing: Bearing) {
-        let curved = bearing.max(Bearing::Curved);
+    fn pace<'a>(&'a self, pace: &mut Pace<'a>, dependence: Dependence) {
+        let curved = dependence.max(Dependence::Curved);
         match self {
-            Self::Primitive(primitive) => primitive.pace(pace, bearing),
+            Self::Primitive(primitive) => primitive.pace(pace, dependence),
             Self::Moved(motion, node) => {
-                motion.pace(pace, bearing);
-                node.pace(pace, bearing);
+                motion.pace(pace, dependence);
+                node.pace(pace, dependence);
             }
             Self::Trimmed(trimmer, node) => {
                 trimmer.numbers.iter().for_each(|own| own.pace(pace, curved));
@@ -196,11 +196,11 @@ impl Node {
             }
             Self::Repeated(repeater, node) => {
                 repeater.pace(pace, curved);
-                node.pace(pace, bearing);
+                node.pace(pace, dependence);
             }
             Self::Merged(merge, nodes) => {
-                let bearing = if *merge == Merge::Append { bearing } else { Bearing::Erratic };
-                nodes.iter().for_each(|node| node.pace(pace, bearing));
+                let dependence = if *merge == Merge::Append { dependence } else { Dependence::Erratic };
+                nodes.iter().for_each(|node| node.pace(pace, dependence));
             }
         }
     }

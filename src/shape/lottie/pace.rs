@@ -13,7 +13,7 @@ const TOLERANCE: f32 = 1e-3;
 
 /// How a result depends on a property.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bearing {
+pub enum Dependence {
     /// A blend of the property gives that blend of the result.
     Linear,
     /// Smoothly.
@@ -28,7 +28,7 @@ struct Change<'a> {
     from: f32,
     to: f32,
     ease: &'a Ease,
-    bearing: Bearing,
+    dependence: Dependence,
 }
 
 /// What happens between two neighbouring anchors.
@@ -36,7 +36,7 @@ struct Change<'a> {
 enum Segment<'a> {
     Flat,
     Eased(&'a Ease),
-    Sampled(Bearing),
+    Sampled(Dependence),
 }
 
 /// A segment, and whether it ends in a jump.
@@ -58,9 +58,9 @@ pub trait Sample {
 }
 
 impl<'a> Pace<'a> {
-    pub fn add<T: PartialEq>(&mut self, points: &'a [ControlPoint<T>], bearing: Bearing) {
+    pub fn add<T: PartialEq>(&mut self, points: &'a [ControlPoint<T>], dependence: Dependence) {
         for pair in points.windows(2).filter(|pair| pair[0].value != pair[1].value) {
-            self.0.push(Change { from: pair[0].at, to: pair[1].at, ease: &pair[0].ease, bearing });
+            self.0.push(Change { from: pair[0].at, to: pair[1].at, ease: &pair[0].ease, dependence });
         }
     }
 
@@ -91,11 +91,11 @@ impl<'a> Pace<'a> {
             match segment {
                 Segment::Flat => points.push(point(from, &HOLD)?),
                 Segment::Eased(ease) => points.push(point(from, ease)?),
-                Segment::Sampled(bearing) => {
+                Segment::Sampled(dependence) => {
                     let count = ((end - from) / step - 0.01).ceil().max(1.0);
                     let ats = (0..=count as usize).map(|index| mix(from, end, index as f32 / count).min(end));
                     let samples = ats.map(|at| point(at, &Ease::Linear)).collect::<Result<_>>()?;
-                    points.extend(thinned(samples, bearing, clock)?);
+                    points.extend(thinned(samples, dependence, clock)?);
                     points.pop();
                 }
             }
@@ -120,13 +120,14 @@ impl<'a> Pace<'a> {
                 continue;
             }
             clock.file.spend(end - first)?;
-            let is_exact = change.bearing == Bearing::Linear && (end - first == 1 || *change.ease == Ease::Linear);
+            let is_exact =
+                change.dependence == Dependence::Linear && (end - first == 1 || *change.ease == Ease::Linear);
             for (segment, _) in &mut segments[first..end] {
                 *segment = match *segment {
                     Segment::Flat if is_exact => Segment::Eased(change.ease),
                     Segment::Eased(ease) if is_exact && ease == change.ease => Segment::Eased(ease),
-                    Segment::Sampled(bearing) => Segment::Sampled(bearing.max(change.bearing)),
-                    _ => Segment::Sampled(change.bearing),
+                    Segment::Sampled(dependence) => Segment::Sampled(dependence.max(change.dependence)),
+                    _ => Segment::Sampled(change.dependence),
                 };
             }
         }
@@ -137,7 +138,7 @@ impl<'a> Pace<'a> {
 /// The samples that are needed, by Douglas and Peucker's method. The first and the last always are.
 fn thinned<T: Sample>(
     mut samples: Vec<ControlPoint<T>>,
-    bearing: Bearing,
+    dependence: Dependence,
     clock: &Clock,
 ) -> Result<Vec<ControlPoint<T>>> {
     let flatten = |sample: &ControlPoint<T>| {
@@ -145,7 +146,8 @@ fn thinned<T: Sample>(
         (sample.value.numbers(&mut numbers), numbers)
     };
     let flat: Vec<_> = samples.iter().map(flatten).collect();
-    let blends = |a: usize, b: usize| flat[a].0 == flat[b].0 && (bearing != Bearing::Erratic || flat[a].1 == flat[b].1);
+    let blends =
+        |a: usize, b: usize| flat[a].0 == flat[b].0 && (dependence != Dependence::Erratic || flat[a].1 == flat[b].1);
     let miss = |from: usize, to: usize, weight: f32, sample: usize| {
         let ways = flat[from].1.iter().zip(&flat[to].1).zip(&flat[sample].1);
         ways.map(|((from, to), own)| (mix(*from, *to, weight) - own).abs()).fold(0.0, f32::max)

@@ -3,7 +3,7 @@
 use super::clock::{Clock, Tween};
 use super::json::Json;
 use super::numbers::Numbers;
-use super::pace::{Bearing, Pace, Sample};
+use super::pace::{Dependence, Pace, Sample};
 use crate::color::Color;
 use crate::error::Result;
 use crate::geom::{Affine2, Vec2, Vec4};
@@ -118,12 +118,12 @@ impl Brush {
     pub fn paints(&self, clock: &Clock, transform: Affine2, alpha: f32) -> Result<Keyframes<Paint>> {
         let mut pace = Pace::default();
         match &self.colors {
-            Colors::Solid(color) => color.pace(&mut pace, Bearing::Linear),
+            Colors::Solid(color) => color.pace(&mut pace, Dependence::Linear),
             Colors::Gradient(ramp) => {
-                let bearing = if ramp.highlight.is_some() { Bearing::Curved } else { Bearing::Linear };
+                let dependence = if ramp.highlight.is_some() { Dependence::Curved } else { Dependence::Linear };
                 let places = [&ramp.start, &ramp.end].into_iter().chain(ramp.highlight.iter().flatten());
-                places.for_each(|own| own.pace(&mut pace, bearing));
-                pace.add(ramp.stops.points(), if ramp.is_staggered { Bearing::Curved } else { Bearing::Linear });
+                places.for_each(|own| own.pace(&mut pace, dependence));
+                pace.add(ramp.stops.points(), if ramp.is_staggered { Dependence::Curved } else { Dependence::Linear });
             }
         }
         pace.keyframes(clock, |at| {

@@ -71,7 +71,10 @@ impl<'a> Document<'a> {
             let cause = match expected {
                 TOO_DEEP => expected.into(),
                 _ if cursor.at >= text.len() => format!("not valid JSON: it ends where {expected} should be"),
-                _ => format!("not valid JSON at column {column}: expected {expected}"),
+                _ => {
+                    let rest = text.get(cursor.at..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+                    format!("not valid JSON at column {column}: expected {expected}, found `{rest:.12}`")
+                }
             };
             source.fault(cursor.at, cause)
         })

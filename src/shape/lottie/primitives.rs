@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use super::clock::{Clock, HOLD, Tween};
 use super::json::Json;
 use super::numbers::{Numbers, padded, point};
-use super::pace::{Bearing, Pace};
+use super::pace::{Dependence, Pace};
 use crate::geom::{Affine2, Contour, Rect, Vec2, Vertex, vec2};
 use crate::keyframes::{Keyframes, mix, partner};
 
@@ -146,18 +146,18 @@ impl Primitive {
         })
     }
 
-    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, bearing: Bearing) {
-        let curved = bearing.max(Bearing::Curved);
+    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, dependence: Dependence) {
+        let curved = dependence.max(Dependence::Curved);
         match self {
-            Self::Path(keys, _) => pace.add(keys.points(), bearing),
-            Self::Ellipse { center, size, .. } => [center, size].into_iter().for_each(|own| own.pace(pace, bearing)),
+            Self::Path(keys, _) => pace.add(keys.points(), dependence),
+            Self::Ellipse { center, size, .. } => [center, size].into_iter().for_each(|own| own.pace(pace, dependence)),
             Self::Rectangle { center, size, radius, .. } => {
-                center.pace(pace, bearing);
-                size.pace(pace, if radius.is_always(0.0) { bearing } else { curved });
+                center.pace(pace, dependence);
+                size.pace(pace, if radius.is_always(0.0) { dependence } else { curved });
                 radius.pace(pace, curved);
             }
             Self::Star(star) => {
-                star.center.pace(pace, bearing);
+                star.center.pace(pace, dependence);
                 let others = [&star.points, &star.rotation].into_iter().chain(star.corners.as_flattened());
                 others.for_each(|own| own.pace(pace, curved));
             }

@@ -4,7 +4,7 @@ use super::clock::Clock;
 use super::json::Json;
 use super::motion::Motion;
 use super::numbers::{Numbers, padded};
-use super::pace::{Bearing, Pace};
+use super::pace::{Dependence, Pace};
 use crate::error::Result;
 use crate::geom::{Affine2, Vec2, Vec4};
 use crate::limits;
@@ -70,9 +70,9 @@ impl Repeater {
         (0..self.count(at)).map(move |copy| self.transform(copy, at).to_affine())
     }
 
-    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, bearing: Bearing) {
+    pub fn pace<'a>(&'a self, pace: &mut Pace<'a>, dependence: Dependence) {
         for own in [&self.count, &self.offset, &self.anchor, &self.position, &self.rotation, &self.scale] {
-            own.pace(pace, bearing);
+            own.pace(pace, dependence);
         }
     }
 
@@ -82,11 +82,13 @@ impl Repeater {
     }
 
     fn copy(&self, copy: usize, clock: &Clock) -> Result<(Motion, Numbers)> {
-        use Bearing::{Curved, Erratic, Linear};
-        let derived = |own: &Numbers, bearing: Bearing, value: fn(Transform) -> Vec4| {
+        use Dependence::{Curved, Erratic, Linear};
+        let derived = |own: &Numbers, dependence: Dependence, value: fn(Transform) -> Vec4| {
             // The offset multiplies the property.
-            let of_offset = if own.still().is_some() { bearing } else { Curved };
-            Numbers::derived(clock, &[(own, bearing), (&self.offset, of_offset)], |at| value(self.transform(copy, at)))
+            let of_offset = if own.still().is_some() { dependence } else { Curved };
+            Numbers::derived(clock, &[(own, dependence), (&self.offset, of_offset)], |at| {
+                value(self.transform(copy, at))
+            })
         };
         let mut motion = Motion::default();
         motion.push(Property::Position, derived(&self.position, Linear, |own| padded(own.position))?);

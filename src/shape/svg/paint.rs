@@ -11,7 +11,7 @@ fn color(color: usvg::Color, opacity: f32) -> Color {
 }
 
 /// Whether [`read`] gives exactly this paint.
-pub fn is_held(paint: &usvg::Paint) -> bool {
+pub fn is_exact(paint: &usvg::Paint) -> bool {
     let is_plain = |base: &usvg::BaseGradient| {
         base.color_interpolation() != usvg::ColorInterpolation::LinearRGB && base.stops().len() <= limits::STOPS
     };

@@ -76,9 +76,8 @@ impl<'a> Merger<'a> {
         let all = parts.map(Part::painted_bounds).chain(views).fold(Rect::EMPTY, Rect::union);
         let figures = self.timeline.keyframes(self.timeline.all(), |stop| {
             let corners = self.member(stop).shape.view.unwrap_or(all.grown(all.size().max_element())).corners();
-            let mut figure = Shape::filled(vec![Contour::through(corners, true)], Color::WHITE).flattened();
-            figure.parts[0].pairing = Some(Pairing::Index);
-            figure
+            let contours = vec![Contour::through(corners, true)];
+            Figure::from(Part { contours, pairing: Some(Pairing::Index), ..Part::default() }.fill(Color::WHITE))
         });
         let group = self.add(Group { hidden: true, figures: figures.into(), ..Group::default() });
         self.add(Group { clip: Some(Matte { group, inverted: false }), ..Group::default() })

@@ -49,7 +49,7 @@ impl Reader<'_> {
         }
         let key = (std::ptr::from_ref(root), scope.transform.to_cols_array().map(f32::to_bits));
         if !self.made.mattes.contains_key(&key) {
-            let mut branch = make(self, Scope { layers: scope.layers + 1, is_sketch: false, ..scope })?;
+            let mut branch = make(self, Scope { layers: scope.layers + 1, is_outlines_only: false, ..scope })?;
             branch.group.hidden = true;
             let bounds = item::bounds(&branch.items);
             let index = self.made.layout.add(branch, None);
@@ -69,7 +69,7 @@ impl Reader<'_> {
         }
         let (matte, bounds) = self.matte(clip.root(), scope, |reader, scope| {
             // Of what is in a clip, only the outlines count.
-            let items = reader.nodes(clip.root().children(), Scope { transform, is_sketch: true, ..scope })?;
+            let items = reader.nodes(clip.root().children(), Scope { transform, is_outlines_only: true, ..scope })?;
             let mut own = Branch::new(Group { id: name(clip.id()), ..Group::default() }, items);
             clip.clip_path().map_or(Ok(()), |outer| reader.clip(&mut own, outer, scope))?;
             Ok(own)

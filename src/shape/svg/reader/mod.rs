@@ -31,7 +31,7 @@ const LAYERS_OF_ONE: usize = 5;
 pub fn shape(Parsed { tree, audit, fonts, is_rewritten }: Parsed) -> Result<Shape> {
     let view = Rect::new(0.0, 0.0, tree.size().width(), tree.size().height());
     let mut reader = Reader { tree: &tree, audit, fonts, is_rewritten, view, made: Made::default() };
-    let scope = Scope { transform: Affine2::IDENTITY, window: view, layers: LAYERS_OF_ONE, is_sketch: false };
+    let scope = Scope { transform: Affine2::IDENTITY, window: view, layers: LAYERS_OF_ONE, is_outlines_only: false };
     let mut items = reader.isolated(tree.root().children(), scope)?;
     if reader.is_crowded() {
         reader.made = Made { excerpts: reader.made.excerpts.take(), ..Made::default() };
@@ -60,7 +60,7 @@ struct Scope {
     /// How many layers it is within.
     layers: usize,
     /// Whether a picture shows it, so that only its outlines are wanted.
-    is_sketch: bool,
+    is_outlines_only: bool,
 }
 
 struct Reader<'a> {
@@ -149,7 +149,7 @@ impl Reader<'_> {
 
     /// All the nodes of one layer. A rare blend mode makes one picture of all that it blends with.
     fn isolated(&mut self, nodes: &[Node], scope: Scope) -> Result<Vec<Item>> {
-        let last = nodes.iter().rposition(blends_rarely).filter(|_| !scope.is_sketch);
+        let last = nodes.iter().rposition(blends_rarely).filter(|_| !scope.is_outlines_only);
         let (blended, rest) = nodes.split_at(last.map_or(0, |last| last + 1));
         let mut items = self.picture(blended, scope)?;
         items.extend(self.nodes(rest, scope)?);
@@ -167,7 +167,7 @@ impl Reader<'_> {
         let has_linear_mask = std::iter::successors(group.mask(), |mask| mask.mask()).any(is_linear);
         let effect = filter::effect(group, transform).filter(|_| !is_too_deep && !has_linear_mask);
         let mut own = Group::default();
-        if !outer.is_sketch {
+        if !outer.is_outlines_only {
             own.blend = blend(group.blend_mode()).unwrap_or_default();
             if effect.is_none() {
                 return Ok(Branch::new(own, self.picture(std::slice::from_ref(node), outer)?).into_items());
@@ -232,9 +232,9 @@ impl Reader<'_> {
     fn path(&mut self, node: &Node, path: &usvg::Path, scope: Scope) -> Result<Vec<Item>> {
         let fill = path.fill().map(|fill| (fill.paint(), fill.opacity().get()));
         let border = path.stroke().map(|stroke| (stroke.paint(), stroke.opacity().get()));
-        let is_held = [fill, border].into_iter().flatten().all(|(paint, _)| paint::is_held(paint))
+        let is_exact = [fill, border].into_iter().flatten().all(|(paint, _)| paint::is_exact(paint))
             && path.stroke().is_none_or(|stroke| stroke.linejoin() != usvg::LineJoin::MiterClip);
-        if !is_held && !scope.is_sketch {
+        if !is_exact && !scope.is_outlines_only {
             return self.picture(std::slice::from_ref(node), scope);
         }
         let mut read = |paint: Option<(&usvg::Paint, f32)>| match paint {
@@ -243,7 +243,7 @@ impl Reader<'_> {
         };
         let (fill, border) = (read(fill)?, read(border)?);
         let is_non_scaling = self.is_rewritten && path.rendering_mode() == usvg::ShapeRendering::OptimizeSpeed;
-        if is_non_scaling && scope.is_sketch && border.is_some() {
+        if is_non_scaling && scope.is_outlines_only && border.is_some() {
             self.audit.warn(
                 path.id(),
                 "optimizeSpeed",

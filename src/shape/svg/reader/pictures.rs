@@ -51,7 +51,7 @@ impl Reader<'_> {
         let is_blocky = matches!(image.rendering_mode(), OptimizeSpeed | CrispEdges | Pixelated);
         let bitmap = match image.kind() {
             ImageKind::PNG(bytes) | ImageKind::JPEG(bytes) if !is_blocky => self.decoded(bytes, window.size())?,
-            _ if !scope.is_sketch => return self.picture(std::slice::from_ref(node), scope),
+            _ if !scope.is_outlines_only => return self.picture(std::slice::from_ref(node), scope),
             _ => Some(self.whole(std::slice::from_ref(node), window.size(), scope.transform)?),
         };
         let paint = bitmap.map(|bitmap| Paint::Image(Box::new(image_paint(bitmap, window, scope.transform))));
@@ -103,8 +103,8 @@ impl Reader<'_> {
 
         let mut unseen = Group::default();
         unseen.set(Channel::still(Property::Opacity, &[0.0]));
-        let sketch = self.nodes(nodes, Scope { is_sketch: true, layers: scope.layers + 1, ..scope })?;
-        items.extend(Branch::new(unseen, sketch).into_items());
+        let outlines = self.nodes(nodes, Scope { is_outlines_only: true, layers: scope.layers + 1, ..scope })?;
+        items.extend(Branch::new(unseen, outlines).into_items());
         Ok(items)
     }
 
