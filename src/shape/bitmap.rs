@@ -168,6 +168,10 @@ fn drawing_level(size: Vec2, shown_px: Vec2) -> (usize, f32) {
     (below, ((finest - below as f32) / 2.0).exp2())
 }
 
+pub(super) fn is_data_url(text: &str) -> bool {
+    text.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
 pub(super) fn check_size(size: UVec2) -> Result<()> {
     let most = limits::IMAGE_SIDE_PX;
     match size.max_element() > most {

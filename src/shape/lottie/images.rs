@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::output::note_input;
 use crate::shape::Bitmap;
-use crate::shape::images::is_data_url;
+use crate::shape::bitmap::is_data_url;
 
 #[derive(Default)]
 pub struct Images {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::color::Color;
 use crate::geom::{Affine2, Rect, Vec2, vec2};
 use crate::limits;
-use crate::shape::images::is_data_url;
+use crate::shape::bitmap::is_data_url;
 use crate::shape::{Bitmap, Gradient, GradientKind, ImagePaint, Paint, Stop};
 use crate::source::range;
 use crate::source::toml::{Table, Value};

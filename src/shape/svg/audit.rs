@@ -7,7 +7,7 @@ use usvg::roxmltree::Node;
 use super::warnings::{ANIMATION, Warnings};
 use super::xml::{self, Xml};
 use crate::error::Diagnostic;
-use crate::shape::images::is_data_url;
+use crate::shape::bitmap::is_data_url;
 use crate::shape::path;
 
 pub struct Audit<'a> {
