@@ -1,5 +1,7 @@
 //! Everything that has a key.
 
+use std::collections::{BTreeSet, HashSet};
+
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Matte, Part};
@@ -231,15 +233,15 @@ impl Editor {
         self.project.travel(by)?;
         let new = names(self.shape());
         if old != new {
-            let place = |group: usize| new.iter().position(|id| id.is_some() && *id == old[group]);
-            self.selection =
-                Selection::Layers(self.selection.owners().into_iter().flatten().take(100).filter_map(place).collect());
+            let chosen: HashSet<_> = self.selection.owners().into_iter().flatten().flat_map(|own| &old[own]).collect();
+            let is_chosen = |group: &usize| new[*group].as_ref().is_some_and(|id| chosen.contains(id));
+            self.selection = Selection::Layers((0..new.len()).filter(is_chosen).collect());
         }
         self.refresh_stance();
         Ok(())
     }
 
-    fn run_on_layers(&mut self, command: Command, groups: std::collections::BTreeSet<usize>) {
+    fn run_on_layers(&mut self, command: Command, groups: BTreeSet<usize>) {
         let (only, tree) = (self.selection.only().flatten(), &self.stance.tree);
         let siblings: Vec<_> =
             only.iter().flat_map(|group| tree.children(self.shape().groups[*group].parent)).collect();
@@ -286,7 +288,7 @@ impl Editor {
                 if places.is_empty() || owner.is_some() { out } else { Selection::Vertices(owner, Places::new()) };
             return;
         };
-        let frame = super::model::keyframes::shares(self.shape(), owner, self.stance.at(self.shape(), owner))[0].0;
+        let frame = self.stance.nearest_frame(self.shape(), owner);
         match command {
             Command::SelectAll => {
                 self.selection =

@@ -9,6 +9,7 @@ mod desktop;
 mod dialogs;
 mod export;
 mod file;
+mod history;
 mod model;
 mod panels;
 mod project;
@@ -19,6 +20,7 @@ mod sound;
 mod tests;
 mod transfer;
 mod widgets;
+mod working;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
@@ -106,8 +108,8 @@ struct Editor {
     project: Project,
     selection: Selection,
     stance: Stance,
-    /// The revision that the stance is of, unless it is of edits that are not yet committed.
-    stance_of: Option<u64>,
+    /// The version of the working shape that the stance is of.
+    stance_of: u64,
     tab: Tab,
     canvas: Canvas,
     layers: Layers,
@@ -150,7 +152,7 @@ impl Editor {
             dialog: project.offer().is_some().then_some(Dialog::Rescue),
             project,
             stance: Stance::default(),
-            stance_of: None,
+            stance_of: 0,
             choosing: None,
             canvas,
             inspector: Inspector::default(),
@@ -190,8 +192,7 @@ impl Editor {
     /// Changes the working shape, but not which groups it has. An edit that fails is taken back.
     fn edit(&mut self, edit: impl FnOnce(&mut Shape, &Stance, &mut Selection) -> Result<()>) {
         self.refresh_stance();
-        let outcome =
-            self.project.shape.as_mut().map_or(Ok(()), |shape| edit(shape, &self.stance, &mut self.selection));
+        let outcome = self.project.shape.edit().map_or(Ok(()), |shape| edit(shape, &self.stance, &mut self.selection));
         outcome.is_err().then(|| self.project.revert());
         self.report(outcome);
         self.refresh_stance();
@@ -235,27 +236,19 @@ impl Editor {
 
     /// Brings the stance up to date, and drops from the selection whatever is no longer there.
     fn refresh_stance(&mut self) {
-        // A drag leaves a heavy shape as it is, and even comparing one takes a millisecond.
-        if self.canvas.is_dragging() && self.canvas.picture.is_heavy() && self.stance_of == Some(self.project.revision)
-        {
-            return;
-        }
-        let (count, is_committed) =
-            (self.shape().parameters.len(), self.project.shape.as_ref() == self.project.committed());
+        let (count, version) = (self.shape().parameters.len(), self.project.shape.version());
         self.timeline.recording.take_if(|own| *own >= count);
         self.timeline.active = self.timeline.active.min(count - 1);
         let value = |own: &vecmorph::shape::NamedParameter| {
             self.timeline.values.get(&own.name).map_or(own.default, |own| *own as f32)
         };
-        let (values, revision) =
-            (Vec::from_iter(self.shape().parameters.iter().map(value)), is_committed.then_some(self.project.revision));
+        let values = Vec::from_iter(self.shape().parameters.iter().map(value));
         self.stance.recording = self.timeline.recording;
-        if std::mem::replace(&mut self.stance_of, revision) == revision && is_committed && values == self.stance.values
-        {
+        if std::mem::replace(&mut self.stance_of, version) == version && values == self.stance.values {
             return;
         }
         self.stance = Stance::new(self.shape(), values, self.timeline.recording);
-        match (&mut self.selection, &self.project.shape) {
+        match (&mut self.selection, self.project.shape.as_ref()) {
             (Selection::Layers(groups), Some(shape)) => groups.retain(|group| *group < shape.groups.len()),
             (Selection::Vertices(owner, places), Some(shape)) if *owner < Some(shape.groups.len()) => {
                 let figure = self.stance.rough_figure(shape, *owner);

@@ -3,7 +3,6 @@
 //! Edits change the working model. [`Project::commit`] writes them into the text as one step.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use vecmorph::builtin::{SHAPES, SOUNDS};
 use vecmorph::document::Document;
@@ -14,21 +13,20 @@ use vecmorph::source::{Format, Reference};
 
 use super::file::links::{self, Links};
 use super::file::{File, Notes, folder_of, is_same};
+use super::history::{History, Step};
 use super::model::partners::{self, Origins};
 use super::model::{self, Owner};
 use super::rescue::{self, Offer, Rescue, Work};
+use super::working::WorkingShape;
 use crate::names;
 
 const OTHER_KIND: &str = "is now another kind of file";
 pub const SHAPE: usize = 0;
 pub const SOUND: usize = 1;
 
-/// The text of the shape and of the sound.
-type Step = [Option<Arc<str>>; 2];
-
 pub struct Project {
     pub files: [Option<File>; 2],
-    pub shape: Option<Shape>,
+    pub shape: WorkingShape,
     pub sound: Option<Sound>,
     /// Those of the shape, as of the last commit.
     pub notes: Notes,
@@ -36,8 +34,7 @@ pub struct Project {
     origins: Vec<usize>,
     /// Rises whenever the models are read afresh from the text.
     pub revision: u64,
-    steps: Vec<Step>,
-    step: usize,
+    history: History,
     /// Sounds that an undo or a redo may bring back, each knowing what it last saw on disk.
     former_sounds: Vec<File>,
     /// What was opened, which is never overwritten unless it is the file itself.
@@ -96,6 +93,15 @@ fn open_sound(file: &File) -> Option<File> {
     File::open(path).inspect_err(|error| log::warn!("{error}")).ok().filter(|sound| sound.shape().is_none())
 }
 
+fn texts(files: &[Option<File>; 2]) -> Step {
+    files.each_ref().map(|file| Some(file.as_ref()?.text().clone()))
+}
+
+/// The shape as of the last commit.
+fn committed(files: &[Option<File>; 2]) -> Option<&Shape> {
+    files[SHAPE].as_ref()?.shape()
+}
+
 impl Project {
     /// Unsaved work is kept in the folder `rescues`.
     pub fn open(name: Option<&Path>, rescues: Option<&Path>) -> Result<Self> {
@@ -104,14 +110,13 @@ impl Project {
         let files = if file.shape().is_some() { [Some(file), sound] } else { [None, Some(file)] };
         let mut project = Self {
             offers: rescues.map(|folder| rescue::offers(folder, origin, &files)).unwrap_or_default(),
+            history: History::new(texts(&files)),
             files,
-            shape: None,
+            shape: WorkingShape::default(),
             sound: None,
             notes: Notes::default(),
             origins: Vec::new(),
             revision: 0,
-            steps: Vec::new(),
-            step: 0,
             former_sounds: Vec::new(),
             origin: origin.into(),
             rescues: rescues.map(Into::into),
@@ -120,7 +125,6 @@ impl Project {
         let texts = project.texts();
         let is_saved = |offer: &mut Offer| offer.texts(&texts) == texts;
         project.offers.extract_if(.., is_saved).for_each(|offer| offer.rescue.remove());
-        project.steps.push(texts);
         project.read_models();
         Ok(project)
     }
@@ -131,18 +135,13 @@ impl Project {
     }
 
     fn texts(&self) -> Step {
-        self.files.each_ref().map(|file| Some(file.as_ref()?.text().clone()))
+        texts(&self.files)
     }
 
     fn read_models(&mut self) {
-        (self.shape, self.sound, self.revision) = (None, None, self.revision + 1);
+        self.revert();
+        (self.sound, self.revision) = (self.files[SOUND].as_ref().and_then(File::sound).cloned(), self.revision + 1);
         (self.notes, self.origins) = (self.main_file().notes(), Vec::new());
-        for file in self.files.iter().flatten() {
-            match &*file.model {
-                Document::Shape(shape) => self.shape = Some(shape.clone()),
-                Document::Sound(sound) => self.sound = Some(sound.clone()),
-            }
-        }
     }
 
     /// Whether the user has chosen its name, so that it is saved without a question.
@@ -152,17 +151,23 @@ impl Project {
 
     /// Whether closing would lose anything. A copy that was never touched is no loss.
     pub fn has_unsaved_work(&self) -> bool {
-        self.files.iter().flatten().any(|file| file.is_edited() && (file.is_on_disk() || self.texts() != self.steps[0]))
+        self.files
+            .iter()
+            .flatten()
+            .any(|file| file.is_edited() && (file.is_on_disk() || self.texts() != self.history.steps[0]))
     }
 
-    /// The shape as of the last commit.
-    pub fn committed(&self) -> Option<&Shape> {
-        self.files[SHAPE].as_ref()?.shape()
-    }
-
-    /// Takes back the edits of the shape since then.
+    /// Takes back the edits of the shape since the last commit.
     pub fn revert(&mut self) {
-        self.shape = self.committed().cloned();
+        self.shape.reset(committed(&self.files));
+    }
+
+    fn is_shape_edited(&mut self) -> bool {
+        self.shape.is_edited(committed(&self.files))
+    }
+
+    fn is_sound_edited(&self) -> bool {
+        self.sound.as_ref() != self.files[SOUND].as_ref().and_then(File::sound)
     }
 
     /// Changes a file's text directly, as part of the step that the next commit ends.
@@ -173,15 +178,12 @@ impl Project {
     }
 
     fn write_models(&mut self) -> Result<()> {
-        if let (Some(file), Some(shape)) = (&mut self.files[SHAPE], &self.shape)
-            && file.shape() != Some(shape)
-        {
+        let (is_shape_edited, is_sound_edited) = (self.is_shape_edited(), self.is_sound_edited());
+        if let (Some(file), Some(shape), true) = (&mut self.files[SHAPE], self.shape.as_ref(), is_shape_edited) {
             file.set_shape(shape, &self.origins)?;
         }
         match (&mut self.files[SOUND], &self.sound) {
-            (Some(file), Some(sound)) if !matches!(&*file.model, Document::Sound(read) if read == sound) => {
-                file.set_sound(sound)
-            }
+            (Some(file), Some(sound)) if is_sound_edited => file.set_sound(sound),
             _ => Ok(()),
         }
     }
@@ -190,7 +192,7 @@ impl Project {
     /// The others keep their partners; false if a linked drawing stood in the way of that.
     pub fn rearrange(&mut self, owner: Owner, edit: impl FnOnce(&mut Shape, &Links) -> Origins) -> Result<bool> {
         self.commit()?;
-        let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape) else {
+        let Some((old, new)) = committed(&self.files).zip(self.shape.edit()) else {
             return Ok(true);
         };
         let origins = edit(new, &self.notes.links);
@@ -203,15 +205,15 @@ impl Project {
     /// The step goes on until the next commit.
     pub fn regroup(&mut self, edit: impl FnOnce(&mut Shape) -> Result<Vec<usize>>) -> Result<Vec<usize>> {
         self.commit()?;
-        let origins = self.shape.as_mut().map_or(Ok(Vec::new()), edit).inspect_err(|_| self.read_models())?;
+        let origins = self.shape.edit().map_or(Ok(Vec::new()), edit).inspect_err(|_| self.read_models())?;
         self.origins.clone_from(&origins);
         self.edit_text(SHAPE, |_| Ok(())).map(|()| origins)
     }
 
     /// Ends a step. An edit that would make a file invalid is taken back.
     pub fn commit(&mut self) -> Result<()> {
-        if let (Some(old), Some(new)) = (self.files[SHAPE].as_ref().and_then(File::shape), &mut self.shape)
-            && old != new
+        if self.is_shape_edited()
+            && let Some((old, new)) = committed(&self.files).zip(self.shape.edit())
         {
             for owner in model::owners(old).take(new.groups.len() + 1) {
                 let before = model::values(old, owner);
@@ -225,34 +227,25 @@ impl Project {
     }
 
     fn end_step(&mut self) -> Result<()> {
-        let is_read = |file: &File| match &*file.model {
-            Document::Shape(shape) => Some(shape) == self.shape.as_ref(),
-            Document::Sound(sound) => Some(sound) == self.sound.as_ref(),
-        };
-        let outcome = if self.files.iter().flatten().all(is_read) { Ok(()) } else { self.edit_text(SHAPE, |_| Ok(())) };
-        if self.texts() != self.steps[self.step] {
-            self.steps.truncate(self.step + 1);
-            self.steps.push(self.texts());
-            self.step += 1;
-            return outcome.and(self.keep_rescue());
-        }
-        outcome
+        let is_edited = self.is_shape_edited() || self.is_sound_edited();
+        let outcome = if is_edited { self.edit_text(SHAPE, |_| Ok(())) } else { Ok(()) };
+        if self.history.push(self.texts()) { outcome.and(self.keep_rescue()) } else { outcome }
     }
 
     pub fn can_undo(&self) -> bool {
-        self.step > 0
+        self.history.offset(-1) != self.history.present
     }
 
     pub fn can_redo(&self) -> bool {
-        self.step + 1 < self.steps.len()
+        self.history.offset(1) != self.history.present
     }
 
     /// Undoes with −1, and redoes with 1.
     pub fn travel(&mut self, by: isize) -> Result<()> {
         self.commit()?;
-        let step = self.step.saturating_add_signed(by).min(self.steps.len() - 1);
-        self.restore(self.steps[step].clone())?;
-        self.step = step;
+        let step = self.history.offset(by);
+        self.restore(self.history.steps[step].clone())?;
+        self.history.present = step;
         self.keep_rescue()
     }
 
@@ -320,10 +313,10 @@ impl Project {
         }
         self.commit()?;
         folder_of(path).join(".").metadata().map_err(|cause| vecmorph::Error::Write(path.into(), cause))?;
-        let before = (self.files.clone(), self.steps.clone());
+        let before = (self.files.clone(), self.history.clone());
         let outcome = self.move_to(path).and_then(|()| self.write_files());
         if outcome.is_err() {
-            (self.files, self.steps) = before;
+            (self.files, self.history) = before;
         }
         self.read_models();
         outcome.and(self.keep_rescue())
@@ -338,10 +331,10 @@ impl Project {
             Some((old, new)) if is_same(old, &from.join(name)) => Some(new.file_name()?.to_string_lossy().into()),
             _ => links::rebased(name, &from, folder_of(path)),
         };
-        for text in self.steps.iter_mut().filter_map(|step| step[SHAPE].as_mut()) {
+        for text in self.history.steps.iter_mut().filter_map(|step| step[SHAPE].as_mut()) {
             *text = links::renamed(text, &from, rename).into();
         }
-        let text = self.steps[self.step][main].as_ref().expect("each step has the main file");
+        let text = self.history.steps[self.history.present][main].as_ref().expect("each step has the main file");
         self.files[main] = Some(self.main_file().moved(path, text)?);
         Ok(())
     }

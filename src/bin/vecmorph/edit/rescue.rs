@@ -6,13 +6,13 @@
 use std::fs;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use vecmorph::{Error, Result, output, source};
 
 use super::file::{File, identity, is_same};
+use super::history::Step;
 
 /// One file's part in the work.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl Work {
 
 impl Offer {
     /// The texts that it would restore. A file that it had not edited stays as it is `now`.
-    pub fn texts(&self, now: &[Option<Arc<str>>; 2]) -> [Option<Arc<str>>; 2] {
+    pub fn texts(&self, now: &Step) -> Step {
         [0, 1].map(|which| match (&self.files[which], &now[which]) {
             (Some(work), now) if work.is_edited() || now.is_none() => Some(work.text.as_str().into()),
             (_, now) => now.clone(),

@@ -117,7 +117,7 @@ impl Editor {
             .max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
             .map_or(0.5, |gap| gap[0].midpoint(gap[1]));
         let to = (free.unwrap_or(gap) * 1e4).round() / 1e4;
-        let own = figures.iter().flat_map(|(_, figure)| &figure.parts).map(Part::bounds).fold(Rect::EMPTY, Rect::union);
+        let own = model::bounds_of(figures.iter().flat_map(|(_, figure)| &figure.parts));
         let frame = shape.view.filter(|_| owner.is_none()).unwrap_or(own);
         self.status = drawing.warnings.first().map_or(format!("Added a keyframe at {to}"), ToString::to_string);
         let (mut figure, morph) = (drawing.flattened(), Morph::new(drawing));

@@ -8,7 +8,7 @@ use vecmorph::shape::{Gradient, GradientKind, Paint};
 
 use crate::edit::Editor;
 use crate::edit::model::keying::Aim;
-use crate::edit::model::look::{self, Look};
+use crate::edit::model::look::Look;
 use crate::edit::model::motion::{self, Motion};
 use crate::edit::model::stance::{Stance, undone, zoom};
 use crate::edit::model::starters::Starter;
@@ -101,9 +101,9 @@ impl Editor {
                 let to_world = canvas.frame?.to_world;
                 let to = undone(to_world).transform_point2(canvas.snapped(to_world.transform_point2(*corner) + travel));
                 // Nothing could bring back what has been flattened.
-                let sound =
+                let nonzero =
                     |factor: f32| if factor.abs() < 1e3 { factor.abs().max(0.01).copysign(factor) } else { 1.0 };
-                let factors = ((to - *center) / (*corner - *center)).map(sound);
+                let factors = ((to - *center) / (*corner - *center)).map(nonzero);
                 let factors = if modifiers.shift { Vec2::splat(factors.max_element()) } else { factors };
                 Some(Motion::stretch(to_world, *center, factors))
             }
@@ -190,8 +190,7 @@ fn apply(shape: &mut Shape, Drag { grip, stance, moving, motion, .. }: &Drag, to
             );
         }
         (Grip::Gradient { is_border, end }, _) => {
-            let Some(target) = look::targets(shape, stance, moving).into_iter().next() else { return Ok(()) };
-            let Some((before, _)) = Look::shown(shape, stance, &target) else { return Ok(()) };
+            let Some((target, before, _)) = Look::of_selection(shape, stance, moving) else { return Ok(()) };
             let mut look = before.clone();
             if let Some(Paint::Gradient(own)) = if *is_border { &mut look.style.border } else { &mut look.style.fill } {
                 let to = local(stance.world(target.0) * own.transform);

@@ -7,7 +7,7 @@ use vecmorph::shape::{Gradient, Paint, Part, PartKind};
 use super::drag::Grip;
 use super::{Canvas, FRAME_GAP};
 use crate::edit::Editor;
-use crate::edit::model::look::{self, Look};
+use crate::edit::model::look::Look;
 use crate::edit::model::stance::{Frame, undone};
 use crate::edit::model::{Owner, Place, Places, Selection, has_parts, values_mut, vertices};
 
@@ -69,9 +69,7 @@ impl Editor {
         else {
             return Vec::new();
         };
-        let target = look::targets(self.shape(), &self.stance, &self.selection).into_iter().next();
-        let Some((Look { style, .. }, _)) = target.and_then(|target| Look::shown(self.shape(), &self.stance, &target))
-        else {
+        let Some((_, Look { style, .. }, _)) = Look::of_selection(self.shape(), &self.stance, &self.selection) else {
             return Vec::new();
         };
         let placed = |(is_border, paint)| {

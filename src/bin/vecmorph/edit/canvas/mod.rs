@@ -17,7 +17,7 @@ use viewport::Viewport;
 use super::model::stance::Frame;
 use super::model::starters::{Brush, Knot, Starter};
 use super::model::vertices::Slot;
-use super::model::{Owner, Place, Selection, has_parts, layers, owners, tidy};
+use super::model::{Selection, has_parts, layers, owners, tidy};
 use super::widgets::{RECORDING, to_egui};
 use super::{Editor, Tab};
 
@@ -86,8 +86,6 @@ pub struct Canvas {
     pub frame: Option<Frame>,
     /// The line that the pen is drawing.
     pub knots: Vec<Knot>,
-    /// The end of a path that it goes on from.
-    continued: Option<(Owner, Place)>,
     /// The first half of a pin.
     half_pin: Option<(Slot, Vec2)>,
     /// How many parts have been drawn.
@@ -148,7 +146,7 @@ impl Canvas {
 
     /// Drops whatever a tool has half done. False if there was nothing.
     pub fn cancel(&mut self) -> bool {
-        (self.knots, self.continued, self.half_pin) = Default::default();
+        (self.knots, self.half_pin) = Default::default();
         std::mem::take(&mut self.tool) != Tool::Select
     }
 

@@ -14,6 +14,7 @@ use crate::edit::Editor;
 use crate::edit::model::motion::Motion;
 use crate::edit::model::stance::Stance;
 use crate::edit::model::{self, Owner, Places, Selection, keyframes, still, vertices};
+use crate::edit::working::WorkingShape;
 
 /// A shape with more parts than this is not made anew in each frame of a drag.
 const HEAVY_PARTS: usize = 500;
@@ -27,6 +28,8 @@ type Key = (u64, Owner, usize);
 pub struct Picture {
     /// Of the shape as it is now.
     latest: Option<Morph>,
+    /// The version of the working shape that it was last compared with.
+    version: u64,
     is_heavy: bool,
     /// The last one that was made ready, and whether that is the latest.
     ready: Option<(Morph, bool)>,
@@ -191,9 +194,10 @@ impl Picture {
     }
 
     /// The morph to draw, which may be out of date.
-    fn update(&mut self, shape: &Shape, stance: &Stance, is_dragging: bool) -> Option<Morph> {
-        let is_held = is_dragging && self.is_heavy && self.lift.is_some();
-        if !is_held && self.latest.as_ref().is_none_or(|latest| latest.shape() != shape) {
+    fn update(&mut self, working: &WorkingShape, stance: &Stance, is_dragging: bool) -> Option<Morph> {
+        let shape = working.as_ref()?;
+        let is_compared = std::mem::replace(&mut self.version, working.version()) == working.version();
+        if !is_compared && self.latest.as_ref().is_none_or(|latest| latest.shape() != shape) {
             self.is_heavy = shape.figures().map(|figure| figure.parts.len()).sum::<usize>() > HEAVY_PARTS;
             self.latest = Some(Morph::new(shape.clone()));
             self.ready.iter_mut().for_each(|(_, is_latest)| *is_latest = false);
@@ -220,12 +224,13 @@ impl Picture {
 
 impl Editor {
     pub(super) fn draw_picture(&mut self, scene: &mut Scene, context: &egui::Context) {
-        let (canvas, Some(shape)) = (&mut self.canvas, &self.project.shape) else { return };
-        let scale = context.pixels_per_point();
+        let (canvas, scale) = (&mut self.canvas, context.pixels_per_point());
         let raster = (Affine2::from_scale(Vec2::splat(scale)) * scene.view(), canvas.size() * scale);
         let (raster, values) = (canvas.viewport.is_on_cpu().then_some(raster), self.stance.values.clone());
         canvas.picture.studio = Studio { values, raster, context: context.clone() };
-        let Some(morph) = canvas.picture.update(shape, &self.stance, canvas.drag.is_some()) else { return };
+        let Some(morph) = canvas.picture.update(&self.project.shape, &self.stance, canvas.drag.is_some()) else {
+            return;
+        };
         let pose = match &mut self.timeline.preview {
             Some(preview) => {
                 preview.pose.reload(&morph);

@@ -105,8 +105,8 @@ impl Editor {
     /// returns what to select.
     pub(super) fn edit_outline(&mut self, owner: Owner, edit: impl FnOnce(&mut Shape, usize, Reach) -> Places) {
         let (links, everywhere) = (&self.project.notes.links, self.canvas.options.everywhere);
-        let Some(shape) = &mut self.project.shape else { return };
-        let frame = crate::edit::model::keyframes::shares(shape, owner, self.stance.at(shape, owner))[0].0;
+        let Some(shape) = self.project.shape.edit() else { return };
+        let frame = self.stance.nearest_frame(shape, owner);
         let places = edit(shape, frame, &|(frame, part)| everywhere && !links.has(owner, frame, part));
         self.selection = Selection::Vertices(owner, places);
     }
@@ -126,14 +126,17 @@ impl Editor {
         ends.map(|(place, vertex)| (owner, place, self.stance.world(owner).transform_point2(vertex.at))).collect()
     }
 
+    /// The end that the pen's line goes on from. It is looked up afresh, since the path may have changed or gone.
+    fn continued(&self) -> Option<(Owner, Place)> {
+        let (start, _) = self.canvas.knots.first()?;
+        self.loose_ends().into_iter().find(|(.., at)| at == start).map(|(owner, place, _)| (owner, place))
+    }
+
     fn put_knot(&mut self) -> Option<Grip> {
         let end = self.loose_ends().into_iter().find(|(.., at)| self.canvas.is_near(*at));
-        let canvas = &mut self.canvas;
-        match (canvas.continued, end) {
-            (None, Some((owner, place, at))) if canvas.knots.is_empty() => {
-                canvas.continued = Some((owner, place));
-                canvas.knots.push((at, Vec2::ZERO));
-            }
+        let (continued, canvas) = (self.continued(), &mut self.canvas);
+        match (continued, end) {
+            (_, Some((.., at))) if canvas.knots.is_empty() => canvas.knots.push((at, Vec2::ZERO)),
             (Some((_, from)), Some((_, to, at))) if from[..2] == to[..2] && from != to => {
                 canvas.knots.push((at, Vec2::ZERO));
                 self.finish_pen(true);
@@ -159,7 +162,7 @@ impl Editor {
     }
 
     pub fn finish_pen(&mut self, closed: bool) {
-        let (knots, continued) = (std::mem::take(&mut self.canvas.knots), self.canvas.continued.take());
+        let (continued, knots) = (self.continued(), std::mem::take(&mut self.canvas.knots));
         match continued {
             _ if knots.len() < 2 => {}
             None => self.add_drawn(self.canvas.brush().pen(&knots, closed), "path"),

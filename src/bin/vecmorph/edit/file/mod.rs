@@ -117,6 +117,10 @@ impl File {
         if let Document::Shape(shape) = &*self.model { Some(shape) } else { None }
     }
 
+    pub fn sound(&self) -> Option<&Sound> {
+        if let Document::Sound(sound) = &*self.model { Some(sound) } else { None }
+    }
+
     pub fn notes(&self) -> Notes {
         // A large file is parsed only if it may have any.
         let lower = self.text.to_ascii_lowercase();
@@ -259,12 +263,12 @@ impl File {
     }
 
     pub fn set_sound(&mut self, new: &Sound) -> Result<()> {
-        let Document::Sound(old) = &*self.model else { return Ok(()) };
+        let Some(old) = self.sound() else { return Ok(()) };
         let attempt = |is_afresh| {
             let (text, ()) = self.edited(|file| merge::of_sound(file, &values(file), [old, new], is_afresh))?;
             self.with_text(&text)
         };
-        let is_right = |file: &Self| matches!(&*file.model, Document::Sound(read) if read == new);
+        let is_right = |file: &Self| file.sound() == Some(new);
         *self = attempt(false).ok().filter(is_right).map_or_else(|| attempt(true), Ok)?;
         Ok(())
     }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
 use vecmorph::keyframes::{ControlPoint, Ease, Grid, Keyed, Keyframes, mix};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Group, NamedParameter, Paint, Pairing, Part, PartKind, Trim};
 
-use super::{Owner, tidier, values, with_figures};
+use super::{Owner, bounds_of, tidier, values, with_figures};
 
 /// Anchors that are nearer than this are one.
 pub const NEAR: f32 = 1e-4;
@@ -161,10 +162,10 @@ pub fn shares(shape: &Shape, owner: Owner, at: Vec2) -> Vec<(usize, f32)> {
     }
 }
 
-/// Whether the two have the same lists of vertices.
-pub fn is_congruent(a: &Part, b: &Part) -> bool {
-    let counts = |part: &'_ Part| Vec::from_iter(part.contours.iter().map(|contour| contour.vertices.len()));
-    (a.kind == PartKind::Triangles) == (b.kind == PartKind::Triangles) && counts(a) == counts(b)
+/// Whether a part is a mesh, and how many vertices each of its contours has. Only parts that agree in this can
+/// pair by index.
+pub fn structure(part: &Part) -> (bool, SmallVec<[usize; 4]>) {
+    (part.kind == PartKind::Triangles, part.contours.iter().map(|contour| contour.vertices.len()).collect())
 }
 
 /// Whether each vertex of one simply goes to the same vertex of the other.
@@ -173,7 +174,10 @@ pub fn pairs_plainly(a: &Figure, b: &Figure) -> bool {
         part.pairing.map_or(part.kind != PartKind::Path && part.pins.is_empty(), |own| own == Pairing::Index)
     };
     a.parts.len() == b.parts.len()
-        && a.parts.iter().zip(&b.parts).all(|(a, b)| a.id == b.id && by_index(a) && by_index(b) && is_congruent(a, b))
+        && a.parts
+            .iter()
+            .zip(&b.parts)
+            .all(|(a, b)| a.id == b.id && by_index(a) && by_index(b) && structure(a) == structure(b))
 }
 
 /// `from` with `share` of the way to `to`, as near as a paint can hold that.
@@ -232,7 +236,7 @@ pub fn captured(shape: &Shape, owner: Owner, at: Vec2) -> Figure {
         Some(Cow::Owned(blend)) => blend,
         None => paired_blend(shape, owner, at),
     };
-    let size = figure.parts.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union).size().max_element();
+    let size = bounds_of(&figure.parts).size().max_element();
     let tidy = tidier(1e-4 * size.max(1e-6));
     figure.parts.iter_mut().flat_map(Part::vertices_mut).for_each(|vertex| vertex.at = tidy(vertex.at));
     figure

@@ -8,8 +8,9 @@ use vecmorph::keyframes::Keyed;
 use vecmorph::prelude::*;
 use vecmorph::shape::{Channel, Figure, Group, Part, Property, Transform};
 
+use super::names::Names;
 use super::stance::{Stance, moved, undone};
-use super::{Owner, has_parts, motion, partners, refused, tidy, values, values_mut};
+use super::{Owner, bounds_of, has_parts, motion, partners, refused, tidy, values, values_mut};
 
 pub const NEW: usize = usize::MAX;
 
@@ -37,16 +38,8 @@ pub fn name(shape: &Shape, owner: Owner) -> String {
     })
 }
 
-/// `wanted`, with a number if that is taken.
-pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem =
-        wanted.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
-    let mut names = [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
-    names.find(|name| !is_taken(name)).expect("some number is free")
-}
-
-fn ids(shape: &Shape) -> HashSet<String> {
-    shape.groups.iter().filter_map(|group| group.id.clone()).collect()
+fn ids(shape: &Shape) -> Names {
+    Names::new(shape.groups.iter().flat_map(|group| &group.id))
 }
 
 pub fn rename(shape: &mut Shape, group: usize, name: &str) -> Result<()> {
@@ -65,8 +58,7 @@ pub fn name_linked(shape: &mut Shape) {
     let linked: BTreeSet<_> = named.by_ref().flat_map(Group::links_mut).map(|link| *link).collect();
     for index in linked {
         if shape.groups[index].id.is_none() {
-            let id = free_name(&format!("layer-{}", index + 1), |name| taken.contains(name));
-            taken.insert(shape.groups[index].id.insert(id).clone());
+            shape.groups[index].id = Some(taken.add(&format!("layer-{}", index + 1)));
         }
     }
 }
@@ -135,7 +127,7 @@ pub fn move_to(shape: &mut Shape, stance: &Stance, groups: &BTreeSet<usize>, spo
 
 /// A group of `parts` that turns about their middle.
 pub fn of(name: &str, parts: Vec<Part>) -> Group {
-    let bounds = parts.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
+    let bounds = bounds_of(&parts);
     pivoted(Group { id: Some(name.into()), ..Group::of(parts) }, bounds)
 }
 
@@ -157,8 +149,7 @@ fn append(shape: &mut Shape, groups: Vec<Group>, parent: Option<usize>) -> Vec<u
     for mut group in groups {
         group.links_mut().for_each(|link| *link += first);
         group.parent = group.parent.or(parent);
-        group.id =
-            group.id.map(|id| free_name(&id, |name| taken.contains(name))).inspect(|id| _ = taken.insert(id.clone()));
+        group.id = group.id.map(|id| taken.add(&id));
         shape.groups.push(group);
     }
     name_linked(shape);
@@ -178,8 +169,7 @@ pub fn duplicate(shape: &mut Shape, stance: &Stance, groups: &BTreeSet<usize>) -
     for original in originals {
         let mut copy = shape.groups[original].clone();
         copy.links_mut().for_each(|link| *link = places.get(link).copied().unwrap_or(*link));
-        copy.id =
-            copy.id.map(|id| free_name(&id, |name| taken.contains(name))).inspect(|id| _ = taken.insert(id.clone()));
+        copy.id = copy.id.map(|id| taken.add(&id));
         shape.groups.push(copy);
     }
     let spot = roots.last().map_or(Spot::Inside(None), |top| Spot::Above(*top));
@@ -239,7 +229,7 @@ pub fn lift(shape: &mut Shape, stance: &Stance, owner: Owner, frame: usize, part
         super::with_figures(shape, owner, |figures| *figures = Keyed::still(Figure::default()));
     }
     let lifted = &group.figures.values().nth(frame).unwrap_or(group.figures.first()).parts;
-    let bounds = lifted.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
+    let bounds = bounds_of(lifted);
     group.id = Some(lifted.first().and_then(|part| part.id.clone()).unwrap_or("layer".into()));
     let spot = stance.tree.children(owner).next().map_or(Spot::Inside(owner), Spot::Below);
     add(shape, stance, vec![pivoted(group, bounds)], spot)

@@ -72,19 +72,20 @@ const SETTINGS: &[fn(&Look, &mut Look)] = &[
 pub type Target = (Owner, Option<Vec<usize>>);
 
 /// A group with no parts stands for those in it.
-pub fn targets(shape: &Shape, stance: &Stance, selection: &Selection) -> Vec<Target> {
+fn targets<'a>(
+    shape: &'a Shape,
+    stance: &'a Stance,
+    selection: &'a Selection,
+) -> Box<dyn Iterator<Item = Target> + 'a> {
+    let is_painted = move |group: &usize| has_parts(shape, Some(*group));
     match selection {
-        Selection::Vertices(owner, places) => vec![(*owner, (!places.is_empty()).then(|| vertices::parts_of(places)))],
+        Selection::Vertices(owner, places) => {
+            Box::new(std::iter::once((*owner, (!places.is_empty()).then(|| vertices::parts_of(places)))))
+        }
         Selection::Layers(groups) => {
-            let painted = |group: &usize| {
-                stance.family(*group).iter().take(if has_parts(shape, Some(*group)) { 1 } else { usize::MAX })
-            };
-            groups
-                .iter()
-                .flat_map(painted)
-                .filter(|own| has_parts(shape, Some(**own)))
-                .map(|own| (Some(*own), None))
-                .collect()
+            let members =
+                move |group: &usize| stance.family(*group).iter().take(if is_painted(group) { 1 } else { usize::MAX });
+            Box::new(groups.iter().flat_map(members).copied().filter(is_painted).map(|own| (Some(own), None)))
         }
     }
 }
@@ -95,6 +96,12 @@ impl Look {
         // This is how a file's own part with no paint is spelt.
         style.border.take_if(|border| style.fill.is_none() && *border == Paint::Solid(Color::TRANSPARENT));
         Self { style, pairing: part.pairing, copies: figure.copies, spin: figure.spin }
+    }
+
+    /// The first target of a selection, with its look and the part that has it.
+    pub fn of_selection(shape: &Shape, stance: &Stance, selection: &Selection) -> Option<(Target, Self, Part)> {
+        let target = targets(shape, stance, selection).next()?;
+        Self::shown(shape, stance, &target).map(|(look, part)| (target, look, part))
     }
 
     /// That of a target's first part, as it shows now.
@@ -139,6 +146,12 @@ impl Look {
             }
             (part.style, part.pairing, figure.copies, figure.spin) = (own.style, own.pairing, own.copies, own.spin);
         }
+    }
+
+    /// As [`apply`](Self::apply), for each target of a selection.
+    pub fn apply_to_all(&self, before: &Self, shape: &mut Shape, stance: &Stance, selection: &Selection) -> Result<()> {
+        let targets: Vec<_> = targets(shape, stance, selection).collect();
+        targets.iter().try_for_each(|target| self.apply(before, shape, stance, target))
     }
 
     /// Gives `target` each field in which this differs from `before`.

@@ -7,6 +7,7 @@ pub mod keying;
 pub mod layers;
 pub mod look;
 pub mod motion;
+mod names;
 pub mod parameters;
 pub mod partners;
 pub mod stance;
@@ -17,7 +18,7 @@ use std::collections::BTreeSet;
 
 use vecmorph::keyframes::{Keyed, Keyframes};
 use vecmorph::prelude::*;
-use vecmorph::shape::Figure;
+use vecmorph::shape::{Figure, Part};
 
 /// A group, or with `None`, the shape's own control points.
 pub type Owner = Option<usize>;
@@ -94,7 +95,13 @@ pub fn figure_mut(shape: &mut Shape, owner: Owner, frame: usize) -> &mut Figure 
 }
 
 pub fn has_parts(shape: &Shape, owner: Owner) -> bool {
-    values(shape, owner).iter().any(|figure| !figure.parts.is_empty())
+    let is_drawn = |figure: &Figure| !figure.parts.is_empty();
+    owner
+        .map_or_else(|| shape.points.values().any(is_drawn), |group| shape.groups[group].figures.values().any(is_drawn))
+}
+
+pub fn bounds_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Rect {
+    parts.into_iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union)
 }
 
 /// Whether it has parts of its own and no layers.

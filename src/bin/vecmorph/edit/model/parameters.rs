@@ -3,11 +3,11 @@
 use vecmorph::prelude::*;
 use vecmorph::shape::{Group, NamedParameter, State};
 
-use super::layers::free_name;
+use super::names::Names;
 use super::{keyframes, owners, refused};
 
 pub fn add(shape: &mut Shape) -> usize {
-    let name = free_name("parameter", |name| shape.parameters.iter().any(|own| own.name.eq_ignore_ascii_case(name)));
+    let name = Names::new(shape.parameters.iter().map(|own| &own.name)).add("parameter");
     shape.parameters.push(NamedParameter::new(name));
     shape.parameters.len() - 1
 }
@@ -65,6 +65,6 @@ pub fn state_values(shape: &Shape, values: &[f32]) -> Vec<(usize, f32)> {
 }
 
 pub fn add_state(shape: &mut Shape, values: &[f32]) {
-    let name = free_name("state", |name| shape.states.iter().any(|own| own.name.eq_ignore_ascii_case(name)));
+    let name = Names::new(shape.states.iter().map(|own| &own.name)).add("state");
     shape.states.push(State { name, values: state_values(shape, values) });
 }

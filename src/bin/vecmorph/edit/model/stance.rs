@@ -7,7 +7,7 @@ use vecmorph::geom::{Contour, polygon};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Group, Part, PartKind, Property, Tree, Units};
 
-use super::{Owner, Places, Selection, keyframes, vertices};
+use super::{Owner, Places, Selection, bounds_of, keyframes, vertices};
 
 #[derive(Clone, Default)]
 pub struct Stance {
@@ -68,12 +68,12 @@ impl Stance {
         let count = shape.groups.len();
         // Links that make no sense last only until the edit is refused.
         let tree = Tree::new(&shape.groups, shape.parameters.len());
-        let (is_sound, tree) =
+        let (is_valid, tree) =
             (tree.is_ok(), tree.or_else(|_| Tree::new(&vec![Group::default(); count], 1)).unwrap_or_default());
         let mut stance =
             Self { tree, values, recording, worlds: vec![Affine2::IDENTITY; count], is_shown: vec![false; count] };
         let mut is_placed = vec![false; count];
-        for index in stance.tree.order.clone().into_iter().filter(|_| is_sound) {
+        for index in stance.tree.order.clone().into_iter().filter(|_| is_valid) {
             let group = &shape.groups[index];
             stance.place(shape, index, &mut is_placed);
             let (value, [from, to]) = (stance.value(shape, group.parent, group.parameter), group.range);
@@ -138,6 +138,11 @@ impl Stance {
         Some(frame)
     }
 
+    /// The keyframe that has the greatest share in what `owner` shows.
+    pub fn nearest_frame(&self, shape: &Shape, owner: Owner) -> usize {
+        keyframes::shares(shape, owner, self.at(shape, owner))[0].0
+    }
+
     /// The parts that `owner` shows, unless only pairing them could tell.
     pub fn figure<'a>(&self, shape: &'a Shape, owner: Owner) -> Option<Cow<'a, Figure>> {
         keyframes::plain_blend(shape, owner, self.at(shape, owner))
@@ -145,18 +150,15 @@ impl Stance {
 
     /// As [`figure`](Self::figure), or else the nearest keyframe.
     pub fn rough_figure<'a>(&self, shape: &'a Shape, owner: Owner) -> Cow<'a, Figure> {
-        let nearest = || keyframes::shares(shape, owner, self.at(shape, owner))[0].0;
-        self.figure(shape, owner).unwrap_or_else(|| Cow::Borrowed(super::values(shape, owner)[nearest()]))
+        let nearest = || super::values(shape, owner)[self.nearest_frame(shape, owner)];
+        self.figure(shape, owner).unwrap_or_else(|| Cow::Borrowed(nearest()))
     }
 
     /// Of a group and all that shows of it, moved by `by` from the shape's coordinates.
     pub fn bounds(&self, shape: &Shape, group: usize, by: Affine2) -> Rect {
         let shown = self.family(group).iter().filter(|own| self.is_shown[**own] || !self.is_shown[group]);
-        let of_parts = |own: &usize| {
-            let parts =
-                self.rough_figure(shape, Some(*own)).parts.iter().map(Part::bounds).fold(Rect::EMPTY, Rect::union);
-            moved(parts, by * self.worlds[*own])
-        };
+        let of_parts =
+            |own: &usize| moved(bounds_of(&self.rough_figure(shape, Some(*own)).parts), by * self.worlds[*own]);
         shown.map(of_parts).fold(Rect::EMPTY, Rect::union)
     }
 
@@ -218,8 +220,8 @@ impl Stance {
     /// The layers that lie wholly in `area`.
     pub fn layers_in(&self, shape: &Shape, area: Rect) -> impl Iterator<Item = usize> {
         (0..shape.groups.len()).filter(move |group| {
-            let bounds = || self.bounds(shape, *group, Affine2::IDENTITY);
-            self.is_shown[*group] && Some(bounds()).is_some_and(|own| !own.is_empty() && area.union(own) == area)
+            let is_inside = |bounds: Rect| !bounds.is_empty() && area.union(bounds) == area;
+            self.is_shown[*group] && is_inside(self.bounds(shape, *group, Affine2::IDENTITY))
         })
     }
 

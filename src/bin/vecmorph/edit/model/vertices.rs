@@ -1,12 +1,12 @@
 //! Edits of the vertices and parts of one layer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use vecmorph::geom::{Contour, Vertex};
 use vecmorph::prelude::*;
 use vecmorph::shape::{Figure, Paint, Pairing, Part, PartKind};
 
-use super::keyframes::is_congruent;
+use super::keyframes::structure;
 use super::partners::{self, Origins};
 use super::{Place, Places, tidier};
 
@@ -139,16 +139,16 @@ pub fn move_handle(parts: &mut [Part], [part, contour, vertex]: Place, which: us
     part.kind = PartKind::Path;
 }
 
-/// For each of some parts of a keyframe: itself, and those of its partners within `reach` that have the same lists.
+/// For each of some parts of a keyframe: itself, and those of its partners within `reach` that have the same structure.
 fn matched(figures: &[&mut Figure], frame: usize, parts: &[usize], reach: Reach) -> Vec<Vec<Slot>> {
     let figures: Vec<&Figure> = figures.iter().map(|figure| &**figure).collect();
-    let follows = |part: usize, other: Slot| {
-        other.0 != frame && reach(other) && is_congruent(&figures[other.0].parts[other.1], &figures[frame].parts[part])
-    };
+    let structure_of = |(frame, part): Slot| structure(&figures[frame].parts[part]);
+    let is_reached = |other: &Slot| other.0 != frame && reach(*other);
+    let follows = |part: usize, other: Slot| is_reached(&other) && structure_of(other) == structure_of((frame, part));
     // Finding partners can take as long as pairing does, so it is done only if any part could follow.
-    let all =
-        || figures.iter().enumerate().flat_map(|(frame, own)| (0..own.parts.len()).map(move |part| (frame, part)));
-    let is_needed = parts.iter().any(|part| all().any(|other| follows(*part, other)));
+    let all = figures.iter().enumerate().flat_map(|(frame, own)| (0..own.parts.len()).map(move |part| (frame, part)));
+    let others: HashSet<_> = all.filter(is_reached).map(structure_of).collect();
+    let is_needed = parts.iter().any(|part| others.contains(&structure_of((frame, *part))));
     let chains = if is_needed { partners::of(&figures, frame, parts) } else { vec![Vec::new(); parts.len()] };
     let followers = |(chain, part): (Vec<Slot>, &usize)| {
         chain.into_iter().filter(|other| follows(*part, *other)).chain([(frame, *part)]).collect()

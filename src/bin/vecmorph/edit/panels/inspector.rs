@@ -11,7 +11,7 @@ use super::paint::{self, Setting};
 use crate::edit::Editor;
 use crate::edit::file::links::Lettering;
 use crate::edit::model::keying::Aim;
-use crate::edit::model::look::{self, Look};
+use crate::edit::model::look::Look;
 use crate::edit::model::stance::zoom;
 use crate::edit::model::{Owner, Places, Selection, figure_mut, layers, tidy, values, values_mut, vertices};
 use crate::edit::project::SHAPE;
@@ -67,12 +67,7 @@ impl Editor {
 
     fn show_look(&mut self, ui: &mut Ui) {
         let (shape, stance) = (self.shape(), &self.stance);
-        let targets = look::targets(shape, stance, &self.selection);
-        let Some((owner, (before, part))) =
-            targets.first().and_then(|first| Some((first.0, Look::shown(shape, stance, first)?)))
-        else {
-            return;
-        };
+        let Some(((owner, _), before, part)) = Look::of_selection(shape, stance, &self.selection) else { return };
         let (mut look, pixel) = (before.clone(), self.canvas.pixel() / zoom(stance.world(owner)));
         paint::show(ui, &mut look, &Setting { part: &part, pixel, swatches: &self.project.notes.colors });
         if let Selection::Vertices(..) = self.selection {
@@ -84,9 +79,7 @@ impl Editor {
             self.show_vertex_colors(ui, owner, &before);
         }
         if look != before {
-            self.edit(|shape, stance, _| {
-                targets.iter().try_for_each(|target| look.apply(&before, shape, stance, target))
-            });
+            self.edit(|shape, stance, selection| look.apply_to_all(&before, shape, stance, selection));
         }
     }
 
@@ -156,7 +149,9 @@ impl Editor {
             self.selection = Selection::Vertices(owner, moved);
         }
         swap.inspect(|swap| self.rearrange(owner, |shape, _| vertices::swap(values_mut(shape, owner), frame, *swap)));
-        if let Some((name, shape)) = pulled.zip(self.project.shape.as_mut()) {
+        if let Some(name) = pulled
+            && let Some(shape) = self.project.shape.edit()
+        {
             values_mut(shape, owner)
                 .into_iter()
                 .flat_map(|own| &mut own.parts)
@@ -294,7 +289,7 @@ impl Editor {
         row(ui, "Backdrop", |ui| choice(ui, "Backdrop", &mut self.canvas.backdrop, &BACKDROPS));
         row(ui, "", |ui| color(ui, "Backdrop colour", &mut self.canvas.backdrop, &self.project.notes.colors));
         self.canvas.backdrop = self.canvas.backdrop.opaque();
-        let (pixel, Some(shape)) = (self.canvas.pixel(), &mut self.project.shape) else { return };
+        let (pixel, shape) = (self.canvas.pixel(), self.shape());
         let mut view = shape.view;
         let snug = || {
             let bounds = Morph::new(shape.clone()).view(true);
@@ -310,7 +305,11 @@ impl Editor {
                 *view = Rect { min: corner, max: corner + size.max(Vec2::splat(pixel)) };
             }
         }
-        shape.view = view;
+        if view != shape.view
+            && let Some(shape) = self.project.shape.edit()
+        {
+            shape.view = view;
+        }
     }
 
     fn show_swatches(&mut self, ui: &mut Ui) {
@@ -328,8 +327,8 @@ impl Editor {
                 egui::TextEdit::singleline(&mut self.inspector.new_color).hint_text("name").desired_width(110.0),
             );
             if ui.add_enabled(!self.inspector.new_color.trim().is_empty(), egui::Button::new("Add colour")).clicked() {
-                let target = look::targets(self.shape(), &self.stance, &self.selection).into_iter().next();
-                let fill = target.and_then(|target| Look::shown(self.shape(), &self.stance, &target)?.0.style.fill);
+                let shown = Look::of_selection(self.shape(), &self.stance, &self.selection);
+                let fill = shown.and_then(|(_, look, _)| look.style.fill);
                 let own = if let Some(Paint::Solid(own)) = fill { own } else { widgets::ACCENT };
                 changed = Some((std::mem::take(&mut self.inspector.new_color).trim().into(), own));
             }

@@ -88,7 +88,7 @@ impl Editor {
             self.command_button(ui, Command::Group, "Group");
             self.command_button(ui, Command::Delete, "Delete");
         });
-        let (chosen, Some(shape)) = (self.selection.only(), &self.project.shape) else { return };
+        let (chosen, Some(shape)) = (self.selection.only(), self.project.shape.as_ref()) else { return };
         let fresh = chosen.filter(|_| std::mem::replace(&mut self.layers.shown, chosen) != chosen);
         fresh
             .into_iter()
@@ -229,8 +229,8 @@ impl Editor {
         let eye = |painter: &egui::Painter, at, color: Color32| {
             paint_eye(painter, at, color.gamma_multiply(faint(is_hidden)), !is_hidden)
         };
-        if let Some((group, shape)) =
-            owner.filter(|_| icon(ui, &format!("Hide {name}"), is_hidden, eye)).zip(self.project.shape.as_mut())
+        if let Some(group) = owner.filter(|_| icon(ui, &format!("Hide {name}"), is_hidden, eye))
+            && let Some(shape) = self.project.shape.edit()
         {
             shape.groups[group].hidden ^= true;
         }

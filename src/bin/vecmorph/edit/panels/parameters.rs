@@ -104,11 +104,8 @@ impl Editor {
         }
         chosen.into_iter().flatten().for_each(|(parameter, value)| self.set_value(parameter, value.into()));
         let add = ui.add_enabled(self.shape().states.len() < limits::PARAMETERS, egui::Button::new("New state"));
-        if let Some(shape) = self
-            .project
-            .shape
-            .as_mut()
-            .filter(|_| add.on_hover_text("Names the present values of the parameters").clicked())
+        if add.on_hover_text("Names the present values of the parameters").clicked()
+            && let Some(shape) = self.project.shape.edit()
         {
             self.timeline.naming_state = Some(shape.states.len());
             parameters::add_state(shape, &values);

@@ -99,7 +99,7 @@ impl Editor {
 
     fn edit_keyframes(&mut self, parameter: usize, edit: &KeyEdit) {
         let scope = self.scope();
-        match (self.tab, &mut self.project.shape) {
+        match (self.tab, self.project.shape.edit()) {
             (Tab::Shape, Some(shape)) => keyframes::edit(shape, &scope, parameter, edit),
             _ => self.edit_tones(|points, _| edit.apply(points, |at| *at, |at, to| *at = to)),
         }
@@ -123,11 +123,8 @@ impl Editor {
             return self.edit_tones(|points, sound| points.push(ControlPoint::new(at, sound.tone(at))));
         }
         self.edit(|shape, stance, _| {
-            let mut moving = scope
-                .into_iter()
-                .filter(|owner| owner.is_some() || model::has_parts(shape, None))
-                .collect::<Vec<_>>()
-                .into_iter();
+            let has_own_parts = model::has_parts(shape, None);
+            let mut moving = scope.into_iter().filter(|owner| owner.is_some() || has_own_parts);
             moving.try_for_each(|owner| keying::add_keyframe(shape, stance, owner, parameter))
         });
     }
@@ -271,11 +268,11 @@ impl Editor {
         if ui.add_enabled(here.is_some() && keys.len() > 1, egui::Button::new("Delete keyframe")).clicked() {
             edit = Some(KeyEdit::Delete(value));
         }
-        // That of the stretch that the playhead is in.
-        let stretch =
+        // An easing belongs to the keyframe that starts the playhead's segment.
+        let start =
             keys.split_last().and_then(|(_, earlier)| earlier.iter().rfind(|(at, _)| *at <= value + f64::from(NEAR)));
-        let button = ui.add_enabled(stretch.is_some(), egui::Button::new("Easing…"));
-        if let Some((at, mut ease)) = stretch.cloned() {
+        let button = ui.add_enabled(start.is_some(), egui::Button::new("Easing…"));
+        if let Some((at, mut ease)) = start.cloned() {
             popup(&button, |ui| {
                 let is_changed = easing::show(ui, &mut ease);
                 if ui.button("Use for every keyframe").clicked() {
@@ -289,7 +286,9 @@ impl Editor {
             ui.separator();
             let add =
                 ui.add_enabled(self.shape().parameters.len() < limits::PARAMETERS, egui::Button::new("New parameter"));
-            if let Some(shape) = self.project.shape.as_mut().filter(|_| add.clicked()) {
+            if add.clicked()
+                && let Some(shape) = self.project.shape.edit()
+            {
                 self.timeline.active = parameters::add(shape);
                 self.timeline.naming = Some(self.timeline.active);
             }

@@ -133,7 +133,7 @@ fn any_edits_read_back_as_made_undo_to_the_start_and_survive_saving() {
         }
         project.save().unwrap();
         let reopened = desk.open("art.toml");
-        assert_eq!((&reopened.sound, &reopened.shape), (&project.sound, &project.shape), "seed {seed}");
+        assert_eq!((&reopened.sound, &*reopened.shape), (&project.sound, &*project.shape), "seed {seed}");
         let last = project.main_file().text().clone();
         while project.can_undo() {
             project.travel(-1).unwrap();
@@ -188,7 +188,7 @@ fn a_failed_save_keeps_the_document_and_a_crash_loses_nothing() {
     assert!(after_crash.offer().is_some() && desk.read("art.toml") == BY_HAND);
     after_crash.accept_offer().and_then(|()| after_crash.save()).unwrap();
     let reopened = desk.open("art.toml");
-    assert!(reopened.offer().is_none() && reopened.shape == shape && sound.is_some() && reopened.sound == sound);
+    assert!(reopened.offer().is_none() && *reopened.shape == shape && sound.is_some() && reopened.sound == sound);
 }
 
 #[test]

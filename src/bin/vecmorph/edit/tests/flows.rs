@@ -311,6 +311,16 @@ fn words_stay_words_a_line_is_continued_and_a_gradient_is_dragged() {
 }
 
 #[test]
+fn a_line_whose_path_is_deleted_under_the_pen_becomes_a_path_of_its_own() {
+    let mut session = Session::with("[[group]]\nid = 'line'\npath = 'M0 0 H20'");
+    session.click("Layer line");
+    session.key(Key::P);
+    [[20.0, 0.0], [20.0, 8.0]].into_iter().for_each(|at| session.tap(at));
+    [Key::Delete, Key::Enter].into_iter().for_each(|key| session.key(key));
+    assert_eq!((session.editor().shape().groups.len(), bounds(&session, "path")), (1, Rect::new(20.0, 0.0, 0.0, 8.0)));
+}
+
+#[test]
 fn an_automatic_pair_is_dragged_to_another_partner() {
     let mut session =
         Session::with("[[point]]\nat = 0\npath = 'M0 0H10V10H0Z'\n[[point]]\nat = 1\npath = 'M-3 -3H13V13H-3Z'");

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use vecmorph::prelude::*;
-use vecmorph::shape::{Matte, Paint, Play, Property};
+use vecmorph::shape::{Group, Matte, Paint, Play, Property};
 
 use super::{BRUSH, CIRCLE, Desk, shape, star};
 use crate::edit::model::keyframes::{self, KeyEdit};
 use crate::edit::model::layers::{self, Spot};
-use crate::edit::model::look::{self, Look};
+use crate::edit::model::look::Look;
 use crate::edit::model::motion::{self, Motion};
 use crate::edit::model::stance::Stance;
 use crate::edit::model::starters::Starter;
@@ -76,13 +76,12 @@ fn changes(edit: impl FnOnce(&mut Project)) -> [Vec<String>; 2] {
 }
 
 fn recolor(project: &mut Project, stance: &Stance, selection: &Selection, change: impl Fn(&mut Look)) -> Result<()> {
-    let targets = look::targets(shape(project), stance, selection);
-    let Some((before, _)) = targets.first().and_then(|first| Look::shown(shape(project), stance, first)) else {
+    let Some((_, before, _)) = Look::of_selection(shape(project), stance, selection) else {
         return Ok(());
     };
     let mut look = before.clone();
     change(&mut look);
-    targets.iter().try_for_each(|target| look.apply(&before, shape(project), stance, target))
+    look.apply_to_all(&before, shape(project), stance, selection)
 }
 
 #[test]
@@ -151,6 +150,15 @@ fn comments_travel_with_their_layers_and_keyframes() {
         ["# A face", "# the arm", "# the head", "# the mouth", "# flat", "# glad\nat = 0.75\npath = 'M-4 4 Q0 9 4 4'"]
             .map(|words| text.find(words));
     assert!(places.is_sorted() && places[0].is_some(), "{text}");
+}
+
+#[test]
+fn thousands_of_copies_each_get_the_next_free_number() {
+    let group = |number| Group { id: Some(format!("path-{number}")), ..Group::default() };
+    let mut shape = Shape { groups: (1..=30_000).map(group).collect(), ..Shape::default() };
+    let stance = Stance::new(&shape, vec![0.0], None);
+    layers::duplicate(&mut shape, &stance, &(0..30_000).collect());
+    assert!(shape.groups.into_iter().eq((1..=60_000).map(group)));
 }
 
 #[test]
@@ -248,11 +256,7 @@ pub fn random_edit(project: &mut Project, random: &mut Rng) -> Result<Shape> {
     let stance = stance(project, &values, random.bool().then_some(parameter));
     let first = usize::from(groups > 0 && random.u8(..4) > 0);
     let owner = random.choice(Vec::from_iter(model::owners(shape(project)).skip(first))).unwrap();
-    let (frame, spot) = (
-        keyframes::shares(project.committed().unwrap(), owner, stance.at(project.committed().unwrap(), owner)),
-        vec2(random.f32(), random.f32()) * 9.0,
-    );
-    let frame = frame[0].0;
+    let (frame, spot) = (stance.nearest_frame(shape(project), owner), vec2(random.f32(), random.f32()) * 9.0);
     let parts = model::values(shape(project), owner)[frame].parts.clone();
     let part = random.choice(0..parts.len());
     let places: Places = match part.filter(|_| random.bool()) {

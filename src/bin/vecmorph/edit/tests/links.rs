@@ -122,7 +122,7 @@ fn saving_elsewhere_rebases_every_path_in_every_step() {
     nudge(&mut project, 0, [0, 0, 0]);
     assert!(project.save_as(&desk.path("fonts/../hum.toml")).is_err());
     project.save_as(&desk.path("other/copy.toml")).unwrap();
-    assert_eq!(desk.open("other/copy.toml").shape.unwrap().points, shape(&mut project).points);
+    assert_eq!(desk.open("other/copy.toml").shape.as_ref().unwrap().points, shape(&mut project).points);
     project.travel(-1).and_then(|()| project.save()).unwrap();
     let names = ["hum.toml", "logo.svg", "fonts/own.ttf"];
     let rebased = names

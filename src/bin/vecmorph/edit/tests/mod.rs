@@ -24,7 +24,7 @@ const SQUARE: &str = include_str!("square.toml");
 const BRUSH: Brush = Brush { color: Color::hex(0xff5fa2), sides: 3, waist: 0.5, rounding: 0.0, unit: 0.1 };
 
 fn shape(project: &mut Project) -> &mut Shape {
-    project.shape.as_mut().unwrap()
+    project.shape.edit().unwrap()
 }
 
 fn figure(shape: &mut Shape, point: usize) -> &mut Figure {
@@ -48,7 +48,7 @@ fn nudge(project: &mut Project, point: usize, place: Place) {
 
 /// Adds a vertex half way along an edge, and in the partners that are not linked.
 fn insert(project: &mut Project, point: usize, place: Place) {
-    let (shape, links) = (project.shape.as_mut().unwrap(), &project.notes.links);
+    let (shape, links) = (project.shape.edit().unwrap(), &project.notes.links);
     vertices::insert(figures(shape), point, place, 0.5, &|(frame, part)| !links.has(None, frame, part));
 }
 

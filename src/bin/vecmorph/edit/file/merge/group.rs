@@ -70,7 +70,7 @@ pub fn merge(mut table: Table, values: &Values, old: &Keys, new: &Keys) -> Table
     let (is_moved, count) = (editor.move_points(), editor.points.len());
     let is_rebuilt = editor.merge_figures() || is_moved;
     let mut waiting: BTreeSet<_> = old.names().chain(new.names()).collect();
-    let changed = |key: &&str| is_rebuilt || old.signature(key, true) != new.signature(key, true);
+    let changed = |key: &&str| is_rebuilt || !old.agrees(new, key);
     let mut due: Vec<_> = waiting.extract_if(.., changed).collect();
     if due.iter().any(|key| ["fill", "border"].contains(key)) {
         due.extend(["fill", "border"].into_iter().filter(|key| waiting.remove(key)));
@@ -142,7 +142,7 @@ impl<'a> Editor<'a> {
 
     /// True if figures or parts have come, gone or changed places.
     fn merge_figures(&mut self) -> bool {
-        let (old, new) = (&self.old.figures, &self.new.figures);
+        let (old, new) = (&*self.old.figures, &*self.new.figures);
         let holders: Vec<_> = (0..old.len()).map(|figure| self.holder_of(figure)).collect();
         let is_split = self.group.has_figure() && self.points.iter().any(|point| point.holder.has_figure());
         let mut plans = Vec::new();

@@ -1,5 +1,7 @@
 //! All that a group says, in our spelling and key by key.
 
+use std::rc::Rc;
+
 use vecmorph::geom::Vec2;
 use vecmorph::keyframes::{Ease, Keyed};
 use vecmorph::shape::spelling::{Entry, Speller};
@@ -21,7 +23,7 @@ type Channel = Vec<(Stop, Option<String>)>;
 pub struct Keys {
     pub settings: Vec<(&'static str, Option<String>)>,
     pub is_grid: bool,
-    pub figures: Vec<(Stop, Spelled)>,
+    pub figures: Rc<[(Stop, Spelled)]>,
     channels: Vec<(&'static str, Channel)>,
 }
 
@@ -31,11 +33,17 @@ fn stops<T, U>(keyed: &Keyed<T>, mut value: impl FnMut(&T) -> U) -> Vec<(Stop, U
 
 impl Keys {
     pub fn of(speller: &mut Speller, index: usize) -> Self {
+        let figures = stops(&speller.shape().groups[index].figures, |figure| Spelled::of(figure, speller));
+        Self::with_figures(speller, index, figures.into())
+    }
+
+    /// For a group whose figures are already spelt.
+    pub fn with_figures(speller: &mut Speller, index: usize, figures: Rc<[(Stop, Spelled)]>) -> Self {
         let group = &speller.shape().groups[index];
         Self {
             settings: speller.settings(index),
             is_grid: group.second_parameter.is_some(),
-            figures: stops(&group.figures, |figure| Spelled::of(figure, speller)),
+            figures,
             channels: speller.channels(index).into_iter().map(|(key, own)| (key, stops(&own, Clone::clone))).collect(),
         }
     }
@@ -92,8 +100,15 @@ impl Keys {
         values.first().copied().flatten().filter(|_| values.len() == 1)
     }
 
+    /// Whether `key` has the same values, anchors and easings in both.
+    pub fn agrees(&self, other: &Self, key: &str) -> bool {
+        let is_of_figures = self.channel(key).or(other.channel(key)).is_none();
+        is_of_figures && Rc::ptr_eq(&self.figures, &other.figures)
+            || self.signature(key, true) == other.signature(key, true)
+    }
+
     /// With `is_exact`, keys differ by their easings too, and a channel that stays level keeps its stops.
-    pub fn signature(&self, key: &str, is_exact: bool) -> Signature<'_> {
+    fn signature(&self, key: &str, is_exact: bool) -> Signature<'_> {
         let mut all: Signature = Vec::new();
         match self.channel(key) {
             Some(channel) => all.extend(

@@ -156,8 +156,13 @@ impl Change<'_> {
                 if is_afresh {
                     tables::clear(&mut table);
                 }
-                let keys = origin.filter(|_| !is_afresh).map(|origin| Keys::of(before, origin)).unwrap_or_default();
-                table = group::merge(table, values, &keys, &Keys::of(after, index));
+                let origin = origin.filter(|_| !is_afresh);
+                let old_keys = origin.map(|origin| Keys::of(before, origin)).unwrap_or_default();
+                let new_keys = match origin.is_some_and(|origin| old[origin].figures == new[index].figures) {
+                    true => Keys::with_figures(after, index, old_keys.figures.clone()),
+                    false => Keys::of(after, index),
+                };
+                table = group::merge(table, values, &old_keys, &new_keys);
                 let own_position = table.position();
                 tables::gather(&mut table, own_position);
                 merged.push((list.tables.len(), index));
