@@ -12,6 +12,7 @@ mod names;
 mod play;
 mod posing;
 mod render;
+mod reporter;
 mod sound;
 mod stdout;
 mod view;

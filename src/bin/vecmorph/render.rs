@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use vecmorph::assets::Live;
 use vecmorph::error::Diagnostic;
 use vecmorph::export::{Animation, Export, Kind, Progress};
@@ -15,13 +14,12 @@ use vecmorph::render::Backend;
 
 use crate::args::{self, bad_usage};
 use crate::names;
+use crate::reporter::Reporter;
 use crate::view::gallery::{self, Exhibit};
 use crate::view::swarm::Swarm;
 
 /// The sides of a picture that has no one shape in it.
 const WIDE: Vec2 = vec2(16.0, 10.0);
-/// An export that is done within this needs no report in a log.
-const QUIET: Duration = Duration::from_secs(2);
 
 pub fn run(args: &args::Render) -> Result<()> {
     let (backend, started) = (args.backend.map_or_else(Backend::from_env, Ok)?, Instant::now());
@@ -127,48 +125,4 @@ fn checked(args: &args::Render) -> Result<Morph> {
     let is_at_fault = |name: &&PathBuf| names::shape(name).is_ok_and(|shape| Morph::new(shape).check().is_err());
     morph.check().map_err(|error| Diagnostic::new(shapes.iter().find(is_at_fault).unwrap_or(&shapes[0]), error))?;
     Ok(morph)
-}
-
-/// Shows how far the export is, and cancels it on a signal.
-struct Reporter {
-    bar: ProgressBar,
-    shutdown: Option<Shutdown>,
-    started: Instant,
-    logged_tenths: usize,
-}
-
-impl Reporter {
-    fn new(shutdown: Option<Shutdown>) -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:32} frame {pos} of {len}, {eta} left").expect("the template is valid");
-        Self { bar: ProgressBar::no_length().with_style(style), shutdown, started: Instant::now(), logged_tenths: 0 }
-    }
-
-    fn report(&mut self, Progress { frame, frames }: Progress) -> ControlFlow<()> {
-        if frames > 1 {
-            self.show(frame, frames);
-        }
-        match &self.shutdown {
-            Some(shutdown) if shutdown.is_requested() => ControlFlow::Break(()),
-            _ => ControlFlow::Continue(()),
-        }
-    }
-
-    fn show(&mut self, frame: usize, frames: usize) {
-        self.bar.update(|state| {
-            state.set_len(frames as u64);
-            state.set_pos(frame as u64);
-        });
-        // A log has no bar, so it gets a line now and then.
-        if self.bar.is_hidden() && 10 * frame / frames > self.logged_tenths && self.started.elapsed() >= QUIET {
-            self.logged_tenths = 10 * frame / frames;
-            log::info!("frame {frame} of {frames}");
-        }
-    }
-}
-
-impl Drop for Reporter {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
-    }
 }

@@ -217,12 +217,12 @@ fn has_a_shot(world: &World, level: &Level) -> bool {
         return false;
     }
     let shot = world.next_shot(level);
-    let width_scale = *Shot { age: 0.5 * shot.life, ..shot }.body(&level.ship.gun.art).radii().end();
+    let shot_radius = *Shot { age: 0.5 * shot.life, ..shot }.body(&level.ship.gun.art).radii().end();
     let is_in_range = |at: Vec2| at.distance(shot.spot.at) < shot.velocity.length() * shot.life + 50.0;
     let hits_boss =
         world.seen_boss().into_iter().filter(|boss| boss.is_alive() && is_in_range(boss.spot.at)).any(|boss| {
             let rate = boss.velocity.length() / boss.spot.at.length();
-            let reach = width_scale + boss.body(level).radii().end();
+            let reach = shot_radius + boss.body(level).radii().end();
             dwell(&shot, reach, |time| Vec2::from_angle(rate * time).rotate(boss.spot.at)) > 0.4
         });
     // An enemy needs only one.
@@ -230,9 +230,9 @@ fn has_a_shot(world: &World, level: &Level) -> bool {
         world
             .ship_shots
             .iter()
-            .any(|shot| dwell(&Shot { life: shot.life - shot.age, ..*shot }, width_scale, |_| at) > 0.0)
+            .any(|shot| dwell(&Shot { life: shot.life - shot.age, ..*shot }, shot_radius, |_| at) > 0.0)
     };
     let mut enemies = world.enemies.iter().filter(|enemy| enemy.is_alive() && is_in_range(enemy.spot.at));
     hits_boss
-        || enemies.any(|enemy| dwell(&shot, width_scale + 2.0, |_| enemy.spot.at) > 0.0 && !is_covered(enemy.spot.at))
+        || enemies.any(|enemy| dwell(&shot, shot_radius + 2.0, |_| enemy.spot.at) > 0.0 && !is_covered(enemy.spot.at))
 }

@@ -8,7 +8,7 @@ use vecmorph::scene::Instance;
 use vecmorph::shape::Cap;
 
 use super::level::{Art, Level};
-use super::sound::Band;
+use super::sound::Soundtrack;
 use super::world::collage::{CELL, nearest_crossing};
 use super::world::shot::Shot;
 use super::world::{Spot, World};
@@ -20,7 +20,7 @@ const SHIP_AURA: f32 = 19.0;
 pub struct View<'a> {
     pub world: &'a World,
     pub level: &'a Level,
-    pub band: &'a Band,
+    pub soundtrack: &'a Soundtrack,
     pub camera: Camera,
     pub window: Vec2,
     between: f32,
@@ -39,11 +39,11 @@ pub fn grid_color(at: Vec2, ship: Vec2, boss: Option<Vec2>, level: &Level) -> Co
 }
 
 impl<'a> View<'a> {
-    pub fn new(world: &'a World, level: &'a Level, band: &'a Band, window: Vec2, between: f32) -> Self {
+    pub fn new(world: &'a World, level: &'a Level, soundtrack: &'a Soundtrack, window: Vec2, between: f32) -> Self {
         let ship = world.ship.spot.during(between);
         let zoom = window.min_element() / (2.0 * sight(world, level));
         let camera = Camera { center: ship.at, angle: ship.angle, zoom, logical_size: None };
-        Self { world, level, band, camera, window, between }
+        Self { world, level, soundtrack, camera, window, between }
     }
 
     pub fn to_pixels(&self, spot: Spot) -> Vec2 {
@@ -134,7 +134,7 @@ impl<'a> View<'a> {
         let (collage, look) = (&self.world.collage, &self.level.look);
         for piece in collage.members().filter(|_| look.glow > 0.0) {
             let (at, link) = (piece.spot.during(self.between).at, piece.link.unwrap_or_default());
-            let opacity = if self.band.is_over(at) { 0.7 } else { 0.25 };
+            let opacity = if self.soundtrack.is_over(at) { 0.7 } else { 0.25 };
             scene.line(link, at).width(2.0).color(look.umbilical[1].faded(opacity)).additive();
         }
         for (index, piece) in collage.pieces.iter().enumerate() {
@@ -156,7 +156,7 @@ impl<'a> View<'a> {
     }
 
     fn cursor(&self, scene: &mut Scene) {
-        let Some(x) = self.band.cursor() else { return };
+        let Some(x) = self.soundtrack.cursor() else { return };
         let [green, yellow, red] = [0x00ff00, 0xffff00, 0xff0000].map(|rgb| Color::hex(rgb).faded(0.75));
         let [weak, strong] = self.level.look.umbilical.map(|color| color.faded(0.6));
         let [left, middle, right] =

@@ -168,7 +168,7 @@ impl Play {
         // Loudness is heard about as the square root of the amplitude.
         let volume = (f32::from(self.progress.saved.volume) / f32::from(FULL_VOLUME)).powi(2);
         let volume = volume * if round.mode == Mode::Attract { ATTRACT_VOLUME } else { 1.0 };
-        round.band.follow(&round.world, &round.level, tick.audio, volume);
+        round.soundtrack.follow(&round.world, &round.level, tick.audio, volume);
         if matches!(round.mode, Mode::Player | Mode::Calm) {
             self.hints.follow(&round.world, &round.level, round.index == 0);
         }
@@ -207,7 +207,7 @@ impl Play {
 fn save_loop(round: &Round) -> Result<String> {
     let mut names = (1..).map(|number: u32| std::path::PathBuf::from(format!("collage-{number}.wav")));
     let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    round.band.save_loop(&round.world, &round.level, &path)?;
+    round.soundtrack.save_loop(&round.world, &round.level, &path)?;
     Ok(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()))
 }
 
@@ -240,7 +240,7 @@ impl Game for Play {
         if round.mode == Mode::Attract || !was_in_menu && self.menu.is_none() {
             self.step(&mut round, tick);
         } else {
-            round.band.rest(&round.world);
+            round.soundtrack.rest(&round.world);
         }
         self.round = Some(round);
     }

@@ -9,7 +9,7 @@ use vecmorph::prelude::*;
 use super::autopilot::Autopilot;
 use super::draw::View;
 use super::level::Level;
-use super::sound::Band;
+use super::sound::Soundtrack;
 use super::world::{DT, World};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Round {
     pub index: usize,
     pub level: Arc<Level>,
     pub world: World,
-    pub band: Band,
+    pub soundtrack: Soundtrack,
     file: Live<Arc<Level>>,
     autopilot: Autopilot,
     music_seed: u64,
@@ -42,7 +42,7 @@ impl Round {
         let (level, music_seed) = (file.get(), random.u64(..));
         let world = World::new(&level, mode == Mode::Calm, random);
         Self {
-            band: Band::new(&world, &level, audio, music_seed),
+            soundtrack: Soundtrack::new(&world, &level, audio, music_seed),
             file: file.clone(),
             autopilot: Autopilot::default(),
             bloom: 0.0,
@@ -61,7 +61,7 @@ impl Round {
         if !Arc::ptr_eq(&newest, &self.level) {
             self.level = newest;
             self.world.fit(&self.level, random);
-            self.band = Band::new(&self.world, &self.level, audio, self.music_seed);
+            self.soundtrack = Soundtrack::new(&self.world, &self.level, audio, self.music_seed);
         }
     }
 
@@ -78,7 +78,7 @@ impl Round {
     }
 
     pub fn draw(&self, scene: &mut Scene, window: Vec2, between: f32) -> View<'_> {
-        let mut view = View::new(&self.world, &self.level, &self.band, window, between);
+        let mut view = View::new(&self.world, &self.level, &self.soundtrack, window, between);
         if self.mode == Mode::Attract {
             view.camera.pan(window, Vec2::X * 0.17 * window.x);
         }

@@ -16,7 +16,7 @@ const WAV_RATE: u32 = 48_000;
 /// A saved loop is played through this long beforehand, so that it starts in its own echoes.
 const LEAD_IN_SECONDS: f64 = 10.0;
 
-pub struct Band {
+pub struct Soundtrack {
     collage: Collage,
     music: Music,
 }
@@ -32,7 +32,7 @@ fn place_members(music: &Music, world: &World, is_playing: bool) {
     }
 }
 
-impl Band {
+impl Soundtrack {
     /// Each piece composes its part; for one `seed` and identity, always the same.
     pub fn new(world: &World, level: &Level, audio: &Audio, seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);

@@ -1,4 +1,4 @@
-//! A slider's worth of each uniform of the materials and effects that are shown.
+//! A slider for each number in the uniforms of the materials and effects that are shown.
 
 use std::ops::RangeInclusive;
 

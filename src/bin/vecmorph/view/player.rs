@@ -63,7 +63,7 @@ impl Player {
         values.iter().any(|(index, _)| *index == self.moved)
     }
 
-    /// Whether the pointer, which is `at` in the shape's coordinates, has a hand on the bar's parameter.
+    /// Whether the pointer, which is `at` in the shape's coordinates, is driving the bar's parameter.
     pub fn is_taken_over(&self, at: Vec2, is_down: bool) -> bool {
         let is_over = self.pose.morph().view(true).contains(at);
         match self.parameters()[self.moved].follow {
@@ -80,7 +80,8 @@ impl Player {
             pose.advance(seconds);
         }
         for index in (0..parameters.len()).filter(|index| parameters[*index].play.is_some()) {
-            if if index == self.moved { sweep.is_none() } else { self.is_stopped(index) } {
+            let is_paused = if index == self.moved { sweep.is_none() } else { self.is_stopped(index) };
+            if is_paused {
                 _ = pose.jump(index, self.value(index));
             }
         }

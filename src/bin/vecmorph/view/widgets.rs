@@ -1,4 +1,4 @@
-//! The viewer's own furniture, drawn as shapes like everything else.
+//! The viewer's bar, buttons and sliders, drawn as shapes like everything else.
 
 use std::sync::LazyLock;
 

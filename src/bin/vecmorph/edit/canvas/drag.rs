@@ -10,7 +10,7 @@ use crate::edit::Editor;
 use crate::edit::model::keying::Aim;
 use crate::edit::model::look::Look;
 use crate::edit::model::motion::{self, Motion};
-use crate::edit::model::stance::{Stance, undone, zoom};
+use crate::edit::model::stance::{Stance, inverse, zoom};
 use crate::edit::model::starters::Starter;
 use crate::edit::model::vertices::{self, Slot};
 use crate::edit::model::{Owner, Place, Selection, figure_mut, is_only_morph, tidy};
@@ -99,7 +99,8 @@ impl Editor {
             }
             Grip::Scale { center, corner } => {
                 let to_world = canvas.frame?.to_world;
-                let to = undone(to_world).transform_point2(canvas.snapped(to_world.transform_point2(*corner) + travel));
+                let to =
+                    inverse(to_world).transform_point2(canvas.snapped(to_world.transform_point2(*corner) + travel));
                 // Nothing could bring back what has been flattened.
                 let nonzero =
                     |factor: f32| if factor.abs() < 1e3 { factor.abs().max(0.01).copysign(factor) } else { 1.0 };
@@ -176,7 +177,7 @@ fn span(kind: Starter, [from, to]: [Vec2; 2], modifiers: Modifiers) -> [Vec2; 2]
 }
 
 fn apply(shape: &mut Shape, Drag { grip, stance, moving, motion, .. }: &Drag, to: Vec2, pixel: f32) -> Result<()> {
-    let local = |world: Affine2| tidy(undone(world).transform_point2(to), pixel / zoom(world));
+    let local = |world: Affine2| tidy(inverse(world).transform_point2(to), pixel / zoom(world));
     match (grip, motion) {
         (_, Some(motion)) => motion.apply(shape, stance, moving, pixel)?,
         (Grip::Pivot(group), _) => motion::set_pivot(shape, stance, *group, to, pixel),

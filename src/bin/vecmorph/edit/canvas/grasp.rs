@@ -8,7 +8,7 @@ use super::drag::Grip;
 use super::{Canvas, FRAME_GAP};
 use crate::edit::Editor;
 use crate::edit::model::look::Look;
-use crate::edit::model::stance::{Frame, undone};
+use crate::edit::model::stance::{Frame, inverse};
 use crate::edit::model::{Owner, Place, Places, Selection, has_parts, values_mut, vertices};
 
 /// The handles of curves are shown for up to this many selected vertices.
@@ -56,7 +56,7 @@ impl Canvas {
 
     /// The edge under the pointer: the vertex that it leaves, and how far along it the pointer is.
     fn edge_under(&self, parts: &[Part], world: Affine2) -> Option<(Place, f32)> {
-        let (place, along, at) = vertices::nearest_edge(parts, undone(world).transform_point2(self.pointer))?;
+        let (place, along, at) = vertices::nearest_edge(parts, inverse(world).transform_point2(self.pointer))?;
         self.is_near(world.transform_point2(at)).then_some((place, along))
     }
 }
@@ -128,7 +128,7 @@ impl Editor {
         // About the pivot, a recorded change of size leaves the position alone.
         let is_centered = modifiers.alt || pivot.is_some() && self.stance.recording.is_some();
         let center = if is_centered {
-            undone(frame.to_world).transform_point2(middle)
+            inverse(frame.to_world).transform_point2(middle)
         } else {
             2.0 * frame.bounds.center() - corner
         };

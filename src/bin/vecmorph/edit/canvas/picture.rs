@@ -36,7 +36,7 @@ pub struct Picture {
     pending: Option<Receiver<Morph>>,
     is_behind: bool,
     lift: Option<Lift>,
-    studio: Studio,
+    preparer: Preparer,
     pub(super) skins: Option<(Key, Vec<Morph>)>,
     pub(super) pairs: Option<(Key, Vec<PairLine>)>,
 }
@@ -52,9 +52,9 @@ struct Lift {
     bent: (Figure, Places, Affine2),
 }
 
-/// How the canvas draws, so that a thread can draw a morph once and leave it ready.
+/// Draws a morph once on a thread, just as the canvas will, so that its outlines are flattened before a frame needs them.
 #[derive(Clone, Default)]
-struct Studio {
+struct Preparer {
     values: Vec<f32>,
     /// The view and the size, if drawing on the CPU.
     raster: Option<(Affine2, Vec2)>,
@@ -68,14 +68,14 @@ fn posed(morph: &Morph, values: &[f32]) -> Pose {
     pose
 }
 
-impl Studio {
+impl Preparer {
     fn spawn<T: Send + 'static>(&self, make: impl FnOnce(&Self) -> T + Send + 'static) -> Receiver<T> {
-        let ((sender, receiver), studio) = (mpsc::channel(), self.clone());
-        std::thread::spawn(move || sender.send(make(&studio)).map(|()| studio.context.request_repaint()).is_ok());
+        let ((sender, receiver), preparer) = (mpsc::channel(), self.clone());
+        std::thread::spawn(move || sender.send(make(&preparer)).map(|()| preparer.context.request_repaint()).is_ok());
         receiver
     }
 
-    fn rehearse(&self, morph: Morph) -> Morph {
+    fn warm_up(&self, morph: Morph) -> Morph {
         let mut scene = Scene::new();
         scene.set_view(self.raster.unwrap_or_default().0);
         scene.draw(&posed(&morph, &self.values));
@@ -185,10 +185,10 @@ impl Picture {
             _ => {
                 let (bent, of, stance, selection) =
                     (bent(morph.shape(), stance, selection), selection.clone(), stance.clone(), selection.clone());
-                let make = move |studio: &Studio| {
-                    halves(morph.shape(), &stance, &selection).map(|half| studio.rehearse(Morph::new(half)))
+                let make = move |preparer: &Preparer| {
+                    halves(morph.shape(), &stance, &selection).map(|half| preparer.warm_up(Morph::new(half)))
                 };
-                self.lift = Some(Lift { of, motion, halves: None, pending: self.studio.spawn(make), bent });
+                self.lift = Some(Lift { of, motion, halves: None, pending: self.preparer.spawn(make), bent });
             }
         }
     }
@@ -211,9 +211,9 @@ impl Picture {
         let is_quick = !self.is_heavy && !is_ready && is_quick(shape, stance);
         if !is_ready && self.pending.is_none() && !(is_quick && is_dragging) {
             let (morph, is_heavy) = (latest.clone(), self.is_heavy);
-            self.pending = Some(self.studio.spawn(move |studio| {
+            self.pending = Some(self.preparer.spawn(move |preparer| {
                 morph.pair_all();
-                if is_heavy { studio.rehearse(morph) } else { morph }
+                if is_heavy { preparer.warm_up(morph) } else { morph }
             }));
         }
         self.is_behind = !is_ready && !is_quick;
@@ -227,7 +227,7 @@ impl Editor {
         let (canvas, scale) = (&mut self.canvas, context.pixels_per_point());
         let raster = (Affine2::from_scale(Vec2::splat(scale)) * scene.view(), canvas.size() * scale);
         let (raster, values) = (canvas.viewport.is_on_cpu().then_some(raster), self.stance.values.clone());
-        canvas.picture.studio = Studio { values, raster, context: context.clone() };
+        canvas.picture.preparer = Preparer { values, raster, context: context.clone() };
         let Some(morph) = canvas.picture.update(&self.project.shape, &self.stance, canvas.drag.is_some()) else {
             return;
         };

@@ -9,7 +9,7 @@ use super::{GRASP, Tool};
 use crate::edit::Editor;
 use crate::edit::file::links::Lettering;
 use crate::edit::model::layers::{self, Spot};
-use crate::edit::model::stance::{undone, zoom};
+use crate::edit::model::stance::{inverse, zoom};
 use crate::edit::model::starters::{self, Starter};
 use crate::edit::model::vertices::{self, Reach, Slot};
 use crate::edit::model::{Owner, Place, Places, Selection, keying, tidy, values, values_mut};
@@ -26,7 +26,7 @@ pub fn neighbour(frame: usize, count: usize) -> usize {
 fn localised(mut part: Part, world: Affine2, pixel: f32) -> Part {
     if world != Affine2::IDENTITY {
         let parts = std::slice::from_mut(&mut part);
-        vertices::transform(parts, &vertices::whole_part(parts, 0), undone(world), 0.1 * pixel / zoom(world));
+        vertices::transform(parts, &vertices::whole_part(parts, 0), inverse(world), 0.1 * pixel / zoom(world));
     }
     part
 }
@@ -93,7 +93,7 @@ impl Editor {
             id: Some("text".into()),
             ..Group::of(vec![brush.starter(Starter::Rectangle, Vec2::ZERO, Vec2::ONE)])
         };
-        let position = tidy(undone(world).transform_point2(self.canvas.snapped(self.canvas.pointer)), unit);
+        let position = tidy(inverse(world).transform_point2(self.canvas.snapped(self.canvas.pointer)), unit);
         group.set_transform(Transform { position, ..Transform::default() });
         self.regroup(|shape, stance, _| Ok(layers::add(shape, stance, vec![group], spot)));
         self.set_lettering(&Lettering { words: "Text".into(), size: tidy(Vec2::X * TEXT_PX * unit, 10.0 * unit).x });
@@ -190,7 +190,7 @@ impl Editor {
     fn place_on(&self, owner: Owner, frame: usize) -> Option<(Slot, Vec2)> {
         let (parts, world) = (&values(self.shape(), owner)[frame].parts, self.stance.world(owner));
         let on_edge = || {
-            let (place, _, at) = vertices::nearest_edge(parts, undone(world).transform_point2(self.canvas.pointer))?;
+            let (place, _, at) = vertices::nearest_edge(parts, inverse(world).transform_point2(self.canvas.pointer))?;
             Some((place, world.transform_point2(at)))
         };
         self.canvas
@@ -215,7 +215,7 @@ impl Editor {
         };
         let world = self.stance.world(owner);
         let unit = self.canvas.pixel() / zoom(world);
-        let ends = [(slot, from), to].map(|(slot, at)| (slot, tidy(undone(world).transform_point2(at), 0.1 * unit)));
+        let ends = [(slot, from), to].map(|(slot, at)| (slot, tidy(inverse(world).transform_point2(at), 0.1 * unit)));
         self.edit(|shape, _, _| {
             vertices::pin(values_mut(shape, owner), ends, GRASP * unit);
             Ok(())

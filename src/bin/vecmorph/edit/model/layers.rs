@@ -9,7 +9,7 @@ use vecmorph::prelude::*;
 use vecmorph::shape::{Channel, Figure, Group, Part, Property, Transform};
 
 use super::names::Names;
-use super::stance::{Stance, moved, undone};
+use super::stance::{Stance, inverse, transformed};
 use super::{Owner, bounds_of, has_parts, motion, partners, refused, tidy, values, values_mut};
 
 pub const NEW: usize = usize::MAX;
@@ -183,7 +183,7 @@ pub fn wrap(shape: &mut Shape, stance: &Stance, groups: &BTreeSet<usize>) -> Res
     let parent = shape.groups[top].parent;
     let bounds = roots
         .iter()
-        .map(|root| stance.bounds(shape, *root, undone(stance.world(parent))))
+        .map(|root| stance.bounds(shape, *root, inverse(stance.world(parent))))
         .fold(Rect::EMPTY, Rect::union);
     let added = append(shape, vec![pivoted(of("group", Vec::new()), bounds)], parent);
     for root in &roots {
@@ -265,7 +265,7 @@ pub fn take_in(shape: &mut Shape, mut other: Shape, name: &str, frame: Option<Re
         let view = Morph::new(other.clone()).view(false);
         let fit = frame.map_or(Affine2::IDENTITY, |frame| view.fit(frame));
         let mut holder = Group { id: Some(name.into()), figures: other.points.clone().into(), ..Group::default() };
-        let (origin, unit) = (view.center(), 1e-3 * moved(view, fit).size().max_element());
+        let (origin, unit) = (view.center(), 1e-3 * transformed(view, fit).size().max_element());
         let (position, scale) = (
             tidy(fit.transform_point2(origin) - origin, unit),
             tidy(fit.matrix2.diagonal(), 1e-3 * fit.matrix2.x_axis.x),

@@ -16,9 +16,9 @@ pub struct Look {
     pub spin: f32,
 }
 
-/// What holds a field if it has keyframes of its own.
+/// Where a group stores a field that has keyframes of its own.
 #[derive(Clone, Copy)]
-enum Keeper {
+enum Storage {
     Fill,
     Border,
     Channel(Property, fn(&Look) -> [f32; 2]),
@@ -27,36 +27,36 @@ enum Keeper {
 }
 
 /// A field, by how to copy it from one look to another.
-type Field = (fn(&Look, &mut Look), Keeper);
+type Field = (fn(&Look, &mut Look), Storage);
 
 const FIELDS: &[Field] = &[
-    (|a, b| (b.style.fill, b.style.fill_is_current) = (a.style.fill.clone(), a.style.fill_is_current), Keeper::Fill),
+    (|a, b| (b.style.fill, b.style.fill_is_current) = (a.style.fill.clone(), a.style.fill_is_current), Storage::Fill),
     (
         |a, b| (b.style.border, b.style.border_is_current) = (a.style.border.clone(), a.style.border_is_current),
-        Keeper::Border,
+        Storage::Border,
     ),
     (
         |a, b| b.style.stroke.width = a.style.stroke.width,
-        Keeper::Channel(Property::BorderWidth, |a| [a.style.stroke.width, 0.0]),
+        Storage::Channel(Property::BorderWidth, |a| [a.style.stroke.width, 0.0]),
     ),
     (
         |a, b| b.style.stroke.dash_offset = a.style.stroke.dash_offset,
-        Keeper::Channel(Property::DashOffset, |a| [a.style.stroke.dash_offset, 0.0]),
+        Storage::Channel(Property::DashOffset, |a| [a.style.stroke.dash_offset, 0.0]),
     ),
     (
         |a, b| (b.style.trim.start, b.style.trim.end) = (a.style.trim.start, a.style.trim.end),
-        Keeper::Channel(Property::Trim, |a| [a.style.trim.start, a.style.trim.end]),
+        Storage::Channel(Property::Trim, |a| [a.style.trim.start, a.style.trim.end]),
     ),
     (
         |a, b| b.style.trim.offset = a.style.trim.offset,
-        Keeper::Channel(Property::TrimOffset, |a| [a.style.trim.offset, 0.0]),
+        Storage::Channel(Property::TrimOffset, |a| [a.style.trim.offset, 0.0]),
     ),
-    (|a, b| b.copies.count = a.copies.count, Keeper::Channel(Property::Copies, |a| [a.copies.count, 0.0])),
-    (|a, b| b.copies.scale = a.copies.scale, Keeper::Channel(Property::CopyScale, |a| [a.copies.scale, 0.0])),
-    (|a, b| b.copies.spread = a.copies.spread, Keeper::Channel(Property::CopySpread, |a| [a.copies.spread, 0.0])),
-    (|a, b| b.spin = a.spin, Keeper::Channel(Property::Spin, |a| [a.spin, 0.0])),
-    (|a, b| b.style.stroke.dash.clone_from(&a.style.stroke.dash), Keeper::Figures),
-    (|a, b| b.style.opacity = a.style.opacity, Keeper::Figures),
+    (|a, b| b.copies.count = a.copies.count, Storage::Channel(Property::Copies, |a| [a.copies.count, 0.0])),
+    (|a, b| b.copies.scale = a.copies.scale, Storage::Channel(Property::CopyScale, |a| [a.copies.scale, 0.0])),
+    (|a, b| b.copies.spread = a.copies.spread, Storage::Channel(Property::CopySpread, |a| [a.copies.spread, 0.0])),
+    (|a, b| b.spin = a.spin, Storage::Channel(Property::Spin, |a| [a.spin, 0.0])),
+    (|a, b| b.style.stroke.dash.clone_from(&a.style.stroke.dash), Storage::Figures),
+    (|a, b| b.style.opacity = a.style.opacity, Storage::Figures),
 ];
 /// These cannot be blended, so they are never recorded.
 const SETTINGS: &[fn(&Look, &mut Look)] = &[
@@ -163,7 +163,7 @@ impl Look {
             let chosen = figures.filter(|(index, _)| owner.is_some() || frame.is_none_or(|frame| frame == *index));
             chosen.for_each(|(_, figure)| self.paint(figure, parts, *copy));
         }
-        for (copy, keeper) in FIELDS.iter().filter(|(copy, _)| !before.agrees(self, *copy)) {
+        for (copy, storage) in FIELDS.iter().filter(|(copy, _)| !before.agrees(self, *copy)) {
             let aim = Aim::new(shape, stance, *owner)?;
             let is_level = |chosen: &Option<Vec<usize>>| {
                 let looks = values(shape, *owner).into_iter().flat_map(|figure| {
@@ -188,21 +188,21 @@ impl Look {
             let starts_channel = aim.starts_keys() && is_whole && is_alike();
             let is_free = |paint: &Option<Paint>, is_current: bool| *paint != Some(Paint::PerVertex) && !is_current;
             let [old, new] = [&present.style, &self.style];
-            match (owner.map(|group| &mut shape.groups[group]), *keeper) {
-                (Some(group), Keeper::Fill)
+            match (owner.map(|group| &mut shape.groups[group]), *storage) {
+                (Some(group), Storage::Fill)
                     if is_free(&new.fill, new.fill_is_current)
                         && (group.fill.is_some() || starts_channel && is_free(&old.fill, old.fill_is_current)) =>
                 {
                     aim.set_paint(&mut group.fill, old.fill.clone(), new.fill.clone())?
                 }
-                (Some(group), Keeper::Border)
+                (Some(group), Storage::Border)
                     if is_free(&new.border, new.border_is_current)
                         && (group.border.is_some()
                             || starts_channel && is_free(&old.border, old.border_is_current)) =>
                 {
                     aim.set_paint(&mut group.border, old.border.clone(), new.border.clone())?
                 }
-                (Some(group), Keeper::Channel(property, get))
+                (Some(group), Storage::Channel(property, get))
                     if starts_channel || property == Property::Spin || has_channel(group, property) =>
                 {
                     let [old, new]: [Vec4; 2] = [&present, self].map(|look| Channel::value(&get(look)));

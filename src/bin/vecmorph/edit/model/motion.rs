@@ -6,7 +6,7 @@ use vecmorph::prelude::*;
 use vecmorph::shape::{Channel, Group, Property, Transform};
 
 use super::keying::Aim;
-use super::stance::{Stance, moved, undone, zoom};
+use super::stance::{Stance, inverse, transformed, zoom};
 use super::{Places, Selection, figure_mut, tidy, vertices};
 
 /// A change in the shape's coordinates.
@@ -32,14 +32,14 @@ impl Motion {
 
     /// Along the axes of a frame, about a point in it.
     pub fn stretch(to_world: Affine2, center: Vec2, factors: Vec2) -> Self {
-        Self { by: to_world * about(center, Affine2::from_scale(factors)) * undone(to_world), degrees: 0.0 }
+        Self { by: to_world * about(center, Affine2::from_scale(factors)) * inverse(to_world), degrees: 0.0 }
     }
 
     /// As seen from coordinates that `to_world` takes to the shape's.
     pub fn within(self, to_world: Affine2) -> Affine2 {
-        let local = undone(to_world) * self.by * to_world;
+        let local = inverse(to_world) * self.by * to_world;
         if self.by.matrix2 == Mat2::IDENTITY {
-            Affine2::from_translation(undone(to_world).matrix2 * self.by.translation)
+            Affine2::from_translation(inverse(to_world).matrix2 * self.by.translation)
         } else {
             local
         }
@@ -138,7 +138,7 @@ fn offset(group: &mut Group, [pair, halves @ ..]: [Property; 3], by: Vec2) {
 /// Has a group turn about `to`, in the shape's coordinates, and leaves it where it is now.
 pub fn set_pivot(shape: &mut Shape, stance: &Stance, index: usize, to: Vec2, unit: f32) {
     let (old, world) = (shape.groups[index].transform_at(stance.at(shape, Some(index))), stance.world(Some(index)));
-    let by = tidy(undone(world).transform_point2(to), unit / zoom(world)) - old.origin;
+    let by = tidy(inverse(world).transform_point2(to), unit / zoom(world)) - old.origin;
     let group = &mut shape.groups[index];
     offset(group, [Property::Origin; 3], by);
     offset(group, [Property::Position, Property::X, Property::Y], old.to_affine().matrix2 * by - by);
@@ -148,7 +148,7 @@ pub fn set_pivot(shape: &mut Shape, stance: &Stance, index: usize, to: Vec2, uni
 pub fn carry_over(shape: &mut Shape, stance: &Stance, index: usize, carrier: Affine2) {
     let (old, was) =
         (shape.groups[index].transform_at(stance.at(shape, Some(index))), stance.world(shape.groups[index].carrier()));
-    let (change, group) = (undone(carrier) * was, &mut shape.groups[index]);
+    let (change, group) = (inverse(carrier) * was, &mut shape.groups[index]);
     if change.abs_diff_eq(Affine2::IDENTITY, 1e-6) {
         return;
     }
@@ -191,7 +191,10 @@ pub fn arrange(
             let (figure, is_one_part) = (stance.rough_figure(shape, *owner), vertices::parts_of(places).len() == 1);
             let item = |places: &[_]| {
                 let places = Places::from_iter(places.iter().copied());
-                (moved(vertices::bounds(&figure, &places), stance.world(*owner)), Selection::Vertices(*owner, places))
+                (
+                    transformed(vertices::bounds(&figure, &places), stance.world(*owner)),
+                    Selection::Vertices(*owner, places),
+                )
             };
             Vec::from_iter(places.iter().copied()).chunk_by(|a, b| a[0] == b[0] && !is_one_part).map(item).collect()
         }

@@ -27,7 +27,7 @@ pub struct Frame {
     pub to_world: Affine2,
 }
 
-pub fn moved(bounds: Rect, by: Affine2) -> Rect {
+pub fn transformed(bounds: Rect, by: Affine2) -> Rect {
     if bounds.is_empty() { bounds } else { Rect::around(bounds.corners().map(|corner| by.transform_point2(corner))) }
 }
 
@@ -36,8 +36,8 @@ pub fn zoom(transform: Affine2) -> f32 {
     transform.matrix2.determinant().abs().sqrt().max(1e-12)
 }
 
-/// Its inverse, or no change if it flattens everything.
-pub fn undone(transform: Affine2) -> Affine2 {
+/// Gives the identity for a transform that has no inverse.
+pub fn inverse(transform: Affine2) -> Affine2 {
     Some(transform.inverse()).filter(Affine2::is_finite).unwrap_or(Affine2::IDENTITY)
 }
 
@@ -158,7 +158,7 @@ impl Stance {
     pub fn bounds(&self, shape: &Shape, group: usize, by: Affine2) -> Rect {
         let shown = self.family(group).iter().filter(|own| self.is_shown[**own] || !self.is_shown[group]);
         let of_parts =
-            |own: &usize| moved(bounds_of(&self.rough_figure(shape, Some(*own)).parts), by * self.worlds[*own]);
+            |own: &usize| transformed(bounds_of(&self.rough_figure(shape, Some(*own)).parts), by * self.worlds[*own]);
         shown.map(of_parts).fold(Rect::EMPTY, Rect::union)
     }
 
@@ -168,7 +168,7 @@ impl Stance {
         let bounds = match selection {
             Selection::Vertices(owner, places) => vertices::bounds(&*self.figure(shape, *owner)?, places),
             Selection::Layers(groups) => {
-                let each = self.roots(groups).into_iter().map(|group| self.bounds(shape, group, undone(to_world)));
+                let each = self.roots(groups).into_iter().map(|group| self.bounds(shape, group, inverse(to_world)));
                 each.fold(Rect::EMPTY, Rect::union)
             }
         };
@@ -191,7 +191,7 @@ impl Stance {
                 group.map_or(figure.copies, |group| group.settings_at(self.at(shape, owner)).copies(figure.copies));
             let is_filled = |part: &Part| part.style.fill.is_some() || group.is_some_and(|group| group.fill.is_some());
             let part = copies.placements().find_map(|(copy, _)| {
-                let (point, pixel) = (undone(world * copy).transform_point2(point), pixel / zoom(world * copy));
+                let (point, pixel) = (inverse(world * copy).transform_point2(point), pixel / zoom(world * copy));
                 figure.parts.iter().rposition(|part| is_hit(part, is_filled(part), point, pixel))
             })?;
             (may_take(owner) && self.shows_through(shape, owner, point, pixel)).then_some((owner, part))
@@ -206,7 +206,7 @@ impl Stance {
                 figure
                     .parts
                     .iter()
-                    .any(|part| fills(part, undone(world).transform_point2(point), 0.3 * pixel / zoom(world)))
+                    .any(|part| fills(part, inverse(world).transform_point2(point), 0.3 * pixel / zoom(world)))
             };
             let group = &shape.groups[index];
             group.settings_at(self.at(shape, Some(index))).opacity > 0.0

@@ -1,8 +1,8 @@
 //! The sound's tab.
 
 mod board;
-mod ear;
 mod keyboard;
+mod monitor;
 mod plots;
 mod tone;
 
@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 
-use ear::Ear;
 use eframe::egui::{self, Ui};
+use monitor::Monitor;
 use plots::Plots;
 use tone::TonePanel;
 use vecmorph::builtin::SOUNDS;
@@ -24,7 +24,7 @@ use super::{Editor, Tab, widgets};
 
 #[derive(Default)]
 pub struct SoundTab {
-    pub(super) ear: Ear,
+    pub(super) monitor: Monitor,
     tones: TonePanel,
     plots: Option<Plots>,
     /// The keys that are down in this frame.
@@ -36,12 +36,12 @@ pub struct SoundTab {
 impl SoundTab {
     pub fn new(is_muted: bool) -> Self {
         let mut tab = Self::default();
-        tab.ear.is_muted = is_muted;
+        tab.monitor.is_muted = is_muted;
         tab
     }
 
     pub fn is_muted(&self) -> bool {
-        self.ear.is_muted
+        self.monitor.is_muted
     }
 }
 
@@ -53,14 +53,14 @@ pub fn with_points(sound: &Sound, duration: f64, points: Keyframes<Tone, f64>) -
 impl Editor {
     /// The sound that is being edited, or else the one that the shape names.
     pub(super) fn heard(&mut self) -> Option<Sound> {
-        self.project.sound.clone().or_else(|| self.sound.ear.find(self.project.shape.as_ref()?.sound.as_ref()?))
+        self.project.sound.clone().or_else(|| self.sound.monitor.find(self.project.shape.as_ref()?.sound.as_ref()?))
     }
 
     pub(super) fn listen(&mut self, context: &egui::Context) {
         let (sound, at) = (self.heard(), self.value(self.shape().sound_parameter));
         let held = std::mem::take(&mut self.sound.held);
-        sound.iter().for_each(|sound| self.sound.ear.hold(&held, sound, at));
-        self.sound.ear.follow(sound, at, context);
+        sound.iter().for_each(|sound| self.sound.monitor.hold(&held, sound, at));
+        self.sound.monitor.follow(sound, at, context);
         if let Some((receiver, is_keyframe)) = self.sound.analysis.take() {
             match receiver.try_recv() {
                 Err(mpsc::TryRecvError::Empty) => self.sound.analysis = Some((receiver, is_keyframe)),
@@ -101,7 +101,7 @@ impl Editor {
         let (mut points, mut duration, tab) = (sound.points().clone(), sound.duration(), &mut self.sound);
         ui.horizontal(|ui| {
             if ui.button("Listen").clicked() {
-                tab.ear.play(sound.cue().morph(at));
+                tab.monitor.play(sound.cue().morph(at));
             }
             widgets::number(ui, "Duration, s", &mut duration, 0.01..=vecmorph::limits::SOUND_SECONDS, 0.01);
             tab.tones.show_sides(ui);

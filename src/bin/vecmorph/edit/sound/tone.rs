@@ -48,7 +48,8 @@ fn ring(ui: &mut Ui, label: &str, ring: &mut Option<f64>) {
     });
 }
 
-fn life(ui: &mut Ui, channel: &mut Channel) {
+/// Its decay, vibrato, tremolo and noise.
+fn character(ui: &mut Ui, channel: &mut Channel) {
     ring(ui, "Dies away", &mut channel.course.ring);
     if channel.course.ring.is_some() {
         named(
@@ -106,7 +107,7 @@ impl TonePanel {
             });
             ui.vertical(|ui| glide(ui, "Loudness", 0.28 * width, &mut channel.loudness, f64::abs, hundredths));
         });
-        ui.horizontal_wrapped(|ui| life(ui, &mut channel));
+        ui.horizontal_wrapped(|ui| character(ui, &mut channel));
         // Only what was changed goes to both sides, so that they stay apart in all else.
         for copy in FIELDS.iter().filter(|_| channel != before) {
             let mut probe = before.clone();

@@ -406,11 +406,11 @@ fn a_recording_becomes_the_sound_which_is_shaped_and_played() {
     session.click("Vibrato");
     session.0.key_down(Key::H);
     session.0.run_steps(2);
-    assert!(session.editor().sound.ear.notes.keys().eq(&[69]));
+    assert!(session.editor().sound.monitor.notes.keys().eq(&[69]));
     session.0.key_up(Key::H);
     session.press(Modifiers::COMMAND, Key::S);
     let [left, _] = Sound::load(session.1.path("art-sound.toml")).unwrap().points().points()[0].value.clone();
     assert!((left.frequency_hz[0] - 330.0).abs() < 1.0 && (left.envelope.release - 0.15).abs() < 0.02, "{left:?}");
     assert!(left.vibrato.is_some() && left.components[0].course.loudness.at(0.15).unwrap() < 0.1, "{left:?}");
-    assert!(session.editor().sound.ear.notes.is_empty());
+    assert!(session.editor().sound.monitor.notes.is_empty());
 }

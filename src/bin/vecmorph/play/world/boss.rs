@@ -6,7 +6,7 @@ use vecmorph::fastrand::Rng;
 use vecmorph::keyframes::mix;
 use vecmorph::prelude::*;
 
-use super::enemy::Demise;
+use super::enemy::Death;
 use super::ship::Ship;
 use super::shot::{Hitbox, Shot, power_on};
 use super::{DT, Event, Spot, farness};
@@ -31,7 +31,7 @@ pub struct Boss {
     bearing: f32,
     provoked_seconds: f32,
     since_shot: f32,
-    demise: Demise,
+    death: Death,
 }
 
 fn orbit_radius(level: &Level) -> f32 {
@@ -50,7 +50,7 @@ impl Boss {
             bearing: 0.0,
             provoked_seconds: 0.0,
             since_shot: 0.0,
-            demise: Demise::new(random),
+            death: Death::new(random),
         }
     }
 
@@ -63,19 +63,19 @@ impl Boss {
     }
 
     pub fn body<'a>(&self, level: &'a Level) -> Body<'a> {
-        self.demise.body(self.spot, &level.boss.art, self.parameter(), &level.boss.explosion)
+        self.death.body(self.spot, &level.boss.art, self.parameter(), &level.boss.explosion)
     }
 
     pub fn opacity(&self, level: &Level) -> f32 {
-        self.presence * self.demise.opacity(&level.boss.explosion)
+        self.presence * self.death.opacity(&level.boss.explosion)
     }
 
     pub fn is_alive(&self) -> bool {
-        self.demise.seconds.is_none()
+        self.death.seconds.is_none()
     }
 
     pub fn is_gone(&self, level: &Level) -> bool {
-        self.demise.opacity(&level.boss.explosion) == 0.0
+        self.death.opacity(&level.boss.explosion) == 0.0
     }
 
     /// Fades in for a tick, and says whether that was the first.
@@ -91,8 +91,8 @@ impl Boss {
         self.sparks.retain_mut(|spark| spark.fly(&rules.spark));
         self.farness = farness(way.length(), 40.0);
         self.spot.settle();
-        self.spot.spin(&rules.art, self.demise.blend(self.parameter(), &rules.explosion));
-        if let Some(seconds) = &mut self.demise.seconds {
+        self.spot.spin(&rules.art, self.death.blend(self.parameter(), &rules.explosion));
+        if let Some(seconds) = &mut self.death.seconds {
             *seconds += DT;
             return None;
         }
@@ -127,8 +127,8 @@ impl Boss {
             self.sparks.extend(deep.take(MOST_SPARKS - self.sparks.len()).map(spark));
         }
         (self.health == 0.0).then(|| {
-            (self.demise.seconds, self.velocity) = (Some(0.0), Vec2::ZERO);
-            Event::BossExploded([self.anger(level), self.demise.parameter])
+            (self.death.seconds, self.velocity) = (Some(0.0), Vec2::ZERO);
+            Event::BossExploded([self.anger(level), self.death.parameter])
         })
     }
 }

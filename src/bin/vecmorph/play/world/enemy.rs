@@ -16,16 +16,16 @@ const SPAWN_MARGIN: f32 = 50.0;
 const STAND_OFF: f32 = 10.0;
 const FADE_IN_SECONDS: f32 = 1.0;
 
-/// The way that a foe goes: it morphs into its explosion, and then fades.
+/// How a foe dies: it morphs into its explosion, and then fades.
 #[derive(Clone, Copy)]
-pub struct Demise {
+pub struct Death {
     /// The explosion's own parameter.
     pub parameter: f32,
     /// `None` while it lives.
     pub seconds: Option<f32>,
 }
 
-impl Demise {
+impl Death {
     pub fn new(random: &mut Rng) -> Self {
         Self { parameter: random.f32(), seconds: None }
     }
@@ -56,7 +56,7 @@ pub struct Enemy {
     pub farness: f32,
     age: f32,
     since_shot: f32,
-    demise: Demise,
+    death: Death,
 }
 
 impl Enemy {
@@ -67,7 +67,7 @@ impl Enemy {
             farness: 1.0,
             age: 0.0,
             since_shot: 0.0,
-            demise: Demise::new(random),
+            death: Death::new(random),
         }
     }
 
@@ -81,23 +81,23 @@ impl Enemy {
     }
 
     pub fn body<'a>(&self, level: &'a Level) -> Body<'a> {
-        self.demise.body(self.spot, &level.enemies.art, self.parameter(), &level.enemies.explosion)
+        self.death.body(self.spot, &level.enemies.art, self.parameter(), &level.enemies.explosion)
     }
 
     pub fn opacity(&self, level: &Level) -> f32 {
-        (self.age / FADE_IN_SECONDS).min(self.demise.opacity(&level.enemies.explosion))
+        (self.age / FADE_IN_SECONDS).min(self.death.opacity(&level.enemies.explosion))
     }
 
     pub fn is_alive(&self) -> bool {
-        self.demise.seconds.is_none()
+        self.death.seconds.is_none()
     }
 
     pub fn is_gone(&self, level: &Level) -> bool {
-        self.demise.opacity(&level.enemies.explosion) == 0.0
+        self.death.opacity(&level.enemies.explosion) == 0.0
     }
 
     pub fn explode(&mut self) {
-        self.demise.seconds.get_or_insert(0.0);
+        self.death.seconds.get_or_insert(0.0);
     }
 
     fn target(&self, ship: Vec2, members: &[Vec2]) -> Option<Vec2> {
@@ -111,9 +111,9 @@ impl Enemy {
         let (rules, at) = (&level.enemies, self.spot.at);
         self.spot.settle();
         self.age += DT;
-        if let Some(seconds) = &mut self.demise.seconds {
+        if let Some(seconds) = &mut self.death.seconds {
             *seconds += DT;
-            self.spot.spin(&rules.art, self.demise.blend(self.parameter(), &rules.explosion));
+            self.spot.spin(&rules.art, self.death.blend(self.parameter(), &rules.explosion));
             return None;
         }
         self.since_shot += DT;

@@ -11,7 +11,7 @@ const LINGER_SECONDS: f64 = 0.7;
 
 /// Plays each change of the sound, and follows the parameter as it moves.
 #[derive(Default)]
-pub struct Ear {
+pub struct Monitor {
     pub is_muted: bool,
     speaker: Option<Speaker>,
     named: Option<(Reference, Option<Sound>)>,
@@ -23,7 +23,7 @@ pub struct Ear {
     pub notes: BTreeMap<u8, Option<Voice>>,
 }
 
-impl Ear {
+impl Monitor {
     /// The sound that a shape names, which is read only once.
     pub fn find(&mut self, named: &Reference) -> Option<Sound> {
         self.named.take_if(|known| known.0 != *named);
