@@ -110,13 +110,8 @@ impl Hint {
     fn news_of(event: &Event) -> Option<Self> {
         Some(match *event {
             Event::LostPiece => LostPiece,
-            Event::LostMembers { are_all } => {
-                if are_all {
-                    LostCollage
-                } else {
-                    LostMember
-                }
-            }
+            Event::LostMembers { are_all: true } => LostCollage,
+            Event::LostMembers { are_all: false } => LostMember,
             Event::ShipFired { at: [0.0, 0.0], .. } => Harmless,
             Event::EnemiesCame => Enemies,
             Event::BossCame => Boss,
@@ -157,7 +152,8 @@ impl Hints {
         let news = fresh.or(self.news).filter(|(hint, seconds)| *seconds > 0.0 && hint.applies(world, level));
         let lesson = unlearnt().find(|hint| hint.applies(world, level));
         let wanted = news.map(|(hint, _)| hint).or(lesson).filter(|_| world.fade > 0.7);
-        self.news = news.map(|(hint, seconds)| (hint, seconds - DT));
+        // Nothing else can be done without a collage, so that news stays until there is one again.
+        self.news = news.map(|(hint, seconds)| (hint, if hint == LostCollage { seconds } else { seconds - DT }));
         self.learnt.extend(learnt);
         self.shown_seconds += DT;
         self.opacity = (self.opacity + if wanted == self.shown { DT } else { -DT } / FADE_SECONDS).clamp(0.0, 1.0);

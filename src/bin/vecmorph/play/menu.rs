@@ -1,5 +1,7 @@
 //! The title screen and the pause screen, which are one menu.
 
+use std::sync::LazyLock;
+
 use vecmorph::prelude::*;
 
 use super::hud::Pen;
@@ -19,6 +21,14 @@ const ITEMS: [Item; 7] =
     [Item::Resume, Item::Play, Item::Compose, Item::Level, Item::Volume, Item::Fullscreen, Item::Quit];
 /// A stick counts as an arrow key past this tilt.
 const TILT: f32 = 0.6;
+const SHADE_WIDTH: f32 = 760.0;
+
+/// A unit square that fades out to the right, to set the words off from the game behind them.
+static SHADE: LazyLock<Morph> = LazyLock::new(|| {
+    let stops = "[[0, '#ffffffd9'], [0.5, '#ffffffbf'], [0.74, '#ffffff4d'], [1, '#ffffff00']]";
+    Morph::from_toml(&format!("[[point]]\npath = 'M0 0H1V1H0Z'\nfill = {{ linear = [0, 0, 1, 0], stops = {stops} }}"))
+        .expect("the shape is valid")
+});
 
 pub struct Menu {
     items: &'static [Item],
@@ -62,11 +72,8 @@ impl Menu {
 
     /// `value` gives what is written after an item's name.
     pub fn draw(&self, pen: &mut Pen, title: &str, footnote: &str, value: impl Fn(Item) -> String) {
-        let (size, paper) = (pen.size, pen.paper);
-        let shade = [(0.0, 0.85), (380.0, 0.75), (560.0, 0.3), (760.0, 0.0)];
-        let height_px = size.y * pen.scene.view().x_axis.x;
-        let shade = shade.map(|(x, opacity)| (vec2(x, 0.5 * size.y), paper.faded(opacity)));
-        pen.scene.shaded_line(shade).width(height_px + 2.0).cap(vecmorph::shape::Cap::Butt);
+        let size = pen.size;
+        pen.scene.draw(&*SHADE).transform(Affine2::from_scale(vec2(SHADE_WIDTH, size.y))).tint(pen.paper);
 
         pen.write(title, [94.0, 0.5 * size.y - 190.0], 76.0, Align::Left, 1.0);
         pen.write(

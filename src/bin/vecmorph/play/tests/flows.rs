@@ -67,24 +67,24 @@ fn the_first_levels_foes_wait_until_shots_can_hurt_them() {
 
 #[test]
 fn each_loss_is_told_on_any_level() {
-    let told = |bench: &mut Bench, strike: fn(&mut World)| {
+    let told = |bench: &mut Bench, seconds: f32, strike: fn(&mut World)| {
         let mut hints = Hints::default();
         bench.world.fade = 1.0;
         strike(&mut bench.world);
-        for _ in 0..120 {
+        for _ in 0..(seconds / DT) as u32 {
             bench.tap([]);
             hints.follow(&bench.world, &bench.level, false);
         }
         hints.shown
     };
     let mut bench = Bench::with_pieces("", &[(0.5, [0.0, 0.0]), (0.5, [0.0, 10.0])]);
-    assert_eq!(told(&mut bench, |_| {}), None);
-    assert_eq!(told(&mut bench, |world| world.collage.pieces[1].knock_speed = 9.0), Some(Hint::LostMember));
+    assert_eq!(told(&mut bench, 2.0, |_| {}), None);
+    assert_eq!(told(&mut bench, 2.0, |world| world.collage.pieces[1].knock_speed = 9.0), Some(Hint::LostMember));
     bench.tap([Key::D]);
-    assert_eq!(told(&mut bench, |_| {}), None, "taking a piece out is no loss");
+    assert_eq!(told(&mut bench, 2.0, |_| {}), None, "taking a piece out is no loss");
     let knock_ship = |world: &mut World| (world.ship.spot.at, world.ship.knock_speed) = (vec2(-60.0, 0.0), 5.0);
-    assert_eq!(told(&mut bench, knock_ship), Some(Hint::LostPiece));
-    assert_eq!(told(&mut bench, |world| world.collage.pieces[0].knock_speed = 9.0), Some(Hint::LostCollage));
+    assert_eq!(told(&mut bench, 2.0, knock_ship), Some(Hint::LostPiece));
+    assert_eq!(told(&mut bench, 20.0, |world| world.collage.pieces[0].knock_speed = 9.0), Some(Hint::LostCollage));
 }
 
 #[test]
