@@ -25,7 +25,13 @@ pub struct Spelled {
 
 impl Spelled {
     pub fn of(figure: &Figure, speller: &mut Speller) -> Self {
-        Self { own: speller.figure(figure), parts: figure.parts.iter().map(|part| speller.part(part)).collect() }
+        Self::without_ends(figure, speller, [0, 0])
+    }
+
+    /// Leaves out that many parts at the start and at the end.
+    pub fn without_ends(figure: &Figure, speller: &mut Speller, [head, tail]: [usize; 2]) -> Self {
+        let parts = &figure.parts[head..figure.parts.len() - tail];
+        Self { own: speller.figure(figure), parts: parts.iter().map(|part| speller.part(part)).collect() }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use toml_edit::{DocumentMut, Item, Table};
 use vecmorph::keyframes::{ControlPoint, Ease, Keyframes, Real};
-use vecmorph::shape::Figure;
 use vecmorph::shape::spelling::{Entry, Speller, quoted};
+use vecmorph::shape::{Figure, Part};
 use vecmorph::sound::{Sound, Tone};
 
 use super::parts::{Holder, PERSONAL, Spelled, needed};
@@ -62,8 +62,15 @@ fn merge<T: PartialEq, N: Real>(
 pub fn of_shape(file: &mut Table, values: &Values, [before, after]: [&mut Speller; 2]) {
     let points = [before.shape(), after.shape()].map(|shape| shape.points.points());
     merge(file, values, points, |table, old: Option<&Figure>, new| {
-        let (old, new) = (old.map(|old| Spelled::of(old, before)).unwrap_or_default(), Spelled::of(new, after));
         let mut holder = Holder::new(table);
+        // Where each part has a table of its own, those before and after the change are set aside unspelt.
+        let listed =
+            old.filter(|old| old.parts.len() == holder.parts.tables.len() && !values::has(&holder.table, "svg"));
+        let ends @ [head, tail] = listed.map_or([0, 0], |old| values::common_ends(&old.parts, &new.parts, Part::eq));
+        let tables = &mut holder.parts.tables;
+        let (last, first) = (tables.split_off(tables.len() - tail), Vec::from_iter(tables.drain(..head)));
+        let old = old.map(|old| Spelled::without_ends(old, before, ends)).unwrap_or_default();
+        let new = Spelled::without_ends(new, after, ends);
         update(values, &mut holder.table, Some(&old.own), &new.own);
         let layout = holder.merge(values, &old, &new, false);
         for (index, (new, source)) in new.parts[layout.linked..].iter().zip(layout.sources).enumerate() {
@@ -78,6 +85,8 @@ pub fn of_shape(file: &mut Table, values: &Values, [before, after]: [&mut Spelle
                 _ => {}
             }
         }
+        holder.parts.tables.splice(..0, first);
+        holder.parts.tables.extend(last);
         holder.finish()
     });
 }

@@ -16,7 +16,7 @@ fn parsed(text: &str) -> Value {
 }
 
 /// The other keys that can stand for `key`.
-pub fn aliases(key: &str) -> &'static [&'static str] {
+fn aliases(key: &str) -> &'static [&'static str] {
     match key {
         "fill" => &["image"],
         "outline" => &["polar"],
@@ -98,10 +98,9 @@ impl Values {
 
     fn merge_list(&self, own: &mut Array, old: &Array, new: &Array) {
         let [old, new] = [old, new].map(|list| list.iter().collect::<Vec<_>>());
-        let is_same = |(a, b): &(&&Value, &&Value)| a.to_string().trim() == b.to_string().trim();
+        let is_same = |a: &&Value, b: &&Value| a.to_string().trim() == b.to_string().trim();
         // Entries are added or taken away just before the tail that both lists share.
-        let head = old.iter().zip(&new).take_while(is_same).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
+        let [head, tail] = common_ends(&old, &new, is_same);
         let (shared, spacing) =
             (old.len().min(new.len()) - tail, own.get(own.len().min(2) - 1).map(|entry| entry.decor().clone()));
         own.iter_mut()
@@ -142,13 +141,20 @@ impl Values {
     }
 }
 
+/// How many entries two lists share at their start, and how many of the others at their end.
+pub fn common_ends<T>(old: &[T], new: &[T], is_same: impl Fn(&T, &T) -> bool) -> [usize; 2] {
+    let is_same = |(old, new): &(&T, &T)| is_same(old, new);
+    let head = old.iter().zip(new).take_while(is_same).count();
+    [head, old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count()]
+}
+
 fn replace(own: &mut Value, mut new: Value) {
     *new.decor_mut() = own.decor().clone();
     *own = new;
 }
 
 /// All of an item as text, to compare by.
-pub fn spelled(item: &Item) -> String {
+fn spelled(item: &Item) -> String {
     match item.as_table() {
         Some(table) => table.iter().map(|(key, item)| format!("{key} = {}\n", spelled(item))).collect(),
         None => item.to_string().trim().into(),
