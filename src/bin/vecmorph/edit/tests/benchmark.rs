@@ -3,6 +3,7 @@
 //! `cargo test --release --bin vecmorph benchmark -- --ignored --nocapture`
 
 use std::io::Write;
+use std::process::Command;
 use std::time::Instant;
 
 use eframe::egui::{self, Event, Key, Modifiers, Pos2};
@@ -81,29 +82,50 @@ fn peak_megabytes() -> Option<u64> {
 #[test]
 #[ignore = "a benchmark"]
 fn ten_thousand_parts() {
-    for (name, text) in
-        [("parts of one keyframe", file("[[point]]\n", "[[point.part]]")), ("layers", file("", "[[group]]"))]
+    // Peak memory is counted for a whole process, so each file gets a process of its own.
+    const CHOSEN: &str = "VECMORPH_BENCHMARK_FILE";
+    let chosen = std::env::var(CHOSEN).ok();
+    for (name, heading, table) in
+        [("parts of one keyframe", "[[point]]\n", "[[point.part]]"), ("layers", "", "[[group]]")]
     {
-        let desk = Desk::with(&text);
-        let mut window = Window(egui::Context::default(), Editor::new(desk.open("art.toml"), Default::default(), true));
-        widgets::apply_theme(&window.0);
-        window.1.canvas.viewport = Viewport::on_cpu(&window.0).unwrap();
-        window.settle();
-        let one = window.drag([504.0, 504.0]);
-        window.key(Modifiers::COMMAND, Key::A);
-        let all = window.drag([204.0, 204.0]);
-        let (before, nudge) = (window.1.project.revision, window.key(Modifiers::NONE, Key::ArrowRight));
-        window.settle();
-        assert!(window.1.project.revision > before && window.1.failure.is_none());
-        let drag = |[median, longest, end]: [f32; 3]| {
-            format!("{median:.1} ms a frame ({longest:.1} at most), and {end:.0} ms to let go")
-        };
-        let peak = peak_megabytes().unwrap_or(0);
-        let report = format!(
-            "10,000 {name}\n  dragging one: {}\n  dragging all: {}\n  nudging all: {nudge:.0} ms\n  peak memory: {peak} MB\n",
-            drag(one),
-            drag(all)
-        );
-        std::io::stdout().write_all(report.as_bytes()).unwrap();
+        match &chosen {
+            Some(chosen) if chosen == name => measure(name, &file(heading, table)),
+            Some(_) => {}
+            None => {
+                let mut child = Command::new(std::env::current_exe().unwrap());
+                assert!(
+                    child
+                        .args(["ten_thousand_parts", "--ignored", "--quiet"])
+                        .env(CHOSEN, name)
+                        .status()
+                        .unwrap()
+                        .success()
+                );
+            }
+        }
     }
+}
+
+fn measure(name: &str, text: &str) {
+    let desk = Desk::with(text);
+    let mut window = Window(egui::Context::default(), Editor::new(desk.open("art.toml"), Default::default(), true));
+    widgets::apply_theme(&window.0);
+    window.1.canvas.viewport = Viewport::on_cpu(&window.0).unwrap();
+    window.settle();
+    let one = window.drag([504.0, 504.0]);
+    window.key(Modifiers::COMMAND, Key::A);
+    let all = window.drag([204.0, 204.0]);
+    let (before, nudge) = (window.1.project.revision, window.key(Modifiers::NONE, Key::ArrowRight));
+    window.settle();
+    assert!(window.1.project.revision > before && window.1.failure.is_none());
+    let drag = |[median, longest, end]: [f32; 3]| {
+        format!("{median:.1} ms a frame ({longest:.1} at most), and {end:.0} ms to let go")
+    };
+    let peak = peak_megabytes().unwrap_or(0);
+    let report = format!(
+        "10,000 {name}\n  dragging one: {}\n  dragging all: {}\n  nudging all: {nudge:.0} ms\n  peak memory: {peak} MB\n",
+        drag(one),
+        drag(all)
+    );
+    std::io::stdout().write_all(report.as_bytes()).unwrap();
 }
