@@ -2,7 +2,6 @@
 //! whether a drawing has one path of three contours or three paths of one.
 
 use super::auto::{wound_clockwise, wound_plainly};
-use super::parts::painted_bounds;
 use super::styles::{is_one_color, is_opaque};
 use crate::shape::{Join, Pairing, Part, PartKind, Stroke, Style, Trim};
 
@@ -76,7 +75,7 @@ fn together(run: &Part, next: &Part, may_rewind: bool) -> Option<Part> {
     if !is_alike || run.contours.len() + next.contours.len() > MOST_CONTOURS {
         return None;
     }
-    let is_apart = !painted_bounds(run).touches(painted_bounds(next));
+    let is_apart = !run.painted_bounds().touches(next.painted_bounds());
     if style.fill.is_none() || is_apart && style.fill_rule == next.style.fill_rule {
         return (is_apart || is_opaque(run)).then(|| joined(run, next));
     }

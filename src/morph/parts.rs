@@ -3,7 +3,6 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::{likeness, styles};
-use crate::geom::Rect;
 use crate::shape::{Figure, Pairing, Part, PartKind};
 
 /// Bounds the cost of finding whether a part can be drawn early.
@@ -94,7 +93,7 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
     for (a, b) in forward.iter().enumerate() {
         b.inspect(|b| partner[1][*b] = Some(a));
     }
-    let bounds = parts.map(|parts| parts.iter().map(|part| painted_bounds(part)).collect::<Vec<_>>());
+    let bounds = parts.map(|parts| parts.iter().map(|part| part.painted_bounds()).collect::<Vec<_>>());
     let mut done = parts.map(|parts| vec![false; parts.len()]);
     let mut next = [0, 0];
     let mut links = Vec::new();
@@ -136,9 +135,4 @@ fn order(parts: [&[&Part]; 2], forward: &[Option<usize>]) -> Vec<Link> {
         done[0][a] |= covers[0];
         done[1][b] |= covers[1];
     }
-}
-
-pub fn painted_bounds(part: &Part) -> Rect {
-    let stroke = &part.style.stroke;
-    part.bounds().grown(if part.style.border.is_some() { stroke.width * stroke.reach() } else { 0.0 })
 }

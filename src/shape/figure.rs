@@ -108,7 +108,7 @@ impl Part {
     }
 
     /// Bounds that also hold its border, with a pixel counted as a unit.
-    pub(super) fn painted_bounds(&self) -> Rect {
+    pub(crate) fn painted_bounds(&self) -> Rect {
         let stroke = &self.style.stroke;
         self.bounds().grown(if self.style.border.is_some() { stroke.width * stroke.reach() } else { 0.0 })
     }

@@ -234,6 +234,16 @@ fn check_finds_each_fault_with_its_line_and_no_gpu() {
 }
 
 #[test]
+fn check_finds_the_materials_in_a_folder_and_passes_over_other_shaders() {
+    let folder = Folder::new();
+    folder.write("good.wgsl", wgsl("", "1.0"));
+    folder.write("steer.wgsl", "// Not fn material.\n@compute @workgroup_size(64) fn effect_of_wind() {}");
+    assert_eq!(folder.run("check ."), "checked 1 file: no faults\n");
+    folder.write("bad.wgsl", wgsl("", "nothing"));
+    folder.assert_says("check .", 1, "bad.wgsl:3: ");
+}
+
+#[test]
 fn files_take_the_gpu_for_a_material_or_say_that_they_cannot_hold_it() {
     let folder = Folder::new();
     Image { size: [1, 1].into(), pixels: vec![[0, 0, 255, 255]] }.save_png(folder.path("blue.png")).unwrap();

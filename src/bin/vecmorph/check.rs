@@ -37,9 +37,7 @@ pub fn run(args: &args::Check) -> Result<()> {
 
 fn check(source: &Source) -> Result<()> {
     if extension(&source.path) == "wgsl" {
-        let code = source.text.lines().flat_map(|line| line.split("//").next());
-        let is_material =
-            code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric())).any(|word| word == "Surface");
+        let is_material = wgsl_words(source).any(|word| word == "Surface");
         return if is_material { Material::parse(source).map(drop) } else { Effect::parse(source).map(drop) };
     }
     if Format::of(&source.path) == Format::Toml && level::toml::is_level(source)? {
@@ -53,6 +51,17 @@ fn check(source: &Source) -> Result<()> {
         Some(Err(error)) => Err(Diagnostic::new(&source.path, format!("`sound` names a bad sound: {error}")).into()),
         _ => Ok(()),
     }
+}
+
+fn wgsl_words(source: &Source) -> impl Iterator<Item = &str> {
+    let code = source.text.lines().flat_map(|line| line.split("//").next());
+    code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'))
+        .filter(|word| !word.is_empty())
+}
+
+/// Whether WGSL is a material or an effect, and not some other shader of a program.
+fn is_our_shader(source: &Source) -> bool {
+    wgsl_words(source).zip(wgsl_words(source).skip(1)).any(|words| matches!(words, ("fn", "material" | "effect")))
 }
 
 #[derive(Default)]
@@ -101,6 +110,7 @@ impl Tally {
 /// Whether a file in a folder is one of ours. Most JSON is not Lottie.
 fn is_asset(path: &Path) -> bool {
     match Format::of(path) {
+        _ if extension(path) == "wgsl" => Source::read(path).is_ok_and(|source| is_our_shader(&source)),
         Format::Classic => is_classic_asset(path),
         _ if extension(path) == "json" => Source::read(path).is_ok_and(|source| source.text.contains("\"layers\"")),
         _ => true,
