@@ -43,6 +43,8 @@ export class Folder {
   #address;
   #signal;
   #files = new Map();
+  /** Those that a file can do without, and that could not be fetched. */
+  #absent = new Set();
 
   static async open(address, signal) {
     const folder = new Folder();
@@ -57,20 +59,35 @@ export class Folder {
   async read(wasm, make) {
     for (;;) {
       for (const [path, bytes] of this.#files) wasm.preload(path, bytes);
+      let made;
       try {
-        return make();
+        made = make();
       } catch (error) {
-        const missing = [...new Set(wasm.wanted().split("\n"))].filter((path) => path && !this.#files.has(path));
-        if (!missing.length || this.#files.size + missing.length > MOST_FILES) throw error;
-        await Promise.all(missing.map(async (path) => this.#files.set(path, await this.#neighbour(path))));
+        const missing = this.#missing(wasm);
+        if (!missing.length) throw error;
+        await Promise.all(missing.map((path) => this.#fetch(path)));
+        continue;
       }
+      // A Lottie file loads without its images, and only warns of them.
+      const missing = made.warnings?.() ? this.#missing(wasm) : [];
+      if (!missing.length) return made;
+      made.free();
+      await Promise.all(missing.map((path) => this.#fetch(path).catch(() => this.#absent.add(path))));
     }
   }
 
+  /** What the last read looked for and has not been tried, unless that is too many. */
+  #missing(wasm) {
+    const isNew = (path) => path && !this.#files.has(path) && !this.#absent.has(path);
+    const missing = [...new Set(wasm.wanted().split("\n"))].filter(isNew);
+    return this.#files.size + this.#absent.size + missing.length > MOST_FILES ? [] : missing;
+  }
+
   /** Each name is escaped, so that a file can lead only to others on its own server. */
-  #neighbour(path) {
+  async #fetch(path) {
     if (!this.#address.protocol.startsWith("http")) throw new Error(`${this.name}: it has no folder to find ${path} in`);
-    return bytesOf(new URL(`./${path.split("/").map(encodeURIComponent).join("/")}`, this.#address), this.#signal);
+    const address = new URL(`./${path.split("/").map(encodeURIComponent).join("/")}`, this.#address);
+    this.#files.set(path, await bytesOf(address, this.#signal));
   }
 }
 
@@ -82,15 +99,20 @@ async function readAll(folders, name) {
     const warnings = drawings.flatMap((drawing) => drawing.warnings().split("\n")).filter(Boolean);
     const lack = name === "player" && warnings.find((warning) => LACKING.test(warning));
     if (lack) throw new Error(lack);
-    return { wasm, warnings, folders, player: new wasm.Player(drawings.splice(0)) };
+    return { wasm, name, warnings, folders, player: new wasm.Player(drawings.splice(0)) };
   } finally {
     drawings.forEach((drawing) => drawing.free());
   }
 }
 
-/** A player of the files at `addresses`, joined. The small module is used unless it cannot read them. */
-export async function load(addresses, signal) {
-  const likely = addresses.some((address) => NEEDS_FULL.test(nameOf(address))) ? "full" : "player";
+/** Another player of the same files, in the module that can read any. */
+export function inFull({ folders }) {
+  return readAll(folders, "full");
+}
+
+/** A player of the files at `addresses`, joined. The small module is used unless it cannot read them, or `isFull`. */
+export async function load(addresses, signal, isFull) {
+  const likely = isFull || addresses.some((address) => NEEDS_FULL.test(nameOf(address))) ? "full" : "player";
   const [folders] = await Promise.all([Promise.all(addresses.map((own) => Folder.open(own, signal))), module(likely)]);
   if (likely === "full") return readAll(folders, "full");
   return readAll(folders, "player").catch((error) => {

@@ -1,7 +1,7 @@
 // The <vec-morph> element.
 
 import { followPointer, pointer, wake } from "./clock.js";
-import { load } from "./files.js";
+import { inFull, load } from "./files.js";
 
 const MORPH_SECONDS = 0.4;
 const LONGEST_SIDE_PX = 8192;
@@ -174,11 +174,15 @@ export class VecMorphElement extends (globalThis.HTMLElement ?? class {}) {
     const source = this.src.trim();
     const loaded = async () => {
       const addresses = source.startsWith("data:") ? [source] : source.split(/\s+/);
-      const shown = source ? await load(addresses.map((address) => new URL(address, this.baseURI)), signal) : undefined;
+      // Two shapes can morph into each other only within one module.
+      const old = this.#shown;
+      const shown = source ? await load(addresses.map((address) => new URL(address, this.baseURI)), signal, old?.name === "full") : undefined;
+      const twin = old && shown && old.name !== shown.name ? await inFull(old) : undefined;
       if (signal.aborted) {
-        shown?.player.free();
+        for (const own of [shown, twin]) own?.player.free();
         return this.#successor();
       }
+      if (twin) this.#swap(twin);
       this.#loading = undefined;
       this.#show(shown);
       if (shown) this.dispatchEvent(new CustomEvent("load", { detail: { warnings: shown.warnings } }));
@@ -209,13 +213,23 @@ export class VecMorphElement extends (globalThis.HTMLElement ?? class {}) {
       this.#reporting(() => this.#apply(new Set(this.getAttributeNames()), this.#values));
       player.settle();
       const isSeen = this.#isOnScreen && !this.#calm.matches;
-      if (old?.wasm === shown.wasm && isSeen) player.morph_from(old.player, this.seconds ?? MORPH_SECONDS);
+      if (old && isSeen) player.morph_from(old.player, this.seconds ?? MORPH_SECONDS);
       this.shadowRoot.adoptedStyleSheets = [sheet, this.#aspect(player.aspect())];
     } else {
       this.#canvas.width = this.#canvas.height = 0;
       followPointer(this.#follow, false);
     }
     old?.player.free();
+  }
+
+  /** Puts another player of the same files in place of the one that is shown, in its pose. */
+  #swap(twin) {
+    const { player } = this.#shown;
+    this.#shown = twin;
+    this.#takeColor();
+    for (const name of player.parameters()) twin.player.set(name, player.get(name));
+    twin.player.settle();
+    player.free();
   }
 
   #aspect(ratio) {

@@ -64,6 +64,28 @@ test("an icon takes currentColor, and morphs to a new one even in mid-morph", as
   assert.deepEqual([pixel(end, 20, 50), pixel(end, 80, 50)], ["255,255,255", "0,255,0"]);
 });
 
+test("it morphs from a shape file to an SVG and back, though the small module reads only one", async () => {
+  const page = await show(`src="lamp.toml" lit="1" seconds="600"`);
+  await untilColor(page, "#it", "0,0,255");
+  for (const src of ["left.svg", "shapes/gem.toml"]) {
+    await page.evaluate((src) => Object.assign(it, { src }).ready.then(() => frames(3)), src);
+    const [red, green, blue] = pixel(await picture(page, "#it"), 80, 50).split(",").map(Number);
+    assert(red < 30 && green < 30 && blue > 225, `${src}: ${[red, green, blue]}`);
+  }
+  assert.deepEqual(page.errors, []);
+});
+
+test("a Lottie file's images are fetched, and a missing one is a warning", async () => {
+  const layer = (refId) => ({ ty: 2, refId, ip: 0, op: 10, ks: {} });
+  const assets = ["red", "gone"].map((id) => ({ id, w: 10, h: 10, u: "images/", p: `${id}.png` }));
+  site.write("photo/it.json", JSON.stringify({ v: "5.7.0", w: 10, h: 10, fr: 10, ip: 0, op: 10, assets, layers: ["red", "gone"].map(layer) }));
+  site.write("photo/images/red.png", PNG.sync.write({ width: 1, height: 1, data: Buffer.from([255, 0, 0, 255]) }));
+  const page = await show("");
+  const warnings = await page.evaluate(() => new Promise((resolve) => Object.assign(it, { src: "photo/it.json", onload: (event) => resolve(event.detail.warnings) })));
+  assert.match(warnings.join("|"), /^[^|]*gone\.png[^|]*$/);
+  await untilColor(page, "#it", "255,0,0");
+});
+
 test("joined files follow the pointer, and a shape's own files are fetched", async () => {
   const page = await show(`src="left.svg right.svg" follow="toggle"`);
   await untilColor(page, "#it", "0,0,0", 20, 50);

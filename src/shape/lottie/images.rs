@@ -61,12 +61,14 @@ impl Images {
         }
         let path = file.source.sibling(relative);
         note_input(&path);
-        let real = path.canonicalize().map_err(Error::reading(&path))?;
-        if !real.starts_with(file.source.sibling(".").canonicalize().map_err(Error::reading(&path))?) {
-            return Err(outside());
-        }
-        if !real.is_file() {
-            return Err(refused("is not a plain file"));
+        // A preloaded file is on no disk, and has no links to follow.
+        if let Ok(real) = path.canonicalize() {
+            if !real.starts_with(file.source.sibling(".").canonicalize().map_err(Error::reading(&path))?) {
+                return Err(outside());
+            }
+            if !real.is_file() {
+                return Err(refused("is not a plain file"));
+            }
         }
         Bitmap::load(&path).inspect(|_| self.files.push(path))
     }
