@@ -228,20 +228,25 @@ fn select<T: Copy + Default>(kept: &mut Vec<T>, items: impl Iterator<Item = (T, 
 
 /// Takes only as many passes as the range of the keys needs, and no new memory.
 #[inline(always)]
-fn radix_sort<T: Copy + Default>(items: &mut Vec<T>, spare: &mut Vec<T>, key: impl Fn(&T) -> i32) {
+fn radix_sort<T: Copy + Default>(items: &mut [T], spare: &mut Vec<T>, key: impl Fn(&T) -> i32) {
     let (least, most) =
         items.iter().map(&key).fold((i32::MAX, i32::MIN), |(least, most), key| (least.min(key), most.max(key)));
+    let passes = (u32::BITS - most.abs_diff(least).leading_zeros()).div_ceil(RADIX.ilog2());
     spare.resize(items.len(), T::default());
-    for shift in (0..u32::BITS - most.abs_diff(least).leading_zeros()).step_by(RADIX.ilog2() as usize) {
+    let (mut from, mut to) = (items, &mut spare[..]);
+    for shift in (0..passes).map(|pass| pass * RADIX.ilog2()) {
         let (digit, mut places) = (|item: &T| (key(item).abs_diff(least) >> shift) as usize % RADIX, [0; RADIX]);
-        items.iter().for_each(|item| places[digit(item)] += 1);
+        from.iter().for_each(|item| places[digit(item)] += 1);
         to_starts(&mut places);
-        for item in items.iter() {
+        for item in from.iter() {
             let place = &mut places[digit(item)];
-            spare[*place as usize] = *item;
+            to[*place as usize] = *item;
             *place += 1;
         }
-        std::mem::swap(items, spare);
+        std::mem::swap(&mut from, &mut to);
+    }
+    if passes % 2 == 1 {
+        to.copy_from_slice(from);
     }
 }
 

@@ -6,7 +6,7 @@
 //! pixel's mean winding number. Ends are rounded to 1/256 pixel, which makes covers cancel exactly.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16};
+use fearless_simd::{Level, dispatch, f32x16};
 
 use crate::geom::Vec2;
 use crate::outline::{LANES, Points};
