@@ -418,6 +418,13 @@ fn what_is_left_out_is_named_once_with_its_line() {
 }
 
 #[test]
+fn a_number_in_quotes_is_read_and_other_text_in_its_place_is_named() {
+    let from = |first: &str| file([with(dot(json!({})), json!({ "ip": first }))]);
+    assert_eq!(frame(&from(" 0 "), 0).pixels, frame(&file([dot(json!({}))]), 0).pixels);
+    assert!(parse(&from("n/a")).unwrap().warnings[0].cause.contains("wrong kind"));
+}
+
+#[test]
 fn a_slot_replaces_a_property() {
     let themed = with(fill(RED), json!({"c": with(still([1, 0, 0]), json!({"sid": "accent"}))}));
     let slots = json!({"slots": {"accept": {"p": still([0, 1, 0])}, "accent": {"p": still([0, 0, 1])}}});

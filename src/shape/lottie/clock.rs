@@ -103,7 +103,7 @@ impl<'a> Clock<'a> {
             read(content, content).map(Keyframes::still)
         };
         if keyframes.is_none() && content.exists() {
-            self.file.warn(content, "a property has a value of the wrong kind, so it takes its default");
+            self.file.warn_of_kind(content);
         }
         keyframes
     }

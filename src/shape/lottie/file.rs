@@ -42,7 +42,14 @@ impl<'a> File<'a> {
         }
     }
 
+    pub fn warn_of_kind(&self, value: Json) {
+        self.warn(value, "a property has a value of the wrong kind, so it takes its default");
+    }
+
     pub fn warnings(&self) -> Vec<Diagnostic> {
+        if let Some(json) = self.root.first_misplaced_text() {
+            self.warn_of_kind(json);
+        }
         let mut warnings = self.warnings.take();
         warnings.sort_by_key(|warning| warning.line);
         warnings

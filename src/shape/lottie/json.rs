@@ -91,7 +91,16 @@ impl<'a> Json<'a> {
 
     #[cold]
     fn quoted_number(self) -> Option<f32> {
-        self.text()?.trim().parse().ok().filter(|number: &f64| number.is_finite()).map(bounded)
+        let number = self.text()?.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        if number.is_none() {
+            self.document.not_a_number.get_or_init(|| self.index);
+        }
+        number.map(bounded)
+    }
+
+    /// The first text of the whole document that stood where a number was wanted.
+    pub fn first_misplaced_text(self) -> Option<Self> {
+        self.document.not_a_number.get().map(|&index| Self { index, ..self })
     }
 
     pub fn integer(self) -> Option<i32> {

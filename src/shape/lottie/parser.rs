@@ -5,6 +5,7 @@
 //! all short numbers and short keys, which this reads much faster than a general parser does.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use crate::error::Diagnostic;
 use crate::limits;
@@ -39,6 +40,8 @@ pub struct Document<'a> {
     /// The first stands for whatever is missing, and the second is the root.
     pub nodes: Vec<Node>,
     pub texts: Vec<Cow<'a, str>>,
+    /// The first text that was asked for a number and held none.
+    pub not_a_number: OnceCell<u32>,
 }
 
 /// Tells apart keys of up to three bytes, which nearly all are.
@@ -63,7 +66,7 @@ impl<'a> Document<'a> {
         let text = source.text.as_str();
         let mut nodes = Vec::with_capacity(text.len() / 4);
         nodes.push(Node { tag: 0, offset: 0, value: Value::Null });
-        let mut document = Self { text, nodes, texts: Vec::new() };
+        let mut document = Self { text, nodes, texts: Vec::new(), not_a_number: OnceCell::new() };
         let mut cursor = Cursor { text, at: text.len() - text.trim_start_matches('\u{feff}').len() };
         document.fill(&mut cursor).map(|()| document).map_err(|expected| {
             let before = &text.as_bytes()[..cursor.at.min(text.len())];
