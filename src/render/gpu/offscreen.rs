@@ -2,7 +2,7 @@
 
 use super::device::Gpu;
 use super::renderer::{Renderer, Stats};
-use super::resources::{begin_pass, buffer, texture};
+use super::resources::{begin_pass, buffer, size_of_view, texture};
 use crate::error::{Error, Result};
 use crate::geom::UVec2;
 use crate::render::image::Image;
@@ -52,7 +52,9 @@ impl Offscreen {
     /// Has the GPU draw `scene`, without waiting for it.
     pub fn submit(&mut self, scene: &Scene) -> Result<Stats> {
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
-        let stats = self.renderer.prepare(scene, [self.texture().width(), self.texture().height()])?;
+        let stats = self.renderer.upload(scene, size_of_view(&self.view))?;
+        // In one submission, since Mesa's software driver holds up a second until it has drawn the first.
+        self.renderer.draw_layers(&mut commands);
         self.renderer.draw(&mut begin_pass(&mut commands, &self.view, Some(scene.background)));
         self.gpu.queue.submit([commands.finish()]);
         self.gpu.check().map(|()| stats)

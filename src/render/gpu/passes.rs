@@ -153,23 +153,27 @@ impl Passes {
         Ok(upload.bytes + chunk_bytes)
     }
 
-    /// Has the GPU draw every pass but the host's, and gives how many those are.
-    pub fn submit_layers(&self, device: &wgpu::Device, queue: &wgpu::Queue, passes: &[Pass], data: &Atlas) -> usize {
-        let deepest = self.prepared.len() - 1;
-        if deepest == 0 {
-            return 0;
-        }
-        let mut commands = device.create_command_encoder(&Default::default());
-        for depth in (1..=deepest).rev() {
-            let clear = (depth + 2 > deepest).then_some(Color::TRANSPARENT);
+    /// How many were prepared, with the host's.
+    pub fn count(&self) -> usize {
+        self.prepared.len()
+    }
+
+    /// Records every pass but the host's.
+    pub fn draw_layers(
+        &self,
+        device: &wgpu::Device,
+        commands: &mut wgpu::CommandEncoder,
+        passes: &[Pass],
+        data: &Atlas,
+    ) {
+        for depth in (1..self.count()).rev() {
+            let clear = (depth + 3 > self.count()).then_some(Color::TRANSPARENT);
             let atlas = &self.atlases[depth % 2].view;
-            self.draw(&mut begin_pass(&mut commands, atlas, clear), passes, depth, 0..passes[depth].chunks.len());
+            self.draw(&mut begin_pass(commands, atlas, clear), passes, depth, 0..passes[depth].chunks.len());
             if let Some(copies) = self.copies {
-                data.copy_in(device, &mut commands, atlas, copies[depth % 2]);
+                data.copy_in(device, commands, atlas, copies[depth % 2]);
             }
         }
-        queue.submit([commands.finish()]);
-        deepest
     }
 
     pub fn bind_material(&self, target: &mut wgpu::RenderPass, index: u32) {

@@ -94,16 +94,37 @@ impl Renderer {
     /// has any. Fails only if all of it is too large for the GPU. A part that cannot be tessellated is left
     /// out, as are all layers if they are past the limit, and that is logged.
     pub fn prepare(&mut self, scene: &Scene, size: impl Into<UVec2>) -> Result<Stats> {
-        let mut list = std::mem::take(&mut self.list);
-        list.size = size.into();
-        scene.resolve(&mut list);
-        let stats = self.prepare_list(&list);
-        self.list = list;
-        stats
+        self.upload(scene, size.into()).inspect(|_| self.submit_layers())
     }
 
     /// As [`prepare`](Self::prepare), for a scene that is already resolved.
     pub fn prepare_list(&mut self, list: &DisplayList) -> Result<Stats> {
+        self.upload_list(list).inspect(|_| self.submit_layers())
+    }
+
+    fn submit_layers(&self) {
+        if self.passes.count() > 1 {
+            let mut commands = self.device.create_command_encoder(&Default::default());
+            self.draw_layers(&mut commands);
+            self.queue.submit([commands.finish()]);
+        }
+    }
+
+    pub(super) fn draw_layers(&self, commands: &mut wgpu::CommandEncoder) {
+        self.passes.draw_layers(&self.device, commands, &self.encoder.passes, &self.data);
+    }
+
+    /// Prepares `scene`, but leaves its layers to be drawn.
+    pub(super) fn upload(&mut self, scene: &Scene, size: UVec2) -> Result<Stats> {
+        let mut list = std::mem::take(&mut self.list);
+        list.size = size;
+        scene.resolve(&mut list);
+        let stats = self.upload_list(&list);
+        self.list = list;
+        stats
+    }
+
+    fn upload_list(&mut self, list: &DisplayList) -> Result<Stats> {
         self.passes.forget();
         self.encoder.has_room = true;
         self.encode(list, Globals::new(list.size))?;
@@ -126,7 +147,7 @@ impl Renderer {
             vertices: chunks * CHUNK_VERTICES as usize + crowd_vertices.sum::<usize>(),
             compiled: self.pipelines.fresh,
             tessellated: cache.transient_count,
-            passes: 1 + self.passes.submit_layers(&self.device, &self.queue, passes, &self.data),
+            passes: self.passes.count(),
             layer_pixels: shelves.iter().map(|shelves| shelves.used.element_product() as usize).sum(),
             uploaded_bytes: uploaded_bytes + calls.map(|call| call.uploaded_bytes).sum::<usize>(),
         })
