@@ -15,6 +15,8 @@ use super::swarm::{Kind, MITER_LIMIT, Member, SIZE, Swarm};
 
 const BORDER_PX: f32 = 1.5;
 const ICON_PAIRS: usize = 32;
+/// Enough for the peers' pictures to follow parts that turn.
+const ICON_STRETCHES: u8 = 16;
 
 fn scatter(name: &str, count: usize, kinds: Vec<Kind>, radii: Range<f32>, mut random: Rng) -> Swarm {
     let member = |index| {
@@ -150,6 +152,7 @@ pub fn rigs() -> Result<Swarm> {
 }
 
 /// Random pairs of the SVG files in `folder` that have only solid fills, of three colours or more.
+/// The peers are given flat lists of parts, so files with groups are passed over.
 pub fn icons(folder: &Path) -> Result<Swarm> {
     let entries = std::fs::read_dir(folder).map_err(|cause| Error::Read(folder.into(), cause))?;
     let mut paths: Vec<_> =
@@ -163,10 +166,12 @@ pub fn icons(folder: &Path) -> Result<Swarm> {
             (Some(Paint::Solid(color)), None) => Some(color.to_bytes()),
             _ => None,
         });
-        fills.collect::<Option<std::collections::HashSet<_>>>().is_some_and(|colors| colors.len() >= 3)
+        let colors = fills.collect::<Option<std::collections::HashSet<_>>>();
+        shape.groups.is_empty() && colors.is_some_and(|colors| colors.len() >= 3)
     };
     let shapes: Vec<_> = paths.iter().flat_map(Shape::load).filter(suits).take(2 * ICON_PAIRS).collect();
-    let kinds = shapes.chunks_exact(2).map(|pair| Ok(Kind::new(Shape::join(pair.into())?.into())));
+    let kinds =
+        shapes.chunks_exact(2).map(|pair| Ok(Kind::in_stretches(Shape::join(pair.into())?.into(), ICON_STRETCHES)));
     fitted("icons", kinds.collect::<Result<_>>()?, 20.0..40.0, random)
 }
 

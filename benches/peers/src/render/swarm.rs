@@ -40,7 +40,8 @@ pub struct Kind {
     pub morph: Morph,
     /// Of a nest: the parameter of each of its shapes, which stay as they are.
     identity: Option<f32>,
-    pieces: Vec<Piece>,
+    /// The pieces in each of some equal stretches of the parameter. The peers blend in straight lines within one.
+    stretches: Vec<Vec<Piece>>,
     copies: Keys<Copies>,
 }
 
@@ -140,9 +141,16 @@ impl Piece {
 }
 
 impl Kind {
-    /// A shape of two control points.
+    /// A shape of two control points, whose vertices move in straight lines.
     pub fn new(morph: Morph) -> Self {
-        Self::of([0.0, 1.0, 1.0].map(|weight| morph.figure_between(0, weight)), morph, None)
+        Self::in_stretches(morph, 1)
+    }
+
+    /// A shape of two control points, whose parts may turn or fade on their way.
+    pub fn in_stretches(morph: Morph, count: u8) -> Self {
+        let keys =
+            |first| [first, first + 1, first + 1].map(|key| morph.figure_between(0, f32::from(key) / f32::from(count)));
+        Self::of((0..count).map(keys).collect(), morph, None)
     }
 
     /// A nest of three shapes.
@@ -151,12 +159,15 @@ impl Kind {
         let (little, most) = (1e-5, 1.0 - 1e-5);
         let keys =
             [[little, little], [most, little], [little, most]].map(|weights| morph.figure(nest(identity, weights)));
-        Self::of(keys, morph, Some(identity))
+        Self::of(vec![keys], morph, Some(identity))
     }
 
-    fn of(keys: Keys<Figure>, morph: Morph, identity: Option<f32>) -> Self {
-        let pieces = (0..keys[0].parts.len()).map(|index| Piece::new(keys.each_ref().map(|key| &key.parts[index])));
-        Self { morph, identity, pieces: pieces.collect(), copies: keys.each_ref().map(|key| key.copies) }
+    fn of(stretches: Vec<Keys<Figure>>, morph: Morph, identity: Option<f32>) -> Self {
+        let pieces = |keys: &Keys<Figure>| {
+            (0..keys[0].parts.len()).map(|index| Piece::new(keys.each_ref().map(|key| &key.parts[index]))).collect()
+        };
+        let copies = stretches[0].each_ref().map(|key| key.copies);
+        Self { morph, identity, stretches: stretches.iter().map(pieces).collect(), copies }
     }
 
     #[inline]
@@ -184,12 +195,12 @@ impl Member {
 impl Swarm {
     /// Whether it has triangles with a colour at each corner, which only lyon can match.
     pub fn is_shaded(&self) -> bool {
-        self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| !piece.shades.is_empty())
+        self.kinds.iter().flat_map(|kind| &kind.stretches[0]).any(|piece| !piece.shades.is_empty())
     }
 
     pub fn has_curves(&self) -> bool {
         self.cast.is_some()
-            || self.kinds.iter().flat_map(|kind| &kind.pieces).any(|piece| piece.verbs.contains(&Verb::Curve))
+            || self.kinds.iter().flat_map(|kind| &kind.stretches[0]).any(|piece| piece.verbs.contains(&Verb::Curve))
     }
 
     pub fn marks(&self, frame: u32, mut draw: impl FnMut(&Mark)) {
@@ -200,7 +211,10 @@ impl Swarm {
                 continue;
             }
             let (kind, at) = (&self.kinds[member.kind], member.at(frame));
-            let [second, third] = if kind.identity.is_some() { nest_weights(at) } else { [at, 0.0] };
+            let along = at * kind.stretches.len() as f32;
+            let stretch = (along as usize).min(kind.stretches.len() - 1);
+            let [second, third] =
+                if kind.identity.is_some() { nest_weights(at) } else { [along - stretch as f32, 0.0] };
             let weights = [(1.0 - second) * (1.0 - third), second * (1.0 - third), third];
             macro_rules! blend {
                 ($keys:expr) => {
@@ -211,7 +225,7 @@ impl Swarm {
                 [0, 1, 2].map(|field| blend!(kind.copies.map(|own| [own.count, own.scale, own.spread][field])));
             for (placement, opacity) in (Copies { count, scale, spread }).placements() {
                 let (transform, bytes) = (member.transform * placement, |color: Color| color.faded(opacity).to_bytes());
-                for piece in &kind.pieces {
+                for piece in &kind.stretches[stretch] {
                     points.clear();
                     points.extend(piece.points.iter().map(|keys| transform.transform_point2(blend!(keys))));
                     shades.clear();
