@@ -21,10 +21,10 @@ use fearless_simd::Level;
 use packed::{PackedMesh, flag};
 pub use validity::Events;
 
-use crate::geom::{Mat2, Vertex};
+use crate::geom::Mat2;
 use crate::keyframes::mix;
 use crate::morph::{Track, blend_dashes, blend_stroke};
-use crate::outline::{Blends, KeyedPolylines, Polylines, Stroker, Tolerance, dash};
+use crate::outline::{Blends, KeyedPolylines, Polylines, Stroker, Tolerance, dash, trace_polygon};
 use crate::shape::{FillRule, Paint, Stroke, Units};
 
 /// Where in an uncovered interval a mesh is made. It is off centre, since symmetric morphs are at
@@ -120,11 +120,7 @@ impl Baker {
     /// A mesh that is right for all of `blends`. A filled outline that moves has none for all blends.
     pub fn bake(&mut self, track: &Track, blends: Blends, options: Options) -> &PackedMesh {
         let (part, style) = (track.first(), &track.first().style);
-        let is_plain =
-            || !track.is_mesh && style.border != Some(Paint::PerVertex) && part.vertices().all(Vertex::is_straight);
-        if options.is_fleeting && is_plain() {
-            fleeting::trace(part, options.distortion * options.scale, &mut self.rings);
-        } else {
+        if !options.is_fleeting || trace_polygon(part, options.distortion * options.scale, &mut self.rings).is_none() {
             self.flatten(track, blends, options, &options.tolerance(track));
         }
         self.mesh.start(self.rings.keys, 0.0..1.0);

@@ -161,6 +161,12 @@ impl Contour {
             .map(move |index| (&self.vertices[index], &self.vertices[if index + 1 == count { 0 } else { index + 1 }]))
     }
 
+    /// Those of its edges that are not straight.
+    pub(crate) fn curves(&self) -> impl Iterator<Item = (&Vertex, &Vertex)> {
+        let starts = self.vertices[..self.edges().len()].iter().enumerate().filter(|(_, from)| !from.is_straight());
+        starts.map(|(index, from)| (from, &self.vertices[(index + 1) % self.vertices.len()]))
+    }
+
     pub(crate) fn to_path(&self) -> impl Iterator<Item = PathEl> + '_ {
         let start = self.vertices.first().map(|first| PathEl::MoveTo(to_kurbo(first.at)));
         let implied = self.closed && self.vertices.last().is_some_and(Vertex::is_straight);
@@ -189,7 +195,7 @@ impl Contour {
 
     /// The smallest upright rectangle that holds it.
     pub fn bounds(&self) -> Rect {
-        let curves = self.edges().filter(|(from, _)| !from.is_straight()).flat_map(|(from, to)| {
+        let curves = self.curves().flat_map(|(from, to)| {
             let [first, second] = from.handles(to.at).map(to_kurbo);
             let bounds = CubicBez::new(to_kurbo(from.at), first, second, to_kurbo(to.at)).bounding_box();
             [bounds.origin(), bounds.origin() + bounds.size().to_vec2()].map(from_kurbo)

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use crate::geom::{Affine2, Mat2};
+use crate::geom::{Affine2, Mat2, Vec2};
 use crate::keyframes::Weights;
-use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Tolerance, Union, any_doubled};
-use crate::shape::Part;
+use crate::outline::{Blends, KeyedPolylines, Mesh, Polylines, Tolerance, Union, any_doubled, trace_polygon};
+use crate::shape::{Paint, Part};
 
 /// Levels of detail, each for twice the size of the one before, from a radius of one pixel.
 const LEVELS: usize = 24;
@@ -41,13 +41,13 @@ pub struct Levels {
 }
 
 impl Levels {
-    /// For keys that fit within `radius`, drawn at `zoom` pixels to the unit.
+    /// For keys that fit within `radius`, drawn at `zoom` pixels to the unit. `flatten` is given a scale.
     #[inline]
-    pub fn get(&self, keys: &[Part], mesh: Option<&Mesh>, radius: f32, zoom: f32) -> &Flattened {
+    pub fn get(&self, radius: f32, zoom: f32, flatten: impl Fn(f32) -> Flattened) -> &Flattened {
         let exponent = |number: f32| (number.to_bits().wrapping_add(0x7f_ffff) >> 23) as i32 - 127;
         let size = exponent(radius.max(1e-20));
         let level = (exponent(zoom) + size).clamp(0, LEVELS as i32 - 1);
-        let flatten = || Box::new(Flattened::new(keys, mesh, 2f32.powi(level - size)));
+        let flatten = || Box::new(flatten(2f32.powi(level - size)));
         match self.first.get_or_init(|| (level, flatten())) {
             (own, first) if *own == level => first,
             _ => self.others.get_or_init(Box::default)[level as usize].get_or_init(flatten),
@@ -56,25 +56,31 @@ impl Levels {
 }
 
 impl Flattened {
-    fn new(parts: &[Part], mesh: Option<&Mesh>, scale: f32) -> Self {
+    pub fn new(parts: &[Part], mesh: Option<&Mesh>, is_transient: bool, scale: f32) -> Self {
         let (mut all, mut keys) = (KeyedPolylines::default(), SmallVec::from_elem(Polylines::default(), parts.len()));
-        all.flatten(parts, mesh, Blends::All, scale, Mat2::IDENTITY);
-        all.simplify(if parts.len() > 1 { &MOVING } else { &Tolerance::USUAL });
+        if !is_transient || trace_polygon(&parts[0], Mat2::IDENTITY * scale, &mut all).is_none() {
+            all.flatten(parts, mesh, Blends::All, scale, Mat2::IDENTITY);
+            all.simplify(if parts.len() > 1 { &MOVING } else { &Tolerance::USUAL });
+        }
         let style = &parts[0].style;
-        let colored = style.border == Some(crate::shape::Paint::PerVertex);
+        let colored = style.border == Some(Paint::PerVertex);
         keys.iter_mut().enumerate().for_each(|(key, lines)| all.copy_key(key, colored, lines));
         // Not quite an even blend, which is where symmetric morphs have their coincidences.
         let weights = (1..parts.len()).fold(Weights::ONE, |weights, _| weights.then(Weights::ONE, 0.49));
-        let mut typical = Polylines::default();
-        typical.set_blend(Level::new(), &keys, &weights, &Affine2::IDENTITY);
-        let filled = typical.rings.iter().flat_map(|ring| typical.edges(ring.points.clone()));
-        let doubling = match style.fill.is_some() && mesh.is_none() && any_doubled(filled) {
+        let mut blend = Polylines::default();
+        if parts.len() > 1 {
+            blend.set_blend(Level::new(), &keys, &weights, &Affine2::IDENTITY);
+        }
+        let typical = if parts.len() > 1 { &blend } else { &keys[0] };
+        let filled = || typical.rings.iter().flat_map(|ring| typical.edges(ring.points.clone()));
+        let doubling = match style.fill.is_some() && mesh.is_none() && any_doubled(filled()) {
             false => Doubling::None,
             true if parts.len() > 1 => Doubling::Moving,
-            true => Doubling::Resolved(Union::default().of(&typical, style.fill_rule).clone()),
+            true => Doubling::Resolved(Union::default().of(typical, style.fill_rule).clone()),
         };
-        let bordered = typical.rings.iter().flat_map(|ring| typical.edges(Polylines::border_edges(ring)));
-        let either_way = bordered.map(|[a, b]| if a.to_array() < b.to_array() { [a, b] } else { [b, a] });
-        Self { unit: scale.recip(), doubling, retraces: style.border.is_some() && any_doubled(either_way), keys }
+        let bordered = || typical.rings.iter().flat_map(|ring| typical.edges(Polylines::border_edges(ring)));
+        let either_way = |[a, b]: [Vec2; 2]| if a.to_array() < b.to_array() { [a, b] } else { [b, a] };
+        let retraces = style.border.is_some() && any_doubled(bordered().map(either_way));
+        Self { unit: scale.recip(), doubling, retraces, keys }
     }
 }

@@ -131,17 +131,21 @@ impl Extent {
                 strokes.fold((0f32, 0f32), |most, stroke| (most.0.max(stroke.width), most.1.max(stroke.reach())));
             width * reach
         };
-        let edges = parts.clone().flat_map(|part| &part.contours).flat_map(|contour| {
-            let ends = contour.vertices.iter().map(|vertex| vertex.at);
-            ends.chain(
-                contour.edges().filter(|(from, _)| !from.is_straight()).flat_map(|(from, to)| from.handles(to.at)),
-            )
-        });
-        let farthest = edges.map(|point| point.distance_squared(bounds.center())).fold(0.0, f32::max).sqrt();
+        let mut farthest = 0f32;
+        let mut reach = |point: Vec2| {
+            let distance = point.distance_squared(bounds.center());
+            if distance > farthest {
+                farthest = distance;
+            }
+        };
+        for contour in parts.clone().flat_map(|part| &part.contours) {
+            contour.vertices.iter().for_each(|vertex| reach(vertex.at));
+            contour.curves().flat_map(|(from, to)| from.handles(to.at)).for_each(&mut reach);
+        }
         // Anti-aliasing reaches a little past the geometry.
         Self {
             center: bounds.center(),
-            radius: farthest.min(0.5 * bounds.size().length()) + border(Units::Shape),
+            radius: farthest.sqrt().min(0.5 * bounds.size().length()) + border(Units::Shape),
             margin_px: border(Units::Px) + 2.0,
         }
     }
@@ -239,7 +243,8 @@ impl Track {
     /// Its outline, finely enough for `zoom` pixels to the unit.
     #[inline]
     pub(crate) fn flattened(&self, zoom: f32) -> &Flattened {
-        self.flattened.get(&self.keys, self.mesh(), self.extent.radius, zoom)
+        let flatten = |scale| Flattened::new(&self.keys, self.mesh(), self.is_transient, scale);
+        self.flattened.get(self.extent.radius, zoom, flatten)
     }
 
     /// The part at one blend of its keys.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::lanes::LANES;
 use super::mesh::Mesh;
 use super::polylines::Polylines;
 use crate::color::Color;
@@ -90,6 +91,11 @@ impl KeyedPolylines {
         self.rings.clear();
         self.positions.clear();
         self.colors.clear();
+    }
+
+    pub fn reserve(&mut self, points: usize) {
+        self.positions.reserve(points * self.keys);
+        self.colors.reserve(points * self.keys);
     }
 
     pub fn len(&self) -> usize {
@@ -216,9 +222,11 @@ impl KeyedPolylines {
     /// Copies one key to `lines`, with its colours if `colored`.
     pub fn copy_key(&self, key: usize, colored: bool, lines: &mut Polylines) {
         lines.clear();
+        lines.points.reserve(self.len() + 2 * self.rings.len() + 2 * LANES);
         for ring in &self.rings {
-            for point in ring.points.clone() {
-                lines.push(self.position(point, key), colored.then(|| self.color(point, key)));
+            lines.points.extend(ring.points.clone().map(|point| self.position(point, key)));
+            if colored {
+                lines.colors.extend(ring.points.clone().map(|point| self.color(point, key)));
             }
             lines.end_ring(ring.closed, ring.width_scales[key]);
         }

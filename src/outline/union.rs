@@ -19,18 +19,28 @@ const MOST_CROWDING: f32 = 64.0;
 /// In pixels: nearer lines count as one, and a shorter overlap cannot be seen.
 const SAME_LINE: f32 = 0.02;
 const SHORTEST: f32 = 0.5;
+const BUCKETS: usize = 4096;
 
 /// Whether two of `edges`, which are in pixels, run the same way along each other.
 pub fn any_doubled(edges: impl Iterator<Item = [Vec2; 2]>) -> bool {
+    // `round` is a call to the maths library on older instruction sets.
+    let rounded = |number: f32| (number + 0.5f32.copysign(number)) as i32;
     let on_line = |[from, to]: [Vec2; 2]| {
         let (direction, length) = (to - from).normalize_and_length();
         let ([x, y], offset) = ((direction * 2048.0).to_array(), direction.perp_dot(from) / SAME_LINE);
         let start = direction.dot(from);
-        (length > SHORTEST).then(|| ([x, y, offset].map(|number| number.round() as i32), start, start + length))
+        (length > SHORTEST).then(|| ([rounded(x), rounded(y), rounded(offset)], start, start + length))
     };
-    let mut edges: Vec<_> = edges.take(MOST_EDGES).filter_map(on_line).collect();
-    edges.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    edges.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[1].1 + SHORTEST < pair[0].2)
+    // Few edges share a line. Counting them in buckets leaves little to sort.
+    let bucket = |[x, y, offset]: [i32; 3]| (x ^ y.wrapping_mul(61) ^ offset.wrapping_mul(1021)) as usize % BUCKETS;
+    let (mut counts, mut all) = ([0u8; BUCKETS], Vec::with_capacity(256));
+    edges.take(MOST_EDGES).filter_map(on_line).for_each(|edge| {
+        counts[bucket(edge.0)] = counts[bucket(edge.0)].saturating_add(1);
+        all.push(edge);
+    });
+    all.retain(|edge| counts[bucket(edge.0)] > 1);
+    all.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    all.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[1].1 + SHORTEST < pair[0].2)
 }
 
 /// Scratch memory for finding the outline of what some rings fill.

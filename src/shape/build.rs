@@ -23,9 +23,9 @@ use crate::limits;
 impl Part {
     /// A closed outline of straight edges. Points that are not finite are left out.
     pub fn polygon(points: impl IntoIterator<Item: Into<Vec2>>) -> Self {
-        let points = points.into_iter().map(Into::into);
-        let sane = points.filter(|point: &Vec2| point.abs().cmple(Vec2::splat(limits::MAGNITUDE as f32)).all());
-        Self { kind: PartKind::Outline, contours: vec![Contour::through(sane, true)], ..Self::default() }
+        let mut contour = Contour::through(points.into_iter().map(Into::into), true);
+        contour.vertices.retain(|vertex| vertex.at.abs().cmple(Vec2::splat(limits::MAGNITUDE as f32)).all());
+        Self { kind: PartKind::Outline, contours: vec![contour], ..Self::default() }
     }
 
     /// The same, but open.

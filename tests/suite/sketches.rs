@@ -44,6 +44,20 @@ fn an_outline_for_one_frame_looks_like_one_that_is_kept() {
 }
 
 #[test]
+fn a_polygon_that_goes_round_twice_has_no_bolder_edge_on_the_cpu() {
+    for (vertices, radius) in [(7, 30.0), (200, 70.0)] {
+        let [once, twice] = [1, 2].map(|turns| {
+            let angle = |step: u16| std::f32::consts::TAU * f32::from(step) / f32::from(vertices);
+            let mut scene = Scene::new();
+            let points = (0..turns * vertices).map(|step| Vec2::from_angle(angle(step)) * radius);
+            scene.polygon(points, Color::WHITE).at([80.3, 80.0]);
+            area(&vecmorph::render::Rasterizer::new([SIDE; 2]).unwrap().render(&scene).unwrap())
+        });
+        assert_near(twice, once, 2.0);
+    }
+}
+
+#[test]
 fn a_clip_in_the_hud_is_drawn_the_same_under_an_effect() {
     struct Both(Morph);
     impl Game for Both {
