@@ -21,6 +21,8 @@ struct Placed {
 #[derive(Default)]
 pub struct Overlapper {
     groups: [Vec<Placed>; 2],
+    /// About how many tests of boxes and edges it has made since this was last cleared.
+    pub work: usize,
 }
 
 #[inline(always)]
@@ -141,7 +143,9 @@ impl Overlapper {
         let placed = [place(simd, bodies[0], &singles[0], own), place(simd, bodies[1], &singles[1], theirs)];
         let (rules, bounds) = (placed.map(|placed| placed.0), placed.map(|placed| placed.1));
         for own in own.iter().filter(|own| own.bounds.touches(bounds[1])) {
+            self.work = self.work.saturating_add(theirs.len());
             for other in theirs.iter().filter(|other| other.bounds.touches(own.bounds)) {
+                self.work = self.work.saturating_add(LANES);
                 // Fewer of the larger one's edges are near the smaller.
                 let (small, large) =
                     if own.bounds.size().x < other.bounds.size().x { (own, other) } else { (other, own) };

@@ -10,7 +10,7 @@ use super::circle::come_close;
 use super::contact::{self, Contact};
 use super::outline::{Outline, Segment};
 use super::overlap::Overlapper;
-use super::separate::Separator;
+use super::separate::{Separator, Trial};
 use super::sweep::{self, Impact, Touch};
 use crate::geom::{Vec2, polygon};
 
@@ -165,14 +165,16 @@ impl<'a> Body<'a> {
     /// With its depth.
     pub(super) fn overlap_with(&self, other: &Body) -> Option<(Touch, f32)> {
         self.overlaps(other).then_some(())?;
-        let is_free = |by: Vec2| {
+        let try_move = |by: Vec2| {
             let (normal, depth) = by.normalize_and_length();
-            !self.shifted(normal * depth).overlaps(other)
+            OVERLAPPER.with_borrow_mut(|overlapper| overlapper.work = 0);
+            let is_free = !self.shifted(normal * depth).overlaps(other);
+            Trial { is_free, work: OVERLAPPER.with_borrow(|overlapper| overlapper.work) }
         };
         self.with_outlines(other, |outlines| {
             SEPARATOR.with_borrow_mut(|(separator, near)| {
                 let (normal, depth) =
-                    separator.shortest_move(outlines, self.margin(other), is_free).normalize_and_length();
+                    separator.shortest_move(outlines, self.margin(other), try_move).normalize_and_length();
                 let point = contact::shared_point(outlines, near)?;
                 let named = outlines.map(|own| if let [only] = own.patches { only.named } else { own.group_at(point) });
                 Some((Touch { time: 0.0, point, normal, named }, depth))

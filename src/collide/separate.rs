@@ -17,6 +17,14 @@ const BUDGET: usize = 20_000_000;
 /// With more segments than this in reach, there are too many crossings to try.
 const MOST_SEGMENTS: usize = 1024;
 
+/// What came of moving the first body.
+pub struct Trial {
+    /// Whether the two are then apart.
+    pub is_free: bool,
+    /// The tests that it took. Where many copies lie on each other, they grow with the square of the edges.
+    pub work: usize,
+}
+
 /// Scratch memory.
 #[derive(Default)]
 pub struct Separator {
@@ -37,29 +45,33 @@ fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> Option<DVec2> {
 }
 
 impl Separator {
-    /// `is_free` says whether the two are apart once the first has moved by so much. The move
-    /// leaves a gap of `margin`.
-    pub fn shortest_move(&mut self, outlines: [Outline; 2], margin: f32, is_free: impl Fn(Vec2) -> bool) -> Vec2 {
+    /// The move leaves a gap of `margin`.
+    pub fn shortest_move(&mut self, outlines: [Outline; 2], margin: f32, try_move: impl Fn(Vec2) -> Trial) -> Vec2 {
         let bounds = outlines.map(Outline::bounds);
         for (outline, corners) in outlines.into_iter().zip(&mut self.corners) {
             outline.corners(corners);
         }
         let sizes = bounds.map(|bounds| bounds.size().length());
-        let a_try = outlines[0].points.len() + outlines[1].points.len();
+        let points = outlines[0].points.len() + outlines[1].points.len();
         let (mut searched, mut reach) = (0.0, (FIRST_REACH * sizes[0].min(sizes[1])).max(4.0 * margin));
         let mut budget = BUDGET;
-        while searched < sizes[0] + sizes[1] + margin
+        'search: while searched < sizes[0] + sizes[1] + margin
             && self.list_segments(outlines, bounds, reach, margin, &mut budget).is_some()
         {
             self.list_moves(searched..reach);
-            let affordable = self.moves.len().min(budget / a_try);
-            if let Some(found) = self.moves[..affordable].iter().find(|by| is_free(**by)) {
-                return *found;
+            for by in &self.moves {
+                let Trial { is_free, work } = try_move(*by);
+                if is_free {
+                    return *by;
+                }
+                budget = budget.saturating_sub(points).saturating_sub(work);
+                if budget == 0 {
+                    break 'search;
+                }
             }
-            budget -= affordable * a_try;
             (searched, reach) = (reach, 2.0 * reach);
         }
-        by_bisection(2.0 * (sizes[0] + sizes[1] + margin), 0.5 * searched, is_free)
+        by_bisection(2.0 * (sizes[0] + sizes[1] + margin), 0.5 * searched, |by| try_move(by).is_free)
     }
 
     /// Lists the segments that come within `reach`, each `margin` to its free side. `None` if they are too many.

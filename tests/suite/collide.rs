@@ -297,6 +297,16 @@ fn a_ball_gets_out_of_a_line_a_plank_or_a_corner() {
 }
 
 #[test]
+fn a_contact_parts_bodies_that_are_too_intricate_to_search() {
+    let tangle = morph("[[point]]\noutline = [[1, 0], [0, 5], [-0.5, 1]]\ncopies = 110");
+    let [a, b] = [Body::new(&tangle), Body::new(&tangle).at([1.0, 2.0])];
+    let contact = a.contact(&b).unwrap();
+    assert!(!a.at(contact.normal * contact.depth).overlaps(&b));
+    // Neither reaches further than 5 from its middle.
+    assert!(contact.depth < 10.1 - 5f32.sqrt(), "{contact:?}");
+}
+
+#[test]
 fn moving_by_a_contact_parts_any_bodies_and_no_shorter_move_does() {
     let (mut random, mut count) = (Rng::with_seed(5), 0);
     for round in 0..300 {
