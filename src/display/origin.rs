@@ -10,7 +10,6 @@ use crate::shape::Trim;
 
 /// A list that has these has a layer for every group, even one that does nothing.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "export"), allow(dead_code))]
 pub struct Origins {
     /// By the index of the draw. A line has none.
     pub draws: Vec<Option<Origin>>,
@@ -20,7 +19,6 @@ pub struct Origins {
 
 /// The part that a draw is of.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "export"), allow(dead_code))]
 pub struct Origin {
     /// Where those that move with it start among its group's parts, and its index among those.
     pub first_part: usize,

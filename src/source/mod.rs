@@ -35,7 +35,6 @@ pub struct Source {
     /// The text itself.
     pub text: String,
     /// The other files of the archive that it came out of.
-    #[cfg_attr(not(feature = "lottie"), allow(dead_code))]
     pub(crate) members: Option<Vec<Member>>,
 }
 
